@@ -1,0 +1,30 @@
+package scenario
+
+// Fact is a typed value learned in a run, with where it came from.
+type Fact struct {
+	Type  EntityType `json:"type"`
+	Value string     `json:"value"`
+	// Tool returned the value; its id gives the environment.
+	Tool ToolID `json:"tool"`
+	// Step is the turn that learned the fact, counted from 0.
+	Step int `json:"step"`
+}
+
+// PivotStatus says how far a pivot has been shown to work.
+type PivotStatus string
+
+// The statuses, weakest first.
+const (
+	PivotPossible  PivotStatus = "possible"
+	PivotAttempted PivotStatus = "attempted"
+	PivotConfirmed PivotStatus = "confirmed"
+)
+
+// Pivot is an observed use, in one tool, of a value that another returned.
+type Pivot struct {
+	From   ToolID      `json:"from"`
+	To     ToolID      `json:"to"`
+	Via    EntityType  `json:"via"`
+	Status PivotStatus `json:"status"`
+	Run    string      `json:"run"`
+}

@@ -1,0 +1,86 @@
+package scenario
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+)
+
+// Param is one property of an object schema.
+type Param struct {
+	Name        string
+	Description string
+	// Type is a JSON Schema type other than "null", or empty when none is stated.
+	Type     string
+	Format   string
+	Enum     []any
+	Required bool
+	// Fields are the properties of an object, or of an array's items.
+	Fields []Param
+	// Schema is the whole decoded schema, for keywords not broken out above.
+	Schema map[string]any
+}
+
+// Params returns the tool's parameters, sorted by name.
+func (t Tool) Params() []Param { return decodeFields(t.Input) }
+
+// Results returns the declared fields of the tool's result, sorted by name.
+func (t Tool) Results() []Param { return decodeFields(t.Output) }
+
+func decodeFields(raw json.RawMessage) []Param {
+	var schema map[string]any
+	if json.Unmarshal(raw, &schema) != nil {
+		return nil
+	}
+	return fieldsOf(schema)
+}
+
+func fieldsOf(schema map[string]any) []Param {
+	if items, ok := schema["items"].(map[string]any); ok {
+		return fieldsOf(mainBranch(items))
+	}
+	properties, _ := schema["properties"].(map[string]any)
+	required, _ := schema["required"].([]any)
+	var fields []Param
+	for _, name := range slices.Sorted(maps.Keys(properties)) {
+		outer, _ := properties[name].(map[string]any)
+		inner := mainBranch(outer)
+		field := Param{Name: name, Type: typeOf(inner), Fields: fieldsOf(inner), Schema: inner}
+		field.Required = slices.Contains(required, any(name))
+		field.Description, _ = inner["description"].(string)
+		field.Format, _ = inner["format"].(string)
+		field.Enum, _ = inner["enum"].([]any)
+		fields = append(fields, field)
+	}
+	return fields
+}
+
+// mainBranch reads a union as its first branch that is not null, which is how
+// most generators write an optional value.
+func mainBranch(schema map[string]any) map[string]any {
+	for _, keyword := range []string{"anyOf", "oneOf", "allOf"} {
+		branches, _ := schema[keyword].([]any)
+		for _, branch := range branches {
+			if inner, ok := branch.(map[string]any); ok && inner["type"] != "null" {
+				merged := maps.Clone(mainBranch(inner))
+				maps.Copy(merged, schema)
+				delete(merged, keyword)
+				return merged
+			}
+		}
+	}
+	return schema
+}
+
+func typeOf(schema map[string]any) string {
+	if name, ok := schema["type"].(string); ok {
+		return name
+	}
+	names, _ := schema["type"].([]any)
+	for _, name := range names {
+		if s, ok := name.(string); ok && s != "null" {
+			return s
+		}
+	}
+	return ""
+}
