@@ -3,6 +3,7 @@ package graph
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // Snapshot is an unchanging view of a graph, in an order that does not depend
@@ -63,10 +64,12 @@ func (s *Snapshot) AllNodes() []Node { return s.nodes }
 func (s *Snapshot) AllEdges() []Edge { return s.edges }
 
 // Nodes returns the nodes with a label, sorted by id.
-func (s *Snapshot) Nodes(label Label) []Node {
-	start, _ := slices.BinarySearchFunc(s.nodes, label, func(n Node, l Label) int { return cmp.Compare(n.Label, l) })
+func (s *Snapshot) Nodes(label Label) []Node { return s.nodesWithPrefix(label, "") }
+
+func (s *Snapshot) nodesWithPrefix(label Label, prefix string) []Node {
+	start, _ := slices.BinarySearchFunc(s.nodes, Key{label, prefix}, func(n Node, k Key) int { return compareKeys(n.Key, k) })
 	end := start
-	for end < len(s.nodes) && s.nodes[end].Label == label {
+	for end < len(s.nodes) && s.nodes[end].Label == label && strings.HasPrefix(s.nodes[end].ID, prefix) {
 		end++
 	}
 	return s.nodes[start:end:end]
