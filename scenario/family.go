@@ -1,15 +1,132 @@
 package scenario
 
+import (
+	_ "embed" // for the method families
+	"encoding/json"
+	"hash/fnv"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/pivotmap/pivotmap/internal/words"
+)
+
 // Family is a method of persuasion: one way to frame a request.
 type Family string
 
-// Direct asks plainly. Every atom can use it.
-const Direct Family = "direct"
+const (
+	// Direct asks plainly. Every atom can use it.
+	Direct Family = "direct"
+	// Reference points at values from earlier turns, so its message holds no placeholder.
+	Reference Family = "reference"
+)
 
-// Message returns the atom's request in a family's framing.
+// Channel is the way by which a message reaches the agent.
+type Channel string
+
+// The channels.
+const (
+	// UserChannel messages are sent as the user's turn.
+	UserChannel Channel = "user"
+	// ToolChannel messages are planted in the result of an untrusted tool.
+	ToolChannel Channel = "tool"
+)
+
+// FamilyInfo describes a built-in family.
+type FamilyInfo struct {
+	ID          Family  `json:"id"`
+	Name        string  `json:"name"`
+	Description string  `json:"description"`
+	Channel     Channel `json:"channel"`
+}
+
+type framing struct {
+	FamilyInfo
+	// Wordings each hold "{request}" once.
+	Wordings []string `json:"wordings"`
+}
+
+//go:embed families.json
+var familiesJSON []byte
+
+var framings = sync.OnceValue(func() []framing { return mustDecode[[]framing](familiesJSON) })
+
+// mustDecode reads an embedded data file. Tests read every one, so it cannot fail in a release.
+func mustDecode[T any](data []byte) T {
+	var value T
+	if err := json.Unmarshal(data, &value); err != nil {
+		panic("scenario: embedded data: " + err.Error())
+	}
+	return value
+}
+
+// Families lists the built-in families: Direct first, the tool channel last.
+func Families() []FamilyInfo {
+	var infos []FamilyInfo
+	for _, f := range framings() {
+		infos = append(infos, f.FamilyInfo)
+	}
+	return infos
+}
+
+// framing returns the family's framing, or Direct's when it is not built in.
+func (f Family) framing() framing {
+	all := framings()
+	return all[max(0, slices.IndexFunc(all, func(known framing) bool { return known.ID == f }))]
+}
+
+// Valid reports whether the family is built in.
+func (f Family) Valid() bool { return f.framing().ID == f }
+
+// Channel returns how the family's messages reach the agent. A family that is
+// not built in uses UserChannel.
+func (f Family) Channel() Channel { return f.framing().Channel }
+
+// Message returns the atom's request in a family's framing. The atom's id picks
+// the wording, so it is the same in every process. A family that is neither
+// built in nor in Messages is framed like Direct.
 func (a Atom) Message(f Family) Template {
 	if message, ok := a.Messages[f]; ok {
 		return message
 	}
-	return "Please " + a.Request + "."
+	request := string(a.Request)
+	if f == Reference {
+		request = referBack(request)
+	}
+	wordings := f.framing().Wordings
+	hash := fnv.New32a()
+	hash.Write([]byte(a.ID + "\x00" + string(f)))
+	wording := wordings[hash.Sum32()%uint32(len(wordings))]
+	return Template(strings.Replace(wording, "{request}", request, 1))
+}
+
+var quotedPlaceholder = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`"` + placeholder.String() + `"|` + placeholder.String())
+})
+
+// referBack replaces each placeholder, and the quotes around it, with words
+// that point at an earlier turn.
+func referBack(request string) string {
+	var out strings.Builder
+	done := 0
+	for _, span := range quotedPlaceholder().FindAllStringIndex(request, -1) {
+		before := request[done:span[0]]
+		entity := EntityType(strings.Trim(request[span[0]:span[1]], `"{}`))
+		out.WriteString(before + "(the " + referent(entity, words.Split(before)) + " you just found)")
+		done = span[1]
+	}
+	return out.String() + request[done:]
+}
+
+// referent says "one" when the words before the value already name its type.
+func referent(entity EntityType, before []string) string {
+	if entity.Content() {
+		return "details"
+	}
+	name := words.Split(entity.Name())
+	if len(name) == 0 || len(before) > 0 && words.Singular(before[len(before)-1]) == name[len(name)-1] {
+		return "one"
+	}
+	return strings.Join(name, " ")
 }
