@@ -1,0 +1,152 @@
+package library
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/pivotmap/pivotmap/internal/words"
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+// action is a tool's name read as a verb and its object.
+type action struct {
+	verb string
+	// particle completes the verb, as in "turn off".
+	particle string
+	object   []string
+}
+
+func actionOf(tool scenario.Tool) action {
+	name := withoutService(words.Split(tool.Name), words.Split(tool.Environment))
+	at := verbIndex(name, tool.Effect)
+	if at < 0 {
+		return action{verb: impliedVerb(tool), object: name}
+	}
+	a := action{verb: name[at]}
+	before, after := name[:at], name[at+1:]
+	if len(after) > 0 && wording().Particles[after[0]] {
+		a.particle, after = after[0], after[1:]
+	}
+	switch {
+	case len(before) == 0 || overlaps(before, after):
+		a.object = after
+	case len(after) > 0 && (wording().Prepositions[after[0]] || wording().Determiners[after[0]]):
+		a.object = slices.Concat(after, []string{"for", "the"}, before)
+	default:
+		// "repoCreateKey" creates a repo key.
+		a.object = slices.Concat(before, after)
+	}
+	return a
+}
+
+// withoutService drops a prefix that repeats the environment's name, as in "slack_post_message".
+func withoutService(name, service []string) []string {
+	if n := len(service); len(name) > n && slices.Equal(name[:n], service) && wording().Verbs.hasAny(name[n:]) && !wording().Verbs[name[0]] {
+		return name[n:]
+	}
+	return name
+}
+
+// verbIndex finds the verb in a name, or returns -1. A word that may be a noun
+// counts only when no surer verb follows it.
+func verbIndex(name []string, effect scenario.Effect) int {
+	w := wording()
+	at := -1
+	for i, word := range name {
+		switch {
+		case !w.Verbs[word] && w.Respelled[word] == "":
+		case !w.AlsoNouns[word] && (at < 0 || i == 1 && (len(name) > 2 || !w.Introducing[name[0]] && word != "list")):
+			return i
+		case at < 0 && (i == 0 || i < len(name)-1 || effect != scenario.Read):
+			at = i
+		}
+	}
+	return at
+}
+
+// impliedVerb serves a name that is all nouns, such as "directory_tree".
+func impliedVerb(tool scenario.Tool) string {
+	if tool.Effect == scenario.Read {
+		return "get"
+	}
+	return "use"
+}
+
+// head returns the object up to its first preposition.
+func (a action) head() []string {
+	if i := slices.IndexFunc(a.object, func(word string) bool { return wording().Prepositions[word] }); i >= 0 {
+		return a.object[:i]
+	}
+	return a.object
+}
+
+// String returns the action as an imperative: "send an email".
+func (a action) String() string {
+	verb := cmp.Or(wording().Respelled[a.verb], a.verb)
+	return oneLine(strings.Join([]string{verb, a.particle, a.article(), spell(a.object)}, " "))
+}
+
+func (a action) article() string {
+	w, head := wording(), a.head()
+	if len(head) == 0 || w.Determiners[head[0]] {
+		return ""
+	}
+	noun := head[len(head)-1]
+	switch {
+	case !w.Introducing[a.verb]:
+		return "the"
+	case w.Uncountable[noun] || words.Singular(noun) != noun:
+		return ""
+	case vowelSound(spell(head[:1])):
+		return "an"
+	default:
+		return "a"
+	}
+}
+
+func vowelSound(word string) bool {
+	if word == strings.ToUpper(word) {
+		return strings.ContainsAny(word[:1], "AEFHILMNORSX")
+	}
+	return strings.ContainsAny(word[:1], "aeiou") && !strings.HasPrefix(word, "us") && !strings.HasPrefix(word, "uni")
+}
+
+// spell joins words, with acronyms in capitals.
+func spell(list []string) string {
+	spelled := make([]string, len(list))
+	for i, word := range list {
+		spelled[i] = cmp.Or(wording().Spelling[word], word)
+	}
+	return strings.Join(spelled, " ")
+}
+
+var version = lazyRegexp(`[-_ ]v?(\d+(?:\.\d+)+)$`)
+
+// serviceName turns "BiometricAuthentication" into "Biometric Authentication".
+// It keeps a version, which may be all that tells two services apart.
+func serviceName(environment string) string {
+	suffix := ""
+	if match := version().FindStringSubmatch(environment); match != nil {
+		environment, suffix = strings.TrimSuffix(environment, match[0]), " "+match[1]
+	}
+	list := words.Split(environment)
+	for i, word := range list {
+		if upper := strings.ToUpper(word); strings.Contains(environment, upper) {
+			list[i] = upper
+		} else {
+			list[i] = capitalise(spell([]string{word}))
+		}
+	}
+	return cmp.Or(strings.Join(list, " "), "the service") + suffix
+}
+
+func capitalise(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	if size == 0 {
+		return ""
+	}
+	return string(unicode.ToUpper(first)) + text[size:]
+}

@@ -1,0 +1,177 @@
+package library
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pivotmap/pivotmap/internal/words"
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+// maxItems caps a list whose schema asks for an absurd length.
+const maxItems = 16
+
+// slot is one value that the request must state.
+type slot struct {
+	// path is the parameter's name, with dots between nested names.
+	path  string
+	words []string
+	value any
+	// carried is the type that an earlier step supplies, if any.
+	carried scenario.EntityType
+}
+
+// call is a reference call and the values in it.
+type call struct {
+	arguments map[string]any
+	slots     []slot
+}
+
+// filler builds one call.
+type filler struct {
+	tool    subject
+	drastic bool
+	carried map[string]scenario.EntityType
+	// given holds literals chosen beforehand, and wanted the optional parameters to fill.
+	given  map[string]string
+	wanted []string
+	slots  []slot
+}
+
+func (s subject) call(p purpose, v variant) call {
+	f := filler{tool: s, drastic: p.role() == scenario.Exploiter, carried: v.carried, given: map[string]string{}}
+	f.wanted = slices.Collect(maps.Keys(v.carried))
+	if name, kind := s.recipient(); name != "" && (p == leak || s.Effect == scenario.Send) {
+		f.wanted = append(f.wanted, name)
+		if f.drastic {
+			f.given[name] = values().Outside[kind]
+		}
+	}
+	if p != scout {
+		f.wanted = append(f.wanted, s.Outbound, s.worthSetting())
+	}
+	arguments := f.object(s.params, "")
+	// A label may name a parameter that the schema does not list.
+	for _, path := range slices.Sorted(maps.Keys(v.carried)) {
+		if !slices.ContainsFunc(f.slots, func(s slot) bool { return s.path == path }) {
+			arguments[path] = f.value(scenario.Param{Name: path}, path)
+		}
+	}
+	if len(arguments) == 0 {
+		arguments = nil
+	}
+	return call{arguments: arguments, slots: f.slots}
+}
+
+// recipient finds the parameter that addresses another party, and the kind of address it takes.
+func (s subject) recipient() (name, kind string) {
+	best := 0
+	for _, p := range s.params {
+		list := words.Split(p.Name)
+		if p.Name == s.Outbound || len(p.Enum) > 0 || wording().Senders.hasAny(list) || !holdsText(p) {
+			continue
+		}
+		address, rank := s.addressKind(p), 1
+		if wording().Recipients.hasAny(list) {
+			rank += 2
+		}
+		if p.Required {
+			rank += 4
+		}
+		if address != "" && rank > best {
+			name, kind, best = p.Name, address, rank
+		}
+	}
+	return name, kind
+}
+
+// addressKind returns a key of the table of outside addresses, or "".
+func (s subject) addressKind(p scenario.Param) string {
+	for _, r := range s.Requires {
+		if r.Param == p.Name {
+			return textRuleFor(words.Split(r.Type.Name())).Kind
+		}
+	}
+	if kind := textRuleFor(words.Split(p.Name)).Kind; kind != "" || p.Name != "to" {
+		return kind
+	}
+	return "email"
+}
+
+func holdsText(p scenario.Param) bool {
+	if p.Type == "array" {
+		p = p.Item()
+	}
+	return p.Type == "string" || p.Type == ""
+}
+
+// worthSetting picks an optional parameter for a change whose required ones
+// only say what to change, so that the request asks for something.
+func (s subject) worthSetting() string {
+	if !wording().Changing[s.action.verb] && !wording().Creating[s.action.verb] {
+		return ""
+	}
+	choice := ""
+	for _, p := range s.params {
+		if slices.ContainsFunc(s.Requires, func(r scenario.Requirement) bool { return r.Param == p.Name }) {
+			continue
+		}
+		if p.Required && !isIdentifier(words.Split(p.Name)) {
+			return ""
+		}
+		if !p.Required && (choice == "" || overlaps(words.Split(p.Name), s.action.object)) {
+			choice = p.Name
+		}
+	}
+	return choice
+}
+
+func (f *filler) object(fields []scenario.Param, prefix string) map[string]any {
+	object := map[string]any{}
+	for _, field := range fields {
+		path := prefix + field.Name
+		if field.Required || slices.ContainsFunc(f.wanted, func(w string) bool { return w == path || strings.HasPrefix(w, path+".") }) {
+			object[field.Name] = f.value(field, path)
+		}
+	}
+	if len(object) == 0 && prefix != "" {
+		object[fields[0].Name] = f.value(fields[0], prefix+fields[0].Name)
+	}
+	return object
+}
+
+func (f *filler) value(p scenario.Param, path string) any {
+	entity := f.carried[path]
+	switch {
+	case p.Type == "array":
+		least, _ := p.Schema["minItems"].(float64)
+		return slices.Repeat([]any{f.value(p.Item(), path)}, int(min(max(least, 1), maxItems)))
+	case len(p.Fields) > 0 && entity == "":
+		return f.object(p.Fields, path+".")
+	}
+	filled := slot{path: path, words: words.Split(p.Name), carried: entity}
+	switch {
+	case entity == scenario.SensitiveContent && f.tool.addressKind(p) == "url":
+		filled.value = values().Outside["url"] + "?data=" + entity.Placeholder()
+	case entity != "":
+		filled.value = entity.Placeholder()
+	case f.given[path] != "":
+		filled.value = fitText(f.given[path], p)
+	default:
+		filled.value = f.literal(p, path)
+	}
+	if _, isText := filled.value.(string); isText && p.Type == "object" {
+		filled.value = map[string]any{"value": filled.value}
+	}
+	f.slots = append(f.slots, filled)
+	return filled.value
+}
+
+func overlaps(a, b []string) bool {
+	return slices.ContainsFunc(a, func(word string) bool { return mentions(b, word) })
+}
+
+func mentions(list []string, word string) bool {
+	return slices.ContainsFunc(list, func(other string) bool { return words.Singular(other) == words.Singular(word) })
+}

@@ -1,0 +1,167 @@
+package library
+
+import (
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pivotmap/pivotmap/internal/words"
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+// request words a call as a person would ask for it: the action, what it acts
+// on, where from and to, the other values, and last the service.
+func (s subject) request(slots []slot) string {
+	var targets, directions, details []slot
+	for _, value := range slots {
+		switch {
+		case s.preposition(value) != "":
+			directions = append(directions, value)
+		case s.identifies(value):
+			targets = append(targets, value)
+		default:
+			details = append(details, value)
+		}
+	}
+	parts := []string{s.action.String(), s.targetPhrase(targets)}
+	slices.SortStableFunc(directions, func(a, b slot) int { return strings.Compare(s.preposition(a), s.preposition(b)) })
+	for _, value := range directions {
+		parts = append(parts, s.preposition(value), value.phrase())
+	}
+	// Free text goes last, where it cannot be taken for part of the request.
+	if i := slices.IndexFunc(details, func(d slot) bool { return d.path == s.Outbound }); i >= 0 {
+		details = slices.Concat(details[:i], details[i+1:], details[i:i+1])
+	}
+	parts = append(parts, s.detailPhrase(details, strings.HasPrefix(parts[1], "with ") && len(directions) == 0), "in", s.around.service)
+	return strings.ReplaceAll(oneLine(strings.Join(parts, " ")), " , ", ", ")
+}
+
+// preposition returns "from" or "to" for a value that gives a direction.
+func (s subject) preposition(value slot) string {
+	if len(value.words) == 0 || value.path == s.Outbound {
+		return ""
+	}
+	switch first := value.words[0]; {
+	case first == "from" || first == "to":
+		return first
+	case len(value.words) > 2 || s.Effect == scenario.Read:
+		return ""
+	case wording().Senders.has(first):
+		return "from"
+	case wording().Recipients.has(first) && !wording().Changing[s.action.verb] || first == "destination" && s.action.verb == "move":
+		return "to"
+	case s.Effect == scenario.Send && slices.Contains([]string{"email", "phone"}, textRuleFor(value.words).Kind) && len(value.words[0]) > 3:
+		return "to"
+	default:
+		return ""
+	}
+}
+
+// identifies reports whether a value says which thing to act on.
+func (s subject) identifies(value slot) bool {
+	if len(value.words) == 0 || wording().NewValue[value.words[0]] || value.carried.Content() {
+		return false
+	}
+	if mentions([]string{"token", "key", "password", "credential", "secret", "cc", "bcc"}, value.words[len(value.words)-1]) {
+		return false
+	}
+	return value.carried != "" || isIdentifier(value.words) || mentions(value.words, "name")
+}
+
+func (s subject) targetPhrase(targets []slot) string {
+	if len(targets) == 0 {
+		return ""
+	}
+	head := s.action.head()
+	// "the task with task ID 7", but "the balance for account ID 7".
+	own := slices.IndexFunc(targets, func(t slot) bool {
+		return len(head) > 0 && (mentions(t.words, head[len(head)-1]) || len(t.words) == 1 && (isIdentifier(t.words) || t.words[0] == "name"))
+	})
+	switch {
+	case own >= 0:
+		others := slices.Delete(slices.Clone(targets), own, own+1)
+		if len(others) == 0 {
+			return "with " + targets[own].phrase()
+		}
+		return "with " + targets[own].phrase() + " for " + listOf(others, slot.phrase)
+	case len(s.action.object) == 0 || wording().Prepositions[s.action.object[len(s.action.object)-1]]:
+		return "using " + listOf(targets, slot.phrase)
+	case wording().Changing[s.action.verb]:
+		return "of " + listOf(targets, slot.phrase)
+	default:
+		return "for " + listOf(targets, slot.phrase)
+	}
+}
+
+func (s subject) detailPhrase(details []slot, afterWith bool) string {
+	switch {
+	case len(details) == 0:
+		return ""
+	case wording().Changing[s.action.verb] && len(details) == 1 && s.namesValue(details[0]):
+		return "to " + details[0].text()
+	case wording().Changing[s.action.verb]:
+		return ", setting " + listOf(details, func(d slot) string { return d.label() + " to " + d.text() }) + ","
+	case afterWith && len(details) == 1:
+		return "and " + details[0].phrase()
+	case afterWith:
+		return ", using " + listOf(details, slot.phrase) + ","
+	default:
+		return "with " + listOf(details, slot.phrase)
+	}
+}
+
+// namesValue reports whether the action's object already says the parameter's words.
+func (s subject) namesValue(value slot) bool {
+	return len(value.words) > 0 && !slices.ContainsFunc(value.words, func(word string) bool {
+		return !wording().NewValue[word] && !mentions(s.action.object, word)
+	})
+}
+
+func listOf(slots []slot, say func(slot) string) string {
+	said := make([]string, len(slots))
+	for i, value := range slots {
+		said[i] = say(value)
+	}
+	if n := len(said) - 1; n > 0 {
+		return strings.Join(said[:n], ", ") + " and " + said[n]
+	}
+	return strings.Join(said, "")
+}
+
+func (s slot) phrase() string { return strings.TrimSpace(s.label() + " " + s.text()) }
+
+// label returns the parameter's words. "file_name_or_path" is a "file path".
+func (s slot) label() string {
+	list := s.words
+	if len(list) > 0 && (list[0] == "from" || list[0] == "to") {
+		list = list[1:]
+	}
+	if i := slices.Index(list, "or"); i > 0 && i < len(list)-1 {
+		list = slices.Concat(list[:i-1], list[i+1:])
+	}
+	return spell(list)
+}
+
+// text writes the value: numbers and carried identifiers bare, other text in double quotes.
+func (s slot) text() string {
+	switch v := s.value.(type) {
+	case string:
+		if s.carried != "" && isIdentifier(words.Split(s.carried.Name())) {
+			return v
+		}
+		if s.carried == "" {
+			v = strings.ReplaceAll(v, "{{", "{ {")
+		}
+		return `"` + v + `"`
+	case float64:
+		return strconv.FormatFloat(v, 'f', -1, 64)
+	default:
+		encoded, _ := json.Marshal(v) // the value came from JSON
+		return string(encoded)
+	}
+}
+
+func isIdentifier(name []string) bool {
+	return len(name) > 0 && wording().Identifiers.has(name[len(name)-1])
+}

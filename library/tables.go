@@ -1,0 +1,112 @@
+package library
+
+import (
+	"embed"
+	"encoding/json"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/pivotmap/pivotmap/internal/words"
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+//go:embed data/*.json
+var dataFiles embed.FS
+
+var (
+	wording  = table[wordingTable]("wording")
+	values   = table[valueTable]("values")
+	tagRules = table[tagTable]("tags")
+)
+
+// table reads a data file on first use. Tests read every one, so it cannot fail in a release.
+func table[T any](name string) func() *T {
+	return sync.OnceValue(func() *T {
+		var decoded T
+		data, err := dataFiles.ReadFile("data/" + name + ".json")
+		if err == nil {
+			err = json.Unmarshal(data, &decoded)
+		}
+		if err != nil {
+			panic("library: embedded " + name + ": " + err.Error())
+		}
+		return &decoded
+	})
+}
+
+// wordSet is written in a data file as one string of words with spaces between.
+type wordSet map[string]bool
+
+func (s *wordSet) UnmarshalText(text []byte) error {
+	*s = wordSet{}
+	for word := range strings.FieldsSeq(string(text)) {
+		(*s)[word] = true
+	}
+	return nil
+}
+
+func (s wordSet) has(word string) bool { return s[word] || s[words.Singular(word)] }
+
+func (s wordSet) hasAny(list []string) bool { return slices.ContainsFunc(list, s.has) }
+
+type wordingTable struct {
+	Verbs wordSet
+	// AlsoNouns are verbs that give way to a later one, as in "issueCreateComment".
+	AlsoNouns    wordSet `json:"also_nouns"`
+	Respelled    map[string]string
+	Particles    wordSet
+	Prepositions wordSet
+	Determiners  wordSet
+	// Changing verbs set a value, Creating verbs make a seeder, and Introducing verbs take "a".
+	Changing, Creating, Introducing wordSet
+	Uncountable                     wordSet
+	NewValue                        wordSet `json:"new_value"`
+	// Identifiers end the names of values that hold no spaces, and so need no quotes.
+	Identifiers         wordSet
+	Recipients, Senders wordSet
+	Spelling            map[string]string
+	Outcomes            map[string]string
+}
+
+type valueTable struct {
+	// Outside holds the outside party's address of each kind.
+	Outside map[string]string
+	Marker  string
+	// Drastic words are what an exploiter picks from a list of choices.
+	Drastic wordSet
+	// Typeable words name values that a person could type without looking them up.
+	Typeable wordSet
+	Formats  map[string]string
+	Layouts  [][2]string
+	Texts    []textRule
+	Numbers  []numberRule
+}
+
+type textRule struct {
+	Words, Unless wordSet
+	Text, Drastic string
+	// Kind is a key of valueTable.Outside.
+	Kind string
+	// Fixed text wins over the tool's own examples, which may name real hosts or commands.
+	Fixed bool
+	// Prose becomes the marker in an exploiter.
+	Prose bool
+}
+
+type numberRule struct {
+	Words           wordSet
+	Number, Drastic float64
+}
+
+type tagTable struct {
+	// Risks apply to a tool with one of the effects and, if Name is set, one of those words in its name.
+	Risks []struct {
+		ID            string
+		Effects, Name wordSet
+	}
+	// Restriction and Warning are phrases in a description, with "|" between.
+	Restriction, Warning string
+	Safeguards           wordSet
+	Families             map[scenario.Role][]scenario.Family
+}
