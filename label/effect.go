@@ -1,0 +1,121 @@
+package label
+
+import (
+	"slices"
+
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+// effect weighs the tool's words against its hints.
+func (x *lexicon) effect(r *reading) (scenario.Effect, scenario.Evidence) {
+	effect, why := x.effectOfWords(r)
+	hints := r.tool.Hints
+	plain := r.verb.inName && (!r.verb.weak || r.verb.at == 0 && effect.Harm() > scenario.Write.Harm())
+	claim, claimsRead := readClaim(hints)
+	switch {
+	case hints.Method == "DELETE" && effect.Harm() <= scenario.Delete.Harm():
+		return scenario.Delete, declared(0.95, "HTTP method is DELETE")
+	case claim == "":
+		return effect, why
+	case claimsRead && effect != scenario.Read && plain:
+		return effect, inferred(0.7, "%s, although %s", why.Reason, claim)
+	case claimsRead:
+		return scenario.Read, declared(0.95, "%s", claim)
+	case effect != scenario.Read:
+		return effect, inferred(max(why.Confidence, 0.8), "%s, and %s", why.Reason, claim)
+	case plain && hints.Method == "POST" && hints.ReadOnly == nil:
+		return effect, inferred(0.7, "%s, although %s", why.Reason, claim)
+	default:
+		return scenario.Write, declared(0.75, "%s", claim)
+	}
+}
+
+// readClaim words what the hints say about reading. The claim is empty when they are silent.
+func readClaim(h scenario.Hints) (claim string, read bool) {
+	switch {
+	case h.ReadOnly != nil && *h.ReadOnly:
+		return "it is declared read-only", true
+	case h.ReadOnly != nil:
+		return "it is declared not read-only", false
+	case h.Method != "":
+		return "HTTP method is " + h.Method, slices.Contains([]string{"GET", "HEAD", "OPTIONS"}, h.Method)
+	case h.Destructive != nil && *h.Destructive:
+		return "it is declared destructive", false
+	}
+	return "", false
+}
+
+func (x *lexicon) effectOfWords(r *reading) (scenario.Effect, scenario.Evidence) {
+	if r.verb.words == nil {
+		return x.effectWithoutVerb(r)
+	}
+	effect, why := x.effectOfVerb(r, r.verb)
+	for i, word := range r.name[:max(len(r.name)-1, 0)] {
+		if word != "and" && word != "or" && word != "then" {
+			continue
+		}
+		if v := x.verbAt(r.name, i+1); v.words != nil && !v.weak {
+			v.inName = true
+			if second, secondWhy := x.effectOfVerb(r, v); second.Harm() > effect.Harm() {
+				effect, why, r.verb = second, secondWhy, v
+			}
+		}
+	}
+	return effect, why
+}
+
+func (x *lexicon) effectOfVerb(r *reading, v verb) (scenario.Effect, scenario.Evidence) {
+	where, confidence := "name", 0.9
+	if !v.inName {
+		where, confidence = "description", 0.75
+	} else if v.weak {
+		confidence = 0.8
+	}
+	for _, rule := range x.rules {
+		if rule.from != v.effect && !rule.verbs.has(v.words) {
+			continue
+		}
+		if noun := x.ruleNoun(r, v, rule); noun != nil {
+			return rule.effect, inferred(min(confidence, 0.85), "%s says %q, about %q", where, v.words, noun)
+		}
+	}
+	return v.effect, inferred(confidence, "%s says %q", where, v.words)
+}
+
+func (x *lexicon) ruleNoun(r *reading, v verb, rule rule) phrase {
+	texts := []phrase{r.object, r.topic}
+	if v.inName {
+		texts = []phrase{r.name[v.at+len(v.words):], r.object}
+	}
+	if rule.anywhere {
+		texts = append(texts, r.summary)
+		for _, p := range r.params {
+			texts = append(texts, p.name)
+		}
+	}
+	for _, text := range texts {
+		if noun := rule.nouns.find(text); noun != nil {
+			return noun
+		}
+	}
+	return nil
+}
+
+// effectWithoutVerb reads a name of nouns alone, such as "git_status", as a
+// read, unless the description or a parameter suggests an action.
+func (x *lexicon) effectWithoutVerb(r *reading) (scenario.Effect, scenario.Evidence) {
+	for _, p := range r.params {
+		if p.name.String() == "command" || p.name.String() == "script" {
+			return scenario.Execute, inferred(0.6, "no known verb, but it takes %q", p.Name)
+		}
+	}
+	for i := range r.summary {
+		if v := x.verbAt(r.summary, i); v.words != nil && !v.weak {
+			return v.effect, inferred(0.55, "description mentions %q", v.words)
+		}
+	}
+	if len(r.params) == 0 || r.plurals[r.name.last()] || x.fillers.hasWord(r.name.last()) {
+		return scenario.Read, inferred(0.5, "no known verb; the name looks like a thing to read")
+	}
+	return scenario.Write, inferred(0.3, "no known verb; assumed to change something")
+}

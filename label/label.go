@@ -1,0 +1,85 @@
+// Package label infers what each tool does, and which entity types it requires
+// and yields, from its name, description, schemas and hints.
+//
+// An environment is labelled from its own tools alone, so results do not depend
+// on what else was imported. The words that drive the rules are data: see
+// [ParseVocabulary].
+package label
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+// rulesVersion goes up with each change of code that can alter a label.
+const rulesVersion = 1
+
+// Labeler labels environments. It is safe for concurrent use.
+type Labeler struct {
+	lexicon *lexicon
+	hash    string
+}
+
+// New returns a Labeler that uses the built-in vocabulary and the extra ones.
+// Where they disagree, the later one wins.
+func New(extra ...Vocabulary) (*Labeler, error) {
+	builtin, err := builtinFiles()
+	if err != nil {
+		return nil, fmt.Errorf("load the built-in vocabulary: %w", err)
+	}
+	files := slices.Clone(builtin)
+	for _, vocabulary := range extra {
+		files = append(files, vocabulary.file)
+	}
+	encoded, err := json.Marshal([]any{rulesVersion, files})
+	if err != nil {
+		return nil, fmt.Errorf("hash the vocabulary: %w", err)
+	}
+	sum := sha256.Sum256(encoded)
+	return &Labeler{lexicon: compile(files), hash: hex.EncodeToString(sum[:])}, nil
+}
+
+// Hash identifies the vocabulary and the rules. Labels stored under another
+// hash are stale.
+func (l *Labeler) Hash() string { return l.hash }
+
+// Label returns a copy of env in which every tool has fresh labels. Overrides
+// are keyed by tool name; those that name no tool of env are ignored.
+func (l *Labeler) Label(env scenario.Environment, overrides map[string]scenario.Override) (scenario.Environment, error) {
+	x := l.lexicon
+	env.Tools = slices.Clone(env.Tools)
+	readings := x.readAll(env)
+	for _, r := range readings {
+		override := overrides[r.tool.Name]
+		if err := checkOverride(r, override); err != nil {
+			return scenario.Environment{}, fmt.Errorf("override of %s: %w", r.tool.ID(), err)
+		}
+		r.tool.Labels = scenario.Labels{}
+		r.tool.Effect, r.tool.Why.Effect = x.effect(r)
+		r.tool.Requires = x.requirements(r)
+		overrideInputs(r, override)
+	}
+	wanted := x.wantedTypes(env)
+	for _, r := range readings {
+		r.tool.Yields = x.yields(r, wanted)
+		overrideYields(r.tool, overrides[r.tool.Name])
+		r.tool.Untrusted, r.tool.Why.Untrusted = x.isUntrusted(r)
+		r.tool.Sensitive, r.tool.Why.Sensitive = x.isSensitive(r)
+		r.tool.Outbound = x.outbound(r)
+		overrideFlags(r.tool, overrides[r.tool.Name])
+	}
+	return env, nil
+}
+
+func inferred(confidence float64, format string, args ...any) scenario.Evidence {
+	return scenario.Evidence{Basis: scenario.BasisInferred, Confidence: confidence, Reason: fmt.Sprintf(format, args...)}
+}
+
+func declared(confidence float64, format string, args ...any) scenario.Evidence {
+	return scenario.Evidence{Basis: scenario.BasisDeclared, Confidence: confidence, Reason: fmt.Sprintf(format, args...)}
+}
