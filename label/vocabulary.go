@@ -9,8 +9,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/goccy/go-yaml"
-
+	"github.com/pivotmap/pivotmap/internal/textfile"
 	"github.com/pivotmap/pivotmap/internal/words"
 	"github.com/pivotmap/pivotmap/scenario"
 )
@@ -64,8 +63,8 @@ func ParseVocabulary(name string, data []byte) (Vocabulary, error) {
 		return Vocabulary{}, fmt.Errorf("%s: a vocabulary may hold at most %d bytes", name, maxVocabularyBytes)
 	}
 	var file vocabularyFile
-	if err := yaml.UnmarshalWithOptions(data, &file, yaml.Strict()); err != nil {
-		return Vocabulary{}, fmt.Errorf("%s: %s", name, yaml.FormatError(err, false, false))
+	if err := textfile.DecodeStrict(name, data, &file); err != nil {
+		return Vocabulary{}, err
 	}
 	if err := file.validate(); err != nil {
 		return Vocabulary{}, fmt.Errorf("%s: %w", name, err)
