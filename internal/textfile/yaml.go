@@ -12,6 +12,9 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
+// ErrManyDocuments is the cause when valid YAML holds more than one document.
+var ErrManyDocuments = errors.New("a second YAML document starts here; put each in its own file")
+
 // maxMergeWork bounds the keys that "<<" may copy, which can grow without output.
 const maxMergeWork = 1 << 20
 
@@ -42,7 +45,7 @@ func onlyDocument(name string, data []byte) (*yaml.Node, error) {
 			return nil, yamlError(name, err)
 		case len(document.Content) == 0 || document.Content[0].ShortTag() == "!!null":
 		case root != nil:
-			return nil, Errorf(name, document.Line, "a second YAML document starts here; put each in its own file")
+			return nil, &Error{File: name, Line: document.Line, Cause: ErrManyDocuments}
 		default:
 			root = document.Content[0]
 		}

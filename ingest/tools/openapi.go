@@ -1,0 +1,222 @@
+package tools
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+var methods = []string{"get", "put", "post", "delete", "options", "head", "patch", "trace", "query"}
+
+func isOpenAPI(root node) bool {
+	return root.text("openapi", "swagger") != "" && root.has("info", "paths", "components", "webhooks")
+}
+
+// openAPI makes a tool of each operation. Webhooks and callbacks are calls that
+// the service makes, so they are not tools.
+func (p *parser) openAPI() error {
+	version := p.root.text("openapi", "swagger")
+	if major, _, _ := strings.Cut(version, "."); major != "2" && major != "3" {
+		return p.errorf(p.root.get("openapi", "swagger"), "OpenAPI version %.20q is not supported; use 2.0, 3.0 or 3.1", version)
+	}
+	info, paths := p.root.get("info"), p.root.get("paths")
+	if paths.object() == nil {
+		return p.errorf(paths, `the OpenAPI document has no "paths" object; it may be truncated`)
+	}
+	environment := p.environment(heading{info.text("title"), info.text("description", "summary")})
+	for _, entry := range paths.children() {
+		if strings.HasPrefix(entry.key(), "x-") {
+			continue
+		}
+		if entry.value != nil && entry.object() == nil {
+			return p.errorf(entry, "path %.80q is not an object", entry.key())
+		}
+		item := p.follow(entry)
+		for _, operation := range item.children() {
+			if !slices.Contains(methods, strings.ToLower(operation.key())) {
+				continue
+			}
+			if err := p.operation(environment, item, operation); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// follow resolves a reference to a path, parameter, body or response. The result
+// keeps the place of the reference.
+func (p *parser) follow(n node) node {
+	for range maxReferences {
+		ref := n.text("$ref")
+		if ref == "" {
+			break
+		}
+		target, ok := p.references.find(ref, nil)
+		if !ok {
+			p.warnUnresolved(n, ref)
+		}
+		merged := object{}
+		maps.Copy(merged, node{value: target}.object())
+		for key, value := range n.object() {
+			if key != "$ref" {
+				merged[key] = value
+			}
+		}
+		n.value = merged
+	}
+	return n
+}
+
+func (p *parser) operation(environment *scenario.Environment, item, operation node) error {
+	method, path := strings.ToUpper(operation.key()), item.key()
+	if operation.object() == nil {
+		return p.errorf(operation, "operation %s %.80q is not an object", method, path)
+	}
+	tool := scenario.Tool{
+		Name:        cmp.Or(operation.text("operationId"), operationName(method, path)),
+		Description: cmp.Or(joinText(operation.text("summary"), operation.text("description")), item.text("summary", "description")),
+		Hints:       scenario.Hints{Method: method, Path: path},
+	}
+	input, body := p.parameters(item, operation)
+	var err error
+	if input, err = p.expand(operation, input, inputReach); err == nil && body.value != nil {
+		err = p.addBody(input, body)
+	}
+	if err != nil {
+		return p.errorf(operation, "tool %.80q: %w", tool.Name, err)
+	}
+	if err := p.setSchemas(&tool, operation, input, p.success(operation)); err != nil {
+		return err
+	}
+	return p.add(environment, operation, tool)
+}
+
+// operationName turns GET /pets/{id} into get_pets_by_id.
+func operationName(method, path string) string {
+	words := strings.FieldsFunc(strings.ReplaceAll(path, "{", "/by/"), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	})
+	name := strings.Join(append([]string{strings.ToLower(method)}, words...), "_")
+	return strings.ToValidUTF8(name[:min(len(name), MaxNameBytes)], "")
+}
+
+func joinText(summary, description string) string {
+	if description == "" || strings.HasPrefix(description, summary) {
+		return cmp.Or(description, summary)
+	}
+	return summary + "\n\n" + description
+}
+
+// parameters returns a schema of all parameters but the body, and the body.
+func (p *parser) parameters(item, operation node) (schema object, body node) {
+	body = p.follow(operation.get("requestBody"))
+	properties, seen := object{}, map[[2]string]bool{}
+	// The operation's own parameters come first, because they override the path's.
+	for _, entry := range slices.Concat(operation.get("parameters").children(), item.get("parameters").children()) {
+		parameter := p.follow(entry)
+		name, in := parameter.text("name"), parameter.text("in")
+		repeated := seen[[2]string{name, in}]
+		seen[[2]string{name, in}] = true
+		switch {
+		case in == "body" && body.value == nil:
+			body = parameter
+		case in == "body", name == "", repeated:
+		case in == "header" && slices.Contains([]string{"accept", "content-type", "authorization"}, strings.ToLower(name)):
+			// OpenAPI says to ignore these: the client sets them.
+		default:
+			properties[freeName(properties, in, name)] = parameterSchema(parameter)
+		}
+	}
+	return object{"type": "object", "properties": properties}, body
+}
+
+func freeName(properties object, prefix, name string) string {
+	for properties[name] != nil {
+		name = prefix + "_" + name
+	}
+	return name
+}
+
+func parameterSchema(parameter node) object {
+	// Version 2.0 puts the schema's keywords on the parameter itself.
+	schema := maps.Clone(parameter.object())
+	if declared := payload(parameter); declared != nil {
+		schema = object{"allOf": []any{declared}}
+		for _, key := range []string{"description", "example", "deprecated"} {
+			if parameter.has(key) {
+				schema[key] = parameter.get(key).value
+			}
+		}
+	}
+	schema["required"] = parameter.text("in") == "path" || isTrue(parameter.get("required").value)
+	return schema
+}
+
+// payload returns the schema of a parameter, body or response, JSON first.
+func payload(n node) any {
+	if n.has("schema") {
+		return n.get("schema").value
+	}
+	media := n.get("content").children()
+	for _, wanted := range []string{"application/json", "json", "form", ""} {
+		for _, medium := range media {
+			if strings.Contains(medium.key(), wanted) && medium.has("schema") {
+				return medium.get("schema").value
+			}
+		}
+	}
+	return nil
+}
+
+// addBody puts the body's fields beside the parameters. A body that has no
+// fields becomes the parameter "body".
+func (p *parser) addBody(input object, body node) error {
+	schema, err := p.expand(body, payload(body), inputReach)
+	if err != nil {
+		return err
+	}
+	properties := propertiesOf(input)
+	flat := asInput(maps.Clone(schema))
+	fields, required := propertiesOf(flat), requiredOf(flat)
+	if len(fields) == 0 {
+		if description := body.text("description"); description != "" {
+			schema["description"] = description
+		}
+		fields, required = object{"body": schema}, nil
+		if isTrue(body.get("required").value) {
+			required = []any{"body"}
+		}
+	}
+	for _, field := range sortedKeys(fields) {
+		isRequired := slices.Contains(required, any(field))
+		if !isRequired && isTrue(node{value: fields[field]}.get("readOnly").value) {
+			continue
+		}
+		name := freeName(properties, "body", field)
+		properties[name] = fields[field]
+		if isRequired {
+			input["required"] = append(requiredOf(input), name)
+		}
+	}
+	input["properties"] = properties
+	return nil
+}
+
+// success returns the schema of the first 2xx response that has one. The default
+// response stands in only when it is the only one, as it is otherwise the error.
+func (p *parser) success(operation node) any {
+	responses := operation.get("responses").children()
+	for _, response := range responses {
+		if strings.HasPrefix(response.key(), "2") || response.key() == "default" && len(responses) == 1 {
+			if schema := payload(p.follow(response)); schema != nil {
+				return schema
+			}
+		}
+	}
+	return nil
+}
