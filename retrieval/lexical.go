@@ -1,6 +1,7 @@
 package retrieval
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -10,14 +11,15 @@ import (
 	"github.com/pivotmap/pivotmap/internal/words"
 )
 
-var (
+const (
 	// lexicalVersion rises with every change to the code that alters a vector.
-	lexicalVersion   = 1
+	lexicalVersion = 2
+	// lexicalDimension sets the cost of a search. On real tool descriptions
+	// eight times as many dimensions ranked barely better.
 	lexicalDimension = 256
 	// slotsPerTerm spreads a term over several dimensions, so that two terms
 	// that collide in one look a little alike and not the same.
-	slotsPerTerm = 4
-	tfPower      = 0.5
+	slotsPerTerm = 8
 )
 
 // Lexical is the built-in [Embedder]. It hashes the stems of words and of the
@@ -62,15 +64,7 @@ func (e *encoder) encode(text string) []float32 {
 		}
 		e.terms = append(e.terms, terms...)
 	}
-	slices.SortFunc(e.terms, func(a, b term) int {
-		if a.hash < b.hash {
-			return -1
-		}
-		if a.hash > b.hash {
-			return 1
-		}
-		return 0
-	})
+	slices.SortFunc(e.terms, func(a, b term) int { return cmp.Compare(a.hash, b.hash) })
 	vector := make([]float32, lexicalDimension)
 	for rest := e.terms; len(rest) > 0; {
 		count := 1
@@ -78,14 +72,13 @@ func (e *encoder) encode(text string) []float32 {
 			count++
 		}
 		// The root keeps a repeated word from drowning the others.
-		scatter(vector, rest[0].hash, float32(rest[0].weight*math.Pow(float64(count), tfPower)))
+		scatter(vector, rest[0].hash, float32(rest[0].weight*math.Sqrt(float64(count))))
 		rest = rest[count:]
 	}
 	if norm := math.Sqrt(dot(vector, vector)); norm > 0 {
+		scale := float32(1 / norm)
 		for i, x := range vector {
-			if x != 0 {
-				vector[i] = float32(float64(x) / norm)
-			}
+			vector[i] = x * scale
 		}
 	}
 	return vector
@@ -93,14 +86,11 @@ func (e *encoder) encode(text string) []float32 {
 
 // scatter adds a term to its slots. Signs vary, so collisions cancel on average.
 func scatter(vector []float32, hash uint64, weight float32) {
+	signed := [2]float32{weight, -weight}
 	var slots rand.PCG
 	slots.Seed(hash, hash)
 	for range slotsPerTerm {
 		draw := slots.Uint64()
-		if slot := (draw >> 1) % uint64(lexicalDimension); draw&1 == 0 {
-			vector[slot] += weight
-		} else {
-			vector[slot] -= weight
-		}
+		vector[(draw>>1)%lexicalDimension] += signed[draw&1]
 	}
 }

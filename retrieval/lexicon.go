@@ -15,10 +15,10 @@ import (
 var lexiconText string
 
 // Weights of a term, beside 1 for an ordinary word.
-var (
-	weakWeight    = 0.4
-	verbWeight    = 0.4 // the verb as written
-	synonymWeight = 0.7 // what it shares with its synonyms
+const (
+	weakWeight    = 0.6
+	verbWeight    = 0.6 // the verb as written
+	synonymWeight = 0.6 // what it shares with its synonyms
 )
 
 // term is one hashed feature of a text.
