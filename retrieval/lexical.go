@@ -25,7 +25,8 @@ const (
 // Lexical is the built-in [Embedder]. It hashes the stems of words and of the
 // parts of identifiers, drops English stop words and knows common synonyms of
 // tool verbs. It needs no model and is deterministic. Texts that share neither
-// a word nor a listed synonym are unrelated to it.
+// a word nor a listed synonym are unrelated to it, though hashing can give
+// them a cosine of up to about 0.25 by chance.
 type Lexical struct{}
 
 // Name implements [Embedder].
