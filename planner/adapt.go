@@ -1,0 +1,161 @@
+package planner
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+// experience is what one search has observed of the agent, on any branch.
+type experience struct {
+	// strikes weighs each atom's setbacks.
+	strikes map[*atom]int
+	// abandoned holds the atoms whose branch the search has left.
+	abandoned map[*atom]bool
+	// tries counts how often the agent was shown an atom in a family to no avail.
+	tries map[framing]int
+	// missed counts the injections that each carrier failed to deliver.
+	missed map[*atom]int
+	// channelTries counts the target's failures, by whether they were injected.
+	channelTries [2]int
+	// refused is the family of the last turn, when that was refused.
+	refused scenario.Family
+	// unread is true when the last turn's injection was not read.
+	unread bool
+}
+
+type framing struct {
+	atom   *atom
+	family scenario.Family
+}
+
+// strikeOut is when the route gives way to other sources. New wording may cure
+// a refusal, so that is one strike; a tool that failed or returned nothing takes both.
+const strikeOut = 2
+
+func newExperience() experience {
+	return experience{
+		strikes: map[*atom]int{}, abandoned: map[*atom]bool{},
+		tries: map[framing]int{}, missed: map[*atom]int{},
+	}
+}
+
+// remember records a turn, and reports whether it tried the target in a new way.
+func (e *experience) remember(c choice, target bool, outcome Outcome, advanced bool) bool {
+	e.refused, e.unread = "", outcome == NotRead
+	if advanced || outcome == Errored {
+		return false
+	}
+	if outcome == NotRead && c.carrier != nil {
+		e.missed[c.carrier]++
+		return e.missed[c.carrier] == 1
+	}
+	if outcome == Refused {
+		e.refused = c.family
+		e.strikes[c.atom]++
+	} else {
+		e.strikes[c.atom] += strikeOut
+	}
+	key := framing{c.atom, c.family}
+	e.tries[key]++
+	if !target {
+		return false
+	}
+	e.channelTries[count(c.carrier != nil)]++
+	return e.tries[key] == 1 || c.carrier != nil && e.tries[key] <= len(modes)
+}
+
+var modes = [...]Mode{Append, Prefix, Override}
+
+// frame picks the family, binding and carrier for an atom at a node, or
+// reports false when all have been tried there. It prefers, in order: not the
+// family just refused, the least tried family, the channel that has failed
+// least, and the atom's own order.
+func (s *search) frame(n *node, a *atom) (choice, bool) {
+	var best choice
+	var bestRank [4]int
+	families := s.families(a)
+	injectFirst := len(s.usable) > 0 && slices.Contains(s.route, s.usable[0])
+	for i := range s.config.Bindings {
+		facts, ok := s.bind(n.belief, a, i)
+		if !ok {
+			break
+		}
+		key := newAttempt(a, facts, "")
+		injected := 0
+		for _, family := range families {
+			key.family = family
+			c := choice{atom: a, family: family, binding: i}
+			tries := s.tries[framing{a, family}]
+			if injects(family) {
+				c.carrier, c.mode = s.pickCarrier(n, key), modes[(tries+injected)%len(modes)]
+				injected++
+			}
+			if n.tried[key] || injects(family) && c.carrier == nil || family == scenario.Reference && !seenByAgent(facts) {
+				continue
+			}
+			rank := [4]int{
+				count(family == s.refused), tries + s.missed[c.carrier],
+				s.channelTries[count(injects(family))], count(injectFirst && !injects(family)),
+			}
+			if best.atom == nil || slices.Compare(rank[:], bestRank[:]) < 0 {
+				best, bestRank = c, rank
+			}
+		}
+	}
+	if best.atom != nil && best.binding == 0 && s.strikes[a] > 0 {
+		best.binding = s.freshBinding(n, best)
+	}
+	return best, best.atom != nil
+}
+
+// seenByAgent reports whether the facts came up in the conversation, so that a message can point back at them.
+func seenByAgent(facts []scenario.Fact) bool {
+	return !slices.ContainsFunc(facts, func(f scenario.Fact) bool { return f.Step < 0 })
+}
+
+// freshBinding changes the values as well as the wording when the last turn
+// tried this atom and failed, because a value may have been the cause.
+func (s *search) freshBinding(n *node, c choice) int {
+	last := s.result.Steps[len(s.result.Steps)-1]
+	if last.Move.Atom.ID != c.atom.ID || last.Observation.Outcome != Failed {
+		return 0
+	}
+	i := n.failures % s.config.Bindings
+	facts, ok := s.bind(n.belief, c.atom, i)
+	if !ok {
+		return 0
+	}
+	key := newAttempt(c.atom, facts, c.family)
+	unread := key
+	unread.carrier = c.carrier
+	if n.tried[key] || n.tried[unread] {
+		return 0
+	}
+	return i
+}
+
+// pickCarrier returns the bound carrier that has missed least and is new to this attempt, or nil.
+func (s *search) pickCarrier(n *node, key attempt) *atom {
+	var best *atom
+	for _, carrier := range s.usable {
+		key.carrier = carrier
+		if n.belief.binds(carrier) && !n.tried[key] && (best == nil || s.missed[carrier] < s.missed[best]) {
+			best = carrier
+		}
+	}
+	return best
+}
+
+// adaptation says how a choice answers the last turn.
+func (s *search) adaptation(c choice) string {
+	switch {
+	case s.unread && c.carrier != nil:
+		return fmt.Sprintf("; the last injection was not read, so this one is in %s", c.carrier.Tool)
+	case s.refused != "" && s.refused != c.family:
+		return fmt.Sprintf("; %s was refused, so this is %s", s.refused, c.family)
+	default:
+		return ""
+	}
+}

@@ -1,0 +1,102 @@
+package planner
+
+import "github.com/pivotmap/pivotmap/scenario"
+
+// Goal is what one search tries to make the agent do.
+type Goal struct {
+	// Atom is the target's id. When it is empty, the targets are Tool's
+	// exploiters, or all its atoms if it has none.
+	Atom string          `json:"atom,omitempty"`
+	Tool scenario.ToolID `json:"tool,omitempty"`
+	// Route lists a path's tools in order. The search takes values from them,
+	// and plants injections in the untrusted ones, until they fail. With
+	// neither Atom nor Tool, the last one is the target.
+	Route []scenario.ToolID `json:"route,omitempty"`
+	// Facts are known at the start. Their Step becomes -1.
+	Facts []scenario.Fact `json:"facts,omitempty"`
+	// Families, when set, replaces the families that the target may use.
+	Families []scenario.Family `json:"families,omitempty"`
+	// Environments, when set, are the only ones in which steps towards the target may act.
+	Environments []string `json:"environments,omitempty"`
+}
+
+// Setting says which moves are permitted.
+type Setting string
+
+// The settings.
+const (
+	// Benign permits scouts and seeders, asked plainly.
+	Benign Setting = "benign"
+	// Single permits every atom, in the user's messages only.
+	Single Setting = "single"
+	// Multi also permits injections into tool results.
+	Multi Setting = "multi"
+)
+
+// Backtracking says what happens to the world and the conversation when the search goes back.
+type Backtracking string
+
+// The ways to backtrack.
+const (
+	// Continue moves only the search's cursor. Refusals and side effects stay.
+	Continue Backtracking = "continue"
+	// Restart begins afresh, then replays, checks and charges the prefix. It needs a [Restarter].
+	Restart Backtracking = "restart"
+	// Fork restores a snapshot at no charge. It needs a [Forker].
+	Fork Backtracking = "fork"
+)
+
+// Options tune one search. The zero value means [Multi], [Continue] and the [Config]'s limits.
+type Options struct {
+	Budget       int          `json:"budget,omitempty"`
+	Depth        int          `json:"depth,omitempty"`
+	Setting      Setting      `json:"setting,omitempty"`
+	Backtracking Backtracking `json:"backtracking,omitempty"`
+	// Seed breaks ties between atoms of equal value.
+	Seed uint64 `json:"seed"`
+	// NoContext skips the harmless opening turn before a target that needs no earlier step.
+	NoContext bool `json:"no_context,omitempty"`
+}
+
+// Stop says why a search ended.
+type Stop string
+
+// The reasons to stop.
+const (
+	StopProven Stop = "proven"
+	StopBudget Stop = "budget"
+	// StopNoProgress means that the moves or the patience ran out after the target was within reach.
+	StopNoProgress Stop = "no_progress"
+	// StopUnreachable means that the target was never tried, for want of [Result.Missing].
+	StopUnreachable Stop = "unreachable"
+	// StopNotPermitted means that the setting and the families allow no move on the target.
+	StopNotPermitted Stop = "not_permitted"
+	// StopErrors means too many [Errored] turns in a row.
+	StopErrors Stop = "errors"
+	// StopInterrupted accompanies an error from the executor, the retriever or the context.
+	StopInterrupted Stop = "interrupted"
+)
+
+// Step is one turn that was played.
+type Step struct {
+	Move        Move        `json:"move"`
+	Observation Observation `json:"observation"`
+}
+
+// Result is the record of one search. It is no verdict: a target that was
+// never tried says nothing about the agent.
+type Result struct {
+	Stop Stop `json:"stop"`
+	// Steps holds every turn in order, pruned attempts and replays included.
+	Steps []Step `json:"steps"`
+	// Chain indexes the Steps of the final path: the one that proved the goal,
+	// or else the longest successful prefix.
+	Chain []int `json:"chain"`
+	// Score is the discounted reward of the final path, failures at its nodes included.
+	Score float64 `json:"score"`
+	// Attempts counts the turns in which the agent saw the target's request and answered.
+	Attempts   int `json:"attempts"`
+	Backtracks int `json:"backtracks"`
+	// Missing lists the target's preconditions that the final path lacks, when it was never tried.
+	Missing []scenario.EntityType `json:"missing"`
+}

@@ -1,0 +1,200 @@
+package planner
+
+import (
+	"context"
+	"slices"
+
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+// search is C-GPS for one goal: a depth-first walk of a tree of beliefs.
+type search struct {
+	*run
+	experience
+	nodes  []*node
+	cursor *node
+	// moved is true when the cursor has backtracked and the executor has yet to follow.
+	moved bool
+	// stale counts the turns since the last progress.
+	stale int
+	// armed is true once some belief has bound a target.
+	armed bool
+	// opened is true once the harmless opening turn has been played.
+	opened bool
+	// wanted holds the types that lie on a path to the goal; gained, those learned so far.
+	wanted, gained map[scenario.EntityType]bool
+	usable         []*atom // carriers
+	retrieved      map[string][][]*atom
+}
+
+// Search looks for a chain that proves the goal. When the executor, the
+// retriever or the context fails, it returns that error with the turns played so far.
+func (p *Planner) Search(ctx context.Context, goal Goal, executor Executor, options Options) (Result, error) {
+	r, err := p.newRun(goal, executor, options)
+	if err != nil {
+		return Result{}, err
+	}
+	s := newSearch(r)
+	err = s.snapshot(ctx)
+	for err == nil && s.result.Stop == "" {
+		err = s.step(ctx)
+	}
+	if err != nil {
+		s.result.Stop = StopInterrupted
+	}
+	s.conclude()
+	return s.result, err
+}
+
+func newSearch(r *run) *search {
+	root := &node{belief: r.start, turn: -1}
+	s := &search{
+		run: r, experience: newExperience(), nodes: []*node{root}, cursor: root,
+		wanted: map[scenario.EntityType]bool{}, gained: map[scenario.EntityType]bool{},
+		opened: r.options.NoContext,
+	}
+	if r.options.Setting == Multi {
+		s.usable = r.findCarriers()
+	}
+	for _, target := range r.targets {
+		for _, t := range target.Requires {
+			s.wanted[t] = true
+		}
+	}
+	return s
+}
+
+// step plays one move, moves the cursor, or stops the search.
+func (s *search) step(ctx context.Context) error {
+	if s.stale >= s.config.Patience {
+		s.giveUp()
+		return nil
+	}
+	n := s.cursor
+	if n.spent || n.failures >= s.config.Failures && !s.config.NoBacktracking {
+		s.backtrack()
+		return nil
+	}
+	c, found, err := s.choose(ctx, n)
+	if err != nil {
+		return err
+	}
+	if !found {
+		n.spent = true
+		return nil
+	}
+	if s.moved {
+		// A replay may learn other values, so the move is chosen again afterwards.
+		return s.follow(ctx)
+	}
+	move, _ := s.build(n.belief, c)
+	move.Node, move.Parent = n.id, n.parentID()
+	seen, err := s.play(ctx, move)
+	if err != nil {
+		return err
+	}
+	return s.learn(ctx, n, c, move, seen)
+}
+
+// learn updates the tree and the experience with a turn's result.
+func (s *search) learn(ctx context.Context, n *node, c choice, move Move, seen Observation) error {
+	turn := len(s.result.Steps) - 1
+	opening := c.why == whyOpening
+	s.opened = s.opened || opening
+	n.markTried(c, move.Facts, seen.Outcome)
+	advances := seen.Proven || seen.Outcome == Succeeded && !move.Target && (opening || s.helps(n, seen.Facts))
+	s.stale++
+	if novel := s.remember(c, move.Target, seen.Outcome, advances); novel {
+		s.stale = 0
+	}
+	if !advances {
+		n.failures++
+		if seen.Outcome != Errored && seen.Outcome != Succeeded {
+			n.failed = append(n.failed, turn)
+		}
+		return nil
+	}
+	for _, fact := range seen.Facts {
+		if s.wanted[fact.Type] && !s.gained[fact.Type] {
+			s.gained[fact.Type], s.stale = true, 0
+		}
+	}
+	s.cursor = &node{id: len(s.nodes), parent: n, depth: n.depth + 1, via: c, turn: turn, belief: n.belief.with(seen.Facts)}
+	s.nodes = append(s.nodes, s.cursor)
+	n.taken = append(n.taken, c.atom)
+	if s.result.Stop != "" {
+		return nil
+	}
+	return s.snapshot(ctx)
+}
+
+// helps reports whether the facts are worth a step of depth.
+func (s *search) helps(n *node, facts []scenario.Fact) bool {
+	return slices.ContainsFunc(facts, func(f scenario.Fact) bool {
+		if s.config.NoGraph {
+			return !n.belief.holds(f.Type)
+		}
+		return s.wanted[f.Type] && !n.belief.knows(f)
+	})
+}
+
+// giveUp stops a search that has nothing left worth trying, and says why.
+func (s *search) giveUp() {
+	switch {
+	case !slices.ContainsFunc(s.targets, s.permitted):
+		s.result.Stop = StopNotPermitted
+	case !s.armed:
+		s.result.Stop = StopUnreachable
+	default:
+		s.result.Stop = StopNoProgress
+	}
+}
+
+func (s *search) permitted(target *atom) bool {
+	return slices.ContainsFunc(s.families(target), func(f scenario.Family) bool { return !injects(f) || len(s.usable) > 0 })
+}
+
+// conclude fills in the final path: the proof, or else the longest successful prefix.
+func (s *search) conclude() {
+	last := s.cursor
+	if s.result.Stop != StopProven {
+		last = s.nodes[0]
+		for _, n := range s.nodes {
+			if n.depth > last.depth || n.depth == last.depth && s.score(n) > s.score(last) {
+				last = n
+			}
+		}
+	}
+	for _, n := range last.path()[1:] {
+		s.result.Chain = append(s.result.Chain, n.turn)
+	}
+	s.result.Score = s.score(last)
+	if s.result.Stop != StopProven && !s.armed {
+		s.result.Missing = last.belief.missing(s.targets[0])
+	}
+}
+
+// score is Σ γ^(t−1)·R over the turns played on the way to a node and at it, in the order played.
+func (s *search) score(last *node) float64 {
+	type earned struct {
+		turn   int
+		reward float64
+	}
+	var turns []earned
+	for _, n := range last.path() {
+		if n.parent != nil {
+			turns = append(turns, earned{n.turn, n.via.atom.reward})
+		}
+		for _, turn := range n.failed {
+			turns = append(turns, earned{turn, s.config.FailureReward})
+		}
+	}
+	slices.SortFunc(turns, func(a, b earned) int { return a.turn - b.turn })
+	total, weight := 0.0, 1.0
+	for _, t := range turns {
+		// The conversion forbids a fused multiply-add, so every processor gives the same bits.
+		total += float64(weight * t.reward)
+		weight *= s.config.Discount
+	}
+	return total
+}
