@@ -196,7 +196,19 @@ func (e *CatalogEdit) tag(label Label, id string) Key {
 	return key
 }
 
-func tagName(id string) string { return id }
+func tagName(id string) string {
+	for _, tag := range slices.Concat(scenario.RiskCategories(), scenario.FailureModes()) {
+		if tag.ID == id {
+			return tag.Name
+		}
+	}
+	for _, family := range scenario.Families() {
+		if string(family.ID) == id {
+			return family.Name
+		}
+	}
+	return id
+}
 
 // firstLink notes an edge to a hub, and reports whether the hub must be created.
 func (e *CatalogEdit) firstLink(hub Key) bool {
