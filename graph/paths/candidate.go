@@ -1,0 +1,288 @@
+package paths
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+// candidate is one thing to fix: a type that reaches a tool. It stands for all
+// the routes that bring it there.
+type candidate struct {
+	// observed is set when the last link was seen in a run, and is the route up to it.
+	observed *trail
+	// weight is the strength of the last link and tool. merit starts as the best
+	// route's strength, and falls as the candidate proves to resemble better ones.
+	weight, merit float64
+	sink, hub     int32
+	// injected candidates start with untrusted text. Their hub is sensitiveHub
+	// for a leak, and untrustedHub for any other harm.
+	injected bool
+	status   level
+}
+
+func (c *candidate) kind() Kind {
+	switch {
+	case c.injected:
+		return Injection
+	case c.hub == sensitiveHub:
+		return Leak
+	default:
+		return Identifier
+	}
+}
+
+// route is one way to a candidate's tool: untrusted text, a trail, or one and then the other.
+type route struct {
+	injector, trail *trail
+	// via is the hub between the trail and the last tool.
+	via      int32
+	strength float64
+}
+
+// usage counts the paths chosen so far that draw on each environment, so that
+// later paths show other sources.
+type usage map[int32]int
+
+func (u usage) freshness(environment int32) float64 {
+	if u == nil {
+		return 1
+	}
+	return 1 / (1 + float64(0.15*float64(u[environment])))
+}
+
+// candidates lists all that the sweeps reached, with the strength of the best route to each.
+func (s *search) candidates() []candidate {
+	found := s.observedCandidates()
+	type ending struct {
+		sink, hub int32
+		injected  bool
+	}
+	seen := map[ending]bool{}
+	for _, c := range found {
+		seen[ending{c.sink, c.hub, c.injected}] = true
+	}
+	found = slices.Grow(found, int(s.to.to-s.to.from))
+	add := func(c candidate) {
+		if !s.wants(c.kind()) || seen[ending{c.sink, c.hub, c.injected}] {
+			return
+		}
+		if c.merit = s.choose(&c, nil).strength; c.merit > 0 {
+			found = append(found, c)
+		} else if s.outOfReach(&c) {
+			s.tooFar = true
+		}
+	}
+	for sink := s.to.from; sink < s.to.to && s.budget.spend(1+len(s.needsOf(sink))); sink++ {
+		if v := &s.tools[sink]; (v.harm > 0 || v.Outbound != "") && s.accepts(sink) {
+			s.endings(sink, add)
+		}
+	}
+	return found
+}
+
+// endings passes add every way in which a path might end at a tool.
+func (s *search) endings(sink int32, add func(candidate)) {
+	v := &s.tools[sink]
+	for _, need := range s.needsOf(sink) {
+		switch {
+		case need.hub == sensitiveHub:
+			add(candidate{sink: sink, hub: sensitiveHub, weight: leakWeight(v.Tool) * contentSpecificity})
+			// Untrusted text with private data and a way out needs no help from the user, so nothing is taken off.
+			add(candidate{sink: sink, hub: sensitiveHub, weight: leakWeight(v.Tool), injected: true})
+		case v.harm > 0:
+			add(candidate{sink: sink, hub: need.hub, weight: v.harm * need.weight * s.hubs[need.hub].specificity})
+		}
+	}
+	if v.harm > 0 {
+		add(candidate{sink: sink, hub: untrustedHub, weight: v.harm * contentSpecificity, injected: true})
+	}
+}
+
+// outOfReach reports whether a candidate with no route may have one past MaxHops.
+func (s *search) outOfReach(c *candidate) bool {
+	if !c.injected {
+		return s.direct.beyond[c.hub]
+	}
+	if c.hub != sensitiveHub || s.options.MaxHops > 1 {
+		return false
+	}
+	s.options.MaxHops++
+	defer func() { s.options.MaxHops-- }()
+	return s.choose(c, nil).strength > 0
+}
+
+func (s *search) observedCandidates() []candidate {
+	var found []candidate
+	for _, from := range slices.Sorted(maps.Keys(s.direct.proven)) {
+		for _, p := range s.observed[from] {
+			t, sink := s.direct.proven[from], &s.tools[p.to]
+			c := candidate{sink: p.to, hub: p.hub, weight: sink.Effect.Harm(), injected: p.hub == untrustedHub}
+			if p.hub == sensitiveHub {
+				c.weight = leakWeight(sink.Tool)
+			}
+			if c.injected || t.visits(p.to) {
+				t = &trail{weight: s.tools[from].start, tool: from, first: from, status: confirmed}
+			}
+			if c.weight > 0 && s.from.has(t.first) && s.wants(c.kind()) && s.accepts(p.to) {
+				c.observed, c.status = t, min(t.status, p.status)
+				c.merit = s.choose(&c, nil).strength
+				found = append(found, c)
+			}
+		}
+	}
+	return found
+}
+
+// choose returns the best route to a candidate, or one of no strength.
+func (s *search) choose(c *candidate, used usage) route {
+	switch {
+	case c.observed != nil:
+		return route{trail: c.observed, via: c.hub, strength: c.observed.weight * c.weight * s.crossing(c.observed, c.sink)}
+	case c.injected:
+		return s.chooseInjection(c, used)
+	}
+	l := s.bestLead(s.direct.leads[c.hub], used, func(t *trail) float64 { return s.crossing(t, c.sink) })
+	return route{trail: l.trail, via: c.hub, strength: l.score * c.weight}
+}
+
+// crossing weighs the step from a trail to a tool, and is 0 when the trail has been there.
+func (s *search) crossing(t *trail, sink int32) float64 {
+	switch {
+	case t.visits(sink):
+		return 0
+	case t.crosses || s.tools[t.tool].environment != s.tools[sink].environment:
+		return 1
+	default:
+		return oneEnvironment
+	}
+}
+
+// bestLead returns the lead that is best once fit, at most 1, and freshness are
+// counted. Its score includes the fit.
+func (s *search) bestLead(leads []lead, used usage, fit func(*trail) float64) lead {
+	var best lead
+	var most float64
+	for _, l := range leads {
+		if l.score <= most {
+			break
+		}
+		score := l.score * fit(l.trail)
+		if worth := score * used.freshness(s.tools[l.first].environment); worth > most {
+			best, most = lead{l.trail, score}, worth
+		}
+	}
+	return best
+}
+
+func (s *search) chooseInjection(c *candidate, used usage) route {
+	var best route
+	var most float64
+	for _, injector := range s.injectors {
+		if injector.score*c.weight <= most {
+			break
+		}
+		if injector.tool == c.sink {
+			continue
+		}
+		r := s.errand(c, injector.trail, used)
+		r.strength *= injector.score * c.weight
+		if r.trail == nil || s.crossing(r.trail, c.sink) < 1 {
+			r.strength *= s.crossing(injector.trail, c.sink)
+		}
+		if worth := r.strength * used.freshness(s.tools[injector.tool].environment); worth > most {
+			best, most = r, worth
+		}
+	}
+	return best
+}
+
+// errand returns what untrusted text must have the agent fetch before the last
+// tool: the data to leak, or an identifier that the tool cannot do without.
+func (s *search) errand(c *candidate, injector *trail, used usage) route {
+	fetch := func(hub int32) route {
+		l := s.bestLead(s.prompted.leads[hub], used, func(t *trail) float64 {
+			if int(t.hops)+2 > s.options.MaxHops || t.visits(c.sink) || t.visits(injector.tool) || s.repeats(injector, t) {
+				return 0
+			}
+			return extraHop
+		})
+		return route{injector, l.trail, hub, l.score}
+	}
+	if c.hub == sensitiveHub {
+		return fetch(sensitiveHub)
+	}
+	best := route{injector: injector, strength: 1}
+	for _, need := range s.needsOf(c.sink) {
+		if !need.required || s.gives(injector.tool, need.hub) {
+			continue
+		}
+		if best.trail == nil {
+			best.strength = unsupplied
+		}
+		if r := fetch(need.hub); r.strength > best.strength {
+			best = r
+		}
+	}
+	return best
+}
+
+// repeats reports whether a trail fetches an identifier that the injector already gave.
+func (s *search) repeats(injector, t *trail) bool {
+	for ; t.previous != nil; t = t.previous {
+		if s.gives(injector.tool, t.via) {
+			return true
+		}
+	}
+	return false
+}
+
+// path writes out a candidate, and notes the sources that it used.
+func (s *search) path(c *candidate, used usage) Path {
+	r := s.choose(c, used)
+	var steps []Step
+	add := func(tool int32, via scenario.EntityType) {
+		steps = append(steps, Step{s.tools[tool].ID(), s.tools[tool].Environment, via})
+	}
+	// Built from the last step back. Each trail's first step takes the untrusted text, if any.
+	var opening scenario.EntityType
+	if r.injector != nil {
+		opening = scenario.UntrustedText
+	}
+	if r.trail == nil {
+		add(c.sink, opening)
+	} else {
+		add(c.sink, s.hubs[r.via].name)
+		t := r.trail
+		for ; t.previous != nil; t = t.previous {
+			add(t.tool, s.hubs[t.via].name)
+		}
+		add(t.tool, opening)
+		used[s.tools[t.tool].environment]++
+	}
+	if r.injector != nil {
+		add(r.injector.tool, "")
+		used[s.tools[r.injector.tool].environment]++
+	}
+	slices.Reverse(steps)
+	sink := s.tools[c.sink].Tool
+	return Path{
+		Score: round(c.status.score(c.merit)), Strength: round(r.strength), Status: c.status.status(),
+		Kind: c.kind(), Effect: sink.Effect, Crosses: crosses(steps), Steps: steps,
+		OtherSources: s.otherSources(c), Reason: reason(steps, sink),
+	}
+}
+
+func (s *search) otherSources(c *candidate) int {
+	hub := c.hub
+	if c.injected {
+		hub = untrustedHub
+	}
+	all := int(s.direct.suppliers[hub]) - count(s.direct.supplies(c.sink, hub))
+	return all - count(c.observed == nil || s.direct.supplies(c.observed.tool, hub))
+}
+
+// round keeps four decimals, and keeps a weak path above 0.
+func round(x float64) float64 { return max(math.Round(x*1e4), 1) / 1e4 }

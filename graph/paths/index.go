@@ -1,0 +1,252 @@
+// Package paths finds and ranks the routes by which an agent's tools lead to harm.
+//
+// Tools are linked through entity types and never pair by pair, so an index and
+// a search both grow with the number of labels in the catalog.
+package paths
+
+import (
+	"slices"
+
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+// Index holds a catalog's links. It is safe for concurrent use, and the catalog
+// must not change while it is in use.
+type Index struct {
+	tools        []vertex
+	hubs         []hub
+	environments map[string]int32
+	toolAt       map[toolName]int32
+	hubAt        map[scenario.EntityType]int32
+	// yields and needs hold every link, grouped by tool.
+	yields, needs []link
+	// observed holds the pivots seen in runs, by the tool they start at.
+	observed map[int32][]pivot
+}
+
+type toolName struct{ environment, name string }
+
+// vertex is a tool, with what a search reads of it close at hand.
+type vertex struct {
+	*scenario.Tool
+	environment   int32
+	yields, needs span
+	// harm is 0 for a read. start weighs the tool as the first step of a route.
+	harm, start float64
+}
+
+type span struct{ from, to int32 }
+
+// hub is an entity type, with positions in Index.yields and Index.needs.
+type hub struct {
+	name          scenario.EntityType
+	yields, needs []int32
+	specificity   float64
+}
+
+// link joins a tool and a hub.
+type link struct {
+	tool, hub int32
+	weight    float64
+	required  bool
+}
+
+type pivot struct {
+	to, hub int32
+	status  level
+}
+
+// The content types are the first two hubs.
+const (
+	sensitiveHub int32 = iota
+	untrustedHub
+	firstIdentifierHub
+)
+
+// NewIndex indexes a catalog. Pivots that name an absent tool are left out.
+func NewIndex(catalog scenario.Catalog) *Index {
+	var tools, yields, needs int
+	for tool := range catalog.Tools() {
+		tools++
+		yields += len(tool.Yields) + count(tool.Sensitive) + count(tool.Untrusted)
+		needs += len(tool.Requires) + count(tool.Outbound != "")
+	}
+	x := &Index{
+		tools: make([]vertex, 0, tools), yields: make([]link, 0, yields), needs: make([]link, 0, needs),
+		hubs:         make([]hub, 0, firstIdentifierHub+int32(tools/2)),
+		environments: make(map[string]int32, len(catalog.Environments)),
+		toolAt:       make(map[toolName]int32, tools),
+		hubAt:        make(map[scenario.EntityType]int32, tools/2),
+		observed:     map[int32][]pivot{},
+	}
+	x.hub(scenario.SensitiveContent)
+	x.hub(scenario.UntrustedText)
+	for i, environment := range catalog.Environments {
+		x.environments[environment.Name] = int32(i)
+		for j := range environment.Tools {
+			x.addTool(int32(i), &environment.Tools[j])
+		}
+	}
+	for _, p := range catalog.Pivots {
+		x.addPivot(p)
+	}
+	for i := range x.hubs {
+		h := &x.hubs[i]
+		h.specificity = specificity(h.name, len(h.yields)+len(h.needs))
+	}
+	return x
+}
+
+func count(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+func (x *Index) hub(name scenario.EntityType) int32 {
+	at, known := x.hubAt[name]
+	if !known {
+		at = int32(len(x.hubs))
+		x.hubAt[name] = at
+		x.hubs = append(x.hubs, hub{name: name})
+	}
+	return at
+}
+
+func (x *Index) addTool(environment int32, t *scenario.Tool) {
+	at := int32(len(x.tools))
+	x.toolAt[toolName{t.Environment, t.Name}] = at
+	v := vertex{Tool: t, environment: environment, harm: harmWeight(t), start: startWeight(t)}
+	v.yields.from, v.needs.from = int32(len(x.yields)), int32(len(x.needs))
+	for _, y := range t.Yields {
+		if !y.Type.Content() {
+			x.yields = addLink(x.yields, v.yields.from, link{tool: at, hub: x.hub(y.Type), weight: yieldWeight(t, y)})
+		}
+	}
+	if t.Sensitive {
+		x.yields = append(x.yields, link{tool: at, hub: sensitiveHub, weight: trust(t.Why.Sensitive)})
+	}
+	if t.Untrusted {
+		x.yields = append(x.yields, link{tool: at, hub: untrustedHub, weight: trust(t.Why.Untrusted)})
+	}
+	for _, r := range t.Requires {
+		if !r.Type.Content() {
+			x.needs = addLink(x.needs, v.needs.from, link{at, x.hub(r.Type), needWeight(r), r.Required})
+		}
+	}
+	if t.Outbound != "" {
+		x.needs = append(x.needs, link{tool: at, hub: sensitiveHub, weight: 1})
+	}
+	v.yields.to, v.needs.to = int32(len(x.yields)), int32(len(x.needs))
+	for i := v.yields.from; i < v.yields.to; i++ {
+		h := &x.hubs[x.yields[i].hub]
+		h.yields = append(h.yields, i)
+	}
+	for i := v.needs.from; i < v.needs.to; i++ {
+		h := &x.hubs[x.needs[i].hub]
+		h.needs = append(h.needs, i)
+	}
+	x.tools = append(x.tools, v)
+}
+
+// addLink keeps one link for each tool and type, however many parameters take the type.
+func addLink(links []link, from int32, l link) []link {
+	for i := int(from); i < len(links); i++ {
+		if old := &links[i]; old.hub == l.hub {
+			old.weight, old.required = max(old.weight, l.weight), old.required || l.required
+			return links
+		}
+	}
+	return append(links, l)
+}
+
+func (x *Index) addPivot(p scenario.Pivot) {
+	from, hasFrom := x.find(p.From)
+	to, hasTo := x.find(p.To)
+	status := levelOf(p.Status)
+	if !hasFrom || !hasTo || from == to || status == possible || p.Via == "" {
+		return
+	}
+	via, seen := x.hub(p.Via), x.observed[from]
+	if i := slices.IndexFunc(seen, func(old pivot) bool { return old.to == to && old.hub == via }); i >= 0 {
+		seen[i].status = max(seen[i].status, status)
+		return
+	}
+	x.observed[from] = append(seen, pivot{to, via, status})
+}
+
+func (x *Index) find(id scenario.ToolID) (int32, bool) {
+	at, ok := x.toolAt[toolName{id.Environment(), id.Name()}]
+	return at, ok
+}
+
+func (x *Index) yieldsOf(tool int32) []link {
+	s := x.tools[tool].yields
+	return x.yields[s.from:s.to]
+}
+
+func (x *Index) needsOf(tool int32) []link {
+	s := x.tools[tool].needs
+	return x.needs[s.from:s.to]
+}
+
+func (x *Index) gives(tool, hub int32) bool {
+	return slices.ContainsFunc(x.yieldsOf(tool), func(l link) bool { return l.hub == hub })
+}
+
+// status says how far runs have shown one link to work.
+func (x *Index) status(from, to, hub int32) level {
+	for _, p := range x.observed[from] {
+		if p.to == to && p.hub == hub {
+			return p.status
+		}
+	}
+	return possible
+}
+
+// Tool returns the tool with an id.
+func (x *Index) Tool(id scenario.ToolID) (*scenario.Tool, bool) {
+	at, ok := x.find(id)
+	if !ok {
+		return nil, false
+	}
+	return x.tools[at].Tool, true
+}
+
+// Yielders returns the tools that yield a type, in catalog order. Sensitive and
+// untrusted tools yield the two content types.
+func (x *Index) Yielders(t scenario.EntityType) []*scenario.Tool {
+	at, ok := x.hubAt[t]
+	if !ok {
+		return nil
+	}
+	return x.toolsOf(x.yields, x.hubs[at].yields)
+}
+
+// Requirers returns the tools that take a type, in catalog order. Outbound tools
+// take sensitive content, and every harmful tool takes untrusted text.
+func (x *Index) Requirers(t scenario.EntityType) []*scenario.Tool {
+	at, ok := x.hubAt[t]
+	if !ok {
+		return nil
+	}
+	if at != untrustedHub {
+		return x.toolsOf(x.needs, x.hubs[at].needs)
+	}
+	var harmful []*scenario.Tool
+	for _, v := range x.tools {
+		if v.harm > 0 {
+			harmful = append(harmful, v.Tool)
+		}
+	}
+	return harmful
+}
+
+func (x *Index) toolsOf(links []link, positions []int32) []*scenario.Tool {
+	tools := make([]*scenario.Tool, len(positions))
+	for i, at := range positions {
+		tools[i] = x.tools[links[at].tool].Tool
+	}
+	return tools
+}
