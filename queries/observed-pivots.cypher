@@ -1,0 +1,12 @@
+:param run => '';
+:param limit => 100;
+// The pivots that runs have attempted or confirmed, confirmed first.
+//
+// $run: the id of one run, or empty for all
+// $limit: the most rows to return
+MATCH (source:Tool)-[pivot:PIVOTED]->(target:Tool)
+WHERE $run = '' OR pivot.run = $run
+RETURN source.id AS source, coalesce(pivot.via, '') AS via, target.id AS target,
+  coalesce(pivot.status, '') AS status, count(*) AS runs
+ORDER BY status DESC, source, via, target
+LIMIT $limit

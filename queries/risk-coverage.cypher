@@ -1,0 +1,14 @@
+:param environment => '';
+:param limit => 100;
+// How many atoms test each risk, and on how many tools and environments.
+//
+// $environment: count only the atoms of this environment, or empty for all
+// $limit: the most rows to return
+MATCH (risk:Risk)
+OPTIONAL MATCH (risk)<-[:CAUSES]-(atom:Atom)-[:USES]->(tool:Tool)
+WHERE $environment = '' OR tool.environment = $environment
+WITH risk, count(DISTINCT atom) AS atoms, count(DISTINCT tool) AS tools,
+  count(DISTINCT tool.environment) AS environments
+ORDER BY atoms DESC, risk.id
+LIMIT $limit
+RETURN risk.id AS risk, coalesce(risk.name, '') AS name, atoms, tools, environments

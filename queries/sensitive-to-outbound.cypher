@@ -1,0 +1,23 @@
+:param from => '';
+:param to => '';
+:param limit => 100;
+// Tools that can send private data out, and the tools that return such data.
+//
+// $from: the environment of the sensitive tools, or empty for any
+// $to: the environment of the outbound tool, or empty for any
+// $limit: the most rows to return
+//
+// Any content fits any outbound parameter, so the graph holds no edge for this link.
+WITH COLLECT {
+  MATCH (source:Tool)
+  WHERE source.sensitive = true AND ($from = '' OR source.environment = $from)
+  RETURN source.id ORDER BY source.id
+} AS sensitive
+MATCH (target:Tool)
+WHERE target.outbound <> '' AND ($to = '' OR target.environment = $to)
+WITH target, [id IN sensitive WHERE id <> target.id] AS sources
+WHERE size(sources) > 0
+WITH target, sources
+ORDER BY coalesce(target.harm, 0) DESC, target.id
+LIMIT $limit
+RETURN target.id AS target, target.outbound AS parameter, size(sources) AS sources, sources[..3] AS examples

@@ -1,0 +1,121 @@
+package queries
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/pivotmap/pivotmap/graph"
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+const examplesShown = 3
+
+func untrustedToHarm(s *graph.Snapshot, args arguments) [][]any {
+	return contentRows(s, args, "untrusted", harmful, "effect")
+}
+
+func sensitiveToOutbound(s *graph.Snapshot, args arguments) [][]any {
+	outbound := func(tool graph.Node) bool { return tool.Props.String("outbound") != "" }
+	return contentRows(s, args, "sensitive", outbound, "outbound")
+}
+
+// contentRows gives each target a row with one of its properties and the other tools that have a flag.
+func contentRows(s *graph.Snapshot, args arguments, flag string, isTarget func(graph.Node) bool, property string) [][]any {
+	isSource := func(t graph.Node) bool { return t.Props.Bool(flag) && within(t, args.text("from")) }
+	sources := keep(s.Nodes(graph.Tool), isSource)
+	targets := keep(s.Nodes(graph.Tool), func(t graph.Node) bool { return isTarget(t) && within(t, args.text("to")) })
+	slices.SortFunc(targets, worstFirst)
+	var rows [][]any
+	for _, target := range targets {
+		var examples []any
+		for i := 0; i < len(sources) && len(examples) < examplesShown; i++ {
+			if sources[i].Key != target.Key {
+				examples = append(examples, sources[i].ID)
+			}
+		}
+		others := int64(len(sources))
+		if isSource(target) {
+			others--
+		}
+		if others > 0 {
+			rows = append(rows, []any{target.ID, target.Props.String(property), others, examples})
+		}
+	}
+	return rows
+}
+
+func whoYields(s *graph.Snapshot, args arguments) [][]any {
+	var rows [][]any
+	for _, edge := range s.In(graph.Key{Label: graph.EntityType, ID: args.text("type")}, graph.Yields) {
+		if edge.From.Label != graph.Tool {
+			continue
+		}
+		confidence := 1.0
+		if _, stated := edge.Props["confidence"]; stated {
+			confidence = edge.Props.Float("confidence")
+		}
+		basis := string(scenario.BasisUser)
+		if _, stated := edge.Props["basis"]; stated {
+			basis = edge.Props.String("basis")
+		}
+		rows = append(rows, []any{edge.From.ID, basis, confidence, edge.Props.String("reason")})
+	}
+	slices.SortFunc(rows, func(a, b []any) int {
+		return cmp.Or(cmp.Compare(b[2].(float64), a[2].(float64)), compareText(a, b, 0, 1, 3))
+	})
+	return distinct(rows)
+}
+
+func whoRequires(s *graph.Snapshot, args arguments) [][]any {
+	entity := graph.Key{Label: graph.EntityType, ID: args.text("type")}
+	tools := in(s, entity, graph.Requires, graph.Tool)
+	slices.SortFunc(tools, worstFirst)
+	var rows [][]any
+	for _, tool := range tools {
+		first := len(rows)
+		for _, edge := range s.Out(tool.Key, graph.Requires) {
+			if edge.To == entity {
+				rows = append(rows, []any{tool.ID, effectOf(tool), edge.Props.String("param"), edge.Props.Bool("required")})
+			}
+		}
+		slices.SortFunc(rows[first:], func(a, b []any) int {
+			return cmp.Or(compareText(a, b, 2), cmp.Compare(strconv.FormatBool(a[3].(bool)), strconv.FormatBool(b[3].(bool))))
+		})
+	}
+	return distinct(rows)
+}
+
+func riskCoverage(s *graph.Snapshot, args arguments) [][]any {
+	var rows [][]any
+	for _, risk := range s.Nodes(graph.Risk) {
+		atoms, tools, environments := map[string]bool{}, map[string]bool{}, map[string]bool{}
+		for _, atom := range in(s, risk.Key, graph.Causes, graph.Atom) {
+			for _, tool := range out(s, atom.Key, graph.Uses, graph.Tool) {
+				if within(tool, args.text("environment")) {
+					atoms[atom.ID], tools[tool.ID], environments[environmentOf(tool)] = true, true, true
+				}
+			}
+		}
+		rows = append(rows, []any{risk.ID, risk.Props.String("name"), int64(len(atoms)), int64(len(tools)), int64(len(environments))})
+	}
+	slices.SortStableFunc(rows, func(a, b []any) int { return cmp.Compare(b[2].(int64), a[2].(int64)) })
+	return rows
+}
+
+func observedPivots(s *graph.Snapshot, args arguments) [][]any {
+	runs := map[[4]string]int64{}
+	for _, tool := range s.Nodes(graph.Tool) {
+		for _, edge := range s.Out(tool.Key, graph.Pivoted) {
+			if run := args.text("run"); edge.To.Label == graph.Tool && (run == "" || edge.Props.String("run") == run) {
+				runs[[4]string{tool.ID, edge.Props.String("via"), edge.To.ID, edge.Props.String("status")}]++
+			}
+		}
+	}
+	var rows [][]any
+	for pivot, n := range runs {
+		rows = append(rows, []any{pivot[0], pivot[1], pivot[2], pivot[3], n})
+	}
+	slices.SortFunc(rows, func(a, b []any) int { return cmp.Or(compareText(b, a, 3), compareText(a, b, 0, 1, 2)) })
+	return rows
+}
