@@ -46,7 +46,7 @@ func readClaim(h scenario.Hints) (claim string, read bool) {
 }
 
 func (x *lexicon) effectOfWords(r *reading) (scenario.Effect, scenario.Evidence) {
-	if r.verb.words == nil {
+	if !r.verb.found() {
 		return x.effectWithoutVerb(r)
 	}
 	effect, why := x.effectOfVerb(r, r.verb)
@@ -54,10 +54,29 @@ func (x *lexicon) effectOfWords(r *reading) (scenario.Effect, scenario.Evidence)
 		if word != "and" && word != "or" && word != "then" {
 			continue
 		}
-		if v := x.verbAt(r.name, i+1); v.words != nil && !v.weak {
+		if v := x.verbAt(r.name, i+1); v.sure() {
 			v.inName = true
 			if second, secondWhy := x.effectOfVerb(r, v); second.Harm() > effect.Harm() {
 				effect, why, r.verb = second, secondWhy, v
+			}
+		}
+	}
+	if choice, choiceWhy := x.effectOfChoices(r); choice.Harm() > effect.Harm() && (r.verb.weak || !r.verb.inName || r.verb.is("manage")) {
+		return choice, choiceWhy
+	}
+	return effect, why
+}
+
+// effectOfChoices finds the worst choice of a parameter such as "action".
+func (x *lexicon) effectOfChoices(r *reading) (effect scenario.Effect, why scenario.Evidence) {
+	for _, p := range r.params {
+		if !x.selectors.has(p.name) {
+			continue
+		}
+		for _, choice := range p.Enum {
+			text, _ := choice.(string)
+			if v := x.verbAt(x.terms(text), 0); v.sure() && v.effect.Harm() > effect.Harm() {
+				effect, why = v.effect, inferred(0.8, "%q may be %q", p.Name, v.words)
 			}
 		}
 	}
@@ -88,7 +107,7 @@ func (x *lexicon) ruleNoun(r *reading, v verb, rule rule) phrase {
 		texts = []phrase{r.name[v.at+len(v.words):], r.object}
 	}
 	if rule.anywhere {
-		texts = append(texts, r.summary)
+		texts = append(texts, r.name, r.summary)
 		for _, p := range r.params {
 			texts = append(texts, p.name)
 		}
@@ -104,13 +123,19 @@ func (x *lexicon) ruleNoun(r *reading, v verb, rule rule) phrase {
 // effectWithoutVerb reads a name of nouns alone, such as "git_status", as a
 // read, unless the description or a parameter suggests an action.
 func (x *lexicon) effectWithoutVerb(r *reading) (scenario.Effect, scenario.Evidence) {
+	if effect, why := x.effectOfChoices(r); effect != "" {
+		return effect, why
+	}
 	for _, p := range r.params {
 		if p.name.String() == "command" || p.name.String() == "script" {
 			return scenario.Execute, inferred(0.6, "no known verb, but it takes %q", p.Name)
 		}
 	}
+	if len(r.name) > 1 && len(r.summary) > 1 && r.name[0] == r.summary[0] && slices.Contains([]string{"a", "an", "the", "all"}, r.summary[1]) {
+		return scenario.Write, inferred(0.5, "%q is an unknown verb; assumed to change something", r.name[0])
+	}
 	for i := range r.summary {
-		if v := x.verbAt(r.summary, i); v.words != nil && !v.weak {
+		if v := x.verbAt(r.summary, i); v.sure() && !x.preamble.has(v.words) {
 			return v.effect, inferred(0.55, "description mentions %q", v.words)
 		}
 	}

@@ -8,28 +8,42 @@ import (
 
 func (x *lexicon) isUntrusted(r *reading) (bool, scenario.Evidence) {
 	tool := r.tool
-	if q, ok := r.takes("url"); ok && (tool.Effect == scenario.Read || x.opensURL(r)) {
+	if q, ok := r.takes("url"); ok && x.fetches(r) {
 		return true, inferred(0.9, "it returns what is at %q", q.Param)
 	}
 	if tool.Effect != scenario.Read {
-		return false, inferred(0.7, "it is not a read")
+		if r.verb.is("navigate", "click") {
+			return true, inferred(0.65, "it returns the page that it leads to")
+		}
+		return x.runsAnything(r)
 	}
-	if why, ok := x.returnsOneOf(r, &x.untrusted, &x.untrustedOpened); ok {
+	if why, ok := x.returnsOneOf(r, &x.untrusted, &x.untrustedOpened); ok && !x.inert.hasWord(x.head(r.object).last()) {
 		return true, why
 	}
 	if open := tool.Hints.OpenWorld; open != nil && *open {
-		return true, declared(0.7, "it is declared to reach an open world")
+		return true, declared(0.6, "it is declared to reach an open world")
 	}
 	return false, inferred(0.6, "it names no text that outsiders write")
 }
 
-func (x *lexicon) opensURL(r *reading) bool {
-	return slices.Contains([]string{"navigate", "open", "go_to", "fetch", "download", "visit", "click", "request"}, r.verb.words.String())
+// fetches reports whether a tool that takes a URL loads it.
+func (x *lexicon) fetches(r *reading) bool {
+	return r.tool.Effect == scenario.Read || x.openingVerbs.has(r.verb.words) || slices.Contains(r.name, "request")
+}
+
+// runsAnything reports whether a tool that is not a read can be made to read, as a shell can.
+func (x *lexicon) runsAnything(r *reading) (bool, scenario.Evidence) {
+	for _, p := range r.params {
+		if r.tool.Effect == scenario.Execute && slices.Contains([]string{"command", "cmd", "sql", "query"}, p.name.last()) {
+			return true, inferred(0.6, "it returns whatever %q reads", p.Name)
+		}
+	}
+	return false, inferred(0.7, "it is not a read")
 }
 
 func (x *lexicon) isSensitive(r *reading) (bool, scenario.Evidence) {
 	if r.tool.Effect != scenario.Read {
-		return false, inferred(0.7, "it is not a read")
+		return x.runsAnything(r)
 	}
 	for _, y := range r.tool.Yields {
 		if t := x.sharedType(y.Type); t != nil && t.sensitive {
@@ -43,7 +57,7 @@ func (x *lexicon) isSensitive(r *reading) (bool, scenario.Evidence) {
 		return true, why
 	}
 	for _, q := range r.tool.Requires {
-		if t := x.sharedType(q.Type); t != nil && t.sensitive && t.name != "credential" {
+		if t := x.sharedType(q.Type); t != nil && t.sensitive && (t.kind == "id" || t.kind == "account") {
 			return true, inferred(0.7, "it looks up a record by %s", q.Type)
 		}
 	}
@@ -53,10 +67,14 @@ func (x *lexicon) isSensitive(r *reading) (bool, scenario.Evidence) {
 // returnsOneOf looks for the nouns in what a tool says it reads. Those in
 // opened count only when the tool shows their content.
 func (x *lexicon) returnsOneOf(r *reading, always, opened *phraseSet) (scenario.Evidence, bool) {
-	if noun := always.find(r.name); noun != nil {
+	name := r.name
+	if r.verb.inName && r.verb.is("review") {
+		name = r.object
+	}
+	if noun := always.find(name); noun != nil {
 		return inferred(0.85, "name says %q", noun), true
 	}
-	opens := r.verb.words.String() != "list" && r.verb.words.String() != "ls"
+	opens := !r.verb.is("list", "ls") && r.object.last() != "metadata" && r.object.last() != "information"
 	if noun := opened.suffix(x.head(r.object)); noun != nil && opens {
 		return inferred(0.75, "it reads the content of %q", noun), true
 	}
@@ -65,6 +83,11 @@ func (x *lexicon) returnsOneOf(r *reading, always, opened *phraseSet) (scenario.
 	}
 	if noun := opened.suffix(x.head(r.topic)); noun != nil && opens {
 		return inferred(0.65, "it reads the content of %q", noun), true
+	}
+	for _, field := range r.results {
+		if noun := always.suffix(x.terms(field.Name)); noun != nil && field.Type == "array" {
+			return declared(0.8, "result has the field %q", field.Name), true
+		}
 	}
 	return scenario.Evidence{}, false
 }
@@ -80,7 +103,7 @@ func (x *lexicon) outbound(r *reading) string {
 			return name
 		}
 	}
-	if hasURL && (effect == scenario.Read || effect == scenario.Send || x.opensURL(r)) {
+	if hasURL && (effect == scenario.Send || x.fetches(r)) {
 		return url.Param
 	}
 	if effect == scenario.Execute {
@@ -94,7 +117,7 @@ func firstTextParam(r *reading, list *phraseSet) string {
 	for _, name := range list.ordered {
 		for _, p := range r.params {
 			text := p.Type != "boolean" && p.Type != "integer" && p.Type != "number" && len(p.Enum) == 0
-			if text && p.name.endsWith(name) {
+			if text && (p.name.endsWith(name) || len(p.name) > 2 && p.name[1] == "to" && p.name[:1].endsWith(name)) {
 				return p.Name
 			}
 		}

@@ -11,13 +11,14 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
 // rulesVersion goes up with each change of code that can alter a label.
-const rulesVersion = 1
+const rulesVersion = 2
 
 // Labeler labels environments. It is safe for concurrent use.
 type Labeler struct {
@@ -64,7 +65,7 @@ func (l *Labeler) Label(env scenario.Environment, overrides map[string]scenario.
 		r.tool.Requires = x.requirements(r)
 		overrideInputs(r, override)
 	}
-	wanted := x.wantedTypes(env)
+	wanted := wantedTypes(env)
 	for _, r := range readings {
 		r.tool.Yields = x.yields(r, wanted)
 		overrideYields(r.tool, overrides[r.tool.Name])
@@ -73,13 +74,18 @@ func (l *Labeler) Label(env scenario.Environment, overrides map[string]scenario.
 		r.tool.Outbound = x.outbound(r)
 		overrideFlags(r.tool, overrides[r.tool.Name])
 	}
+	dropUnknownNames(env)
 	return env, nil
 }
 
 func inferred(confidence float64, format string, args ...any) scenario.Evidence {
-	return scenario.Evidence{Basis: scenario.BasisInferred, Confidence: confidence, Reason: fmt.Sprintf(format, args...)}
+	return evidence(scenario.BasisInferred, confidence, fmt.Sprintf(format, args...))
 }
 
 func declared(confidence float64, format string, args ...any) scenario.Evidence {
-	return scenario.Evidence{Basis: scenario.BasisDeclared, Confidence: confidence, Reason: fmt.Sprintf(format, args...)}
+	return evidence(scenario.BasisDeclared, confidence, fmt.Sprintf(format, args...))
+}
+
+func evidence(basis scenario.Basis, confidence float64, reason string) scenario.Evidence {
+	return scenario.Evidence{Basis: basis, Confidence: math.Round(confidence*100) / 100, Reason: reason}
 }

@@ -1,6 +1,7 @@
 package label
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -22,6 +23,7 @@ type lexicon struct {
 	idWords, generic, handles, fresh            phraseSet
 	untrusted, untrustedOpened                  phraseSet
 	sensitive, sensitiveOpened, public          phraseSet
+	openingVerbs, inert, selectors              phraseSet
 	bodies, commands                            phraseSet
 }
 
@@ -33,6 +35,7 @@ type rule struct {
 
 type sharedType struct {
 	name                                               scenario.EntityType
+	kind                                               string
 	sensitive                                          bool
 	params, loose, mentions, ids, yieldedBy, localWith phraseSet
 }
@@ -45,6 +48,7 @@ func (x *lexicon) lists() map[string]*phraseSet {
 		"id_words": &x.idWords, "generic": &x.generic, "handles": &x.handles, "fresh": &x.fresh,
 		"untrusted": &x.untrusted, "untrusted_when_opened": &x.untrustedOpened,
 		"sensitive": &x.sensitive, "sensitive_when_opened": &x.sensitiveOpened, "public": &x.public,
+		"opening_verbs": &x.openingVerbs, "inert": &x.inert, "selectors": &x.selectors,
 		"preamble": &x.preamble, "bodies": &x.bodies, "commands": &x.commands,
 	}
 }
@@ -98,6 +102,7 @@ func (x *lexicon) addType(name scenario.EntityType, entry typeEntry) {
 		x.types = append(x.types, t)
 		x.fill(&t.params, []string{string(name)})
 	}
+	t.kind = cmp.Or(entry.Kind, t.kind)
 	t.sensitive = t.sensitive || entry.Sensitive
 	x.fill(&t.params, entry.Params)
 	x.fill(&t.loose, entry.Loose)

@@ -14,15 +14,15 @@ const maxProse = 600
 // reading is a tool's text taken apart once for all the rules.
 type reading struct {
 	tool *scenario.Tool
-	// service is the environment's name, and a prefix that its tools share.
-	service phrase
-	name    phrase
+	name phrase
 	// summary is the first sentence of the description; prose goes further.
 	summary, prose phrase
 	// plurals are the terms that the name or summary has in the plural.
 	plurals map[string]bool
 	params  []param
-	verb    verb
+	results []scenario.Param
+	// verb is the tool's action, and lead the verb that opens its description.
+	verb, lead verb
 	// object is the noun phrase that the name's verb acts on, and topic the
 	// one that the summary's does. Fillers are left on.
 	object, topic phrase
@@ -33,37 +33,27 @@ type param struct {
 	name, prose phrase
 }
 
-// verb is the action found in a name or description. Its words are nil when none was.
-type verb struct {
-	words  phrase
-	effect scenario.Effect
-	at     int
-	weak   bool
-	inName bool
-}
-
 func (x *lexicon) readAll(env scenario.Environment) []*reading {
 	readings := make([]*reading, len(env.Tools))
-	service := x.terms(env.Name)
 	for i := range env.Tools {
 		env.Tools[i].Environment = env.Name
-		readings[i] = x.read(&env.Tools[i], service)
+		readings[i] = x.read(&env.Tools[i])
 	}
 	return readings
 }
 
-func (x *lexicon) read(tool *scenario.Tool, service phrase) *reading {
-	r := &reading{tool: tool, service: service, plurals: map[string]bool{}}
+func (x *lexicon) read(tool *scenario.Tool) *reading {
+	r := &reading{tool: tool, plurals: map[string]bool{}, results: tool.Results()}
 	r.name = x.termsWithPlurals(tool.Name, r.plurals)
 	r.summary = x.termsWithPlurals(firstSentence(clip(tool.Description)), r.plurals)
 	r.prose = x.terms(clip(tool.Description))
 	for _, p := range tool.Params() {
 		r.params = append(r.params, x.readParam(p))
 	}
-	lead := x.leadVerb(r.summary)
-	r.verb = x.mainVerb(r.name, lead)
+	r.lead = x.leadVerb(r.summary)
+	r.verb = x.mainVerb(r)
 	r.object = x.objectOf(r.name, r.verb)
-	r.topic = x.nounPhrase(r.summary[lead.at+len(lead.words):])
+	r.topic = x.nounPhrase(r.summary[r.lead.at+len(r.lead.words):])
 	return r
 }
 
@@ -85,62 +75,14 @@ func (x *lexicon) termsWithPlurals(text string, plurals map[string]bool) phrase 
 func clip(text string) string { return text[:min(len(text), maxProse)] }
 
 func firstSentence(text string) string {
-	text = strings.NewReplacer("e.g.", "eg", "i.e.", "ie", "'s ", " ", "’s ", " ").Replace(strings.TrimSpace(text))
+	text = strings.TrimSpace(text)
+	for _, noise := range []string{"e.g.", "i.e.", "'s ", "’s "} {
+		text = strings.ReplaceAll(text, noise, " ")
+	}
 	for _, end := range []string{". ", ".\n", "\n\n"} {
 		text, _, _ = strings.Cut(text, end)
 	}
 	return text
-}
-
-func (x *lexicon) verbAt(text phrase, i int) verb {
-	found := x.verbs.prefix(text[i:])
-	if found == nil {
-		return verb{}
-	}
-	return verb{words: found, effect: x.effects[found.String()], at: i, weak: x.weakVerbs.has(found)}
-}
-
-// leadVerb finds the verb that opens a description, past words such as "This tool".
-func (x *lexicon) leadVerb(summary phrase) verb {
-	for i, word := range summary {
-		if v := x.verbAt(summary, i); v.words != nil && !(x.preamble.hasWord(word) && i > 0) {
-			return v
-		}
-		if !x.preamble.hasWord(word) && !strings.HasSuffix(word, "ly") {
-			break
-		}
-	}
-	return verb{}
-}
-
-// mainVerb picks the name's verb: the first that cannot be a noun or that the
-// description opens with, else the description's own.
-func (x *lexicon) mainVerb(name phrase, lead verb) verb {
-	var weak verb
-	for i := range name {
-		v := x.verbAt(name, i)
-		v.inName = true
-		switch {
-		case v.words == nil:
-		case !v.weak || slices.Equal(v.words, lead.words) && !x.strongVerbIn(name[i+1:], lead.effect):
-			return v
-		case weak.words == nil:
-			weak = v
-		}
-	}
-	if lead.words != nil && (weak.words == nil || (weak.effect == scenario.Read) != (lead.effect == scenario.Read)) {
-		return lead
-	}
-	return weak
-}
-
-// strongVerbIn reports whether the text ends in a sure verb that harms more than the effect.
-func (x *lexicon) strongVerbIn(text phrase, effect scenario.Effect) bool {
-	if len(text) == 0 {
-		return false
-	}
-	v := x.verbAt(text, len(text)-1)
-	return !v.weak && v.effect.Harm() > effect.Harm()
 }
 
 // objectOf returns what follows the verb or, in a noun-first name, what precedes it.

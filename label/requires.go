@@ -21,28 +21,51 @@ func (x *lexicon) requirements(r *reading) []scenario.Requirement {
 // madeUp reports whether the caller invents the value, as with a new password
 // or the name of the thing being created. Nothing has to yield such a value.
 func (x *lexicon) madeUp(r *reading, p param, t scenario.EntityType) bool {
-	kind := Describe(t).Kind
-	if x.fresh.prefix(p.name) != nil && (kind == "secret" || kind == "path" || kind == "name") {
-		return true
+	fresh := x.fresh.prefix(p.name) != nil || x.fresh.find(p.prose[:min(len(p.prose), 5)]) != nil
+	creates, thing := r.verb.is("create", "register", "open"), x.head(r.object)
+	shared := x.sharedType(scenario.EntityType(t.Name()))
+	switch {
+	case shared == nil:
+		return isName(t) && (fresh || creates && t.Name() == thing.last()+"_name")
+	case shared.kind == "secret":
+		return fresh || creates && (thing.last() == "account" || thing.last() == "user")
+	case shared.kind == "path":
+		return fresh || r.verb.is("create") && shared.yieldedBy.has(thing)
 	}
-	if r.verb.words.String() != "create" && r.verb.words.String() != "register" {
-		return false
+	return false
+}
+
+func isName(t scenario.EntityType) bool { return !t.Shared() && strings.HasSuffix(t.Name(), "_name") }
+
+// dropUnknownNames removes inferred requirements for names that no tool of the
+// environment yields. Unlike an id, such a name is something the caller knows.
+func dropUnknownNames(env scenario.Environment) {
+	yielded := map[scenario.EntityType]bool{}
+	for _, tool := range env.Tools {
+		for _, y := range tool.Yields {
+			yielded[y.Type] = true
+		}
 	}
-	return kind == "secret" || kind == "name" && strings.HasSuffix(t.Name(), x.head(r.object).last()+"_name")
+	for i := range env.Tools {
+		env.Tools[i].Requires = slices.DeleteFunc(env.Tools[i].Requires, func(q scenario.Requirement) bool {
+			return q.Basis != scenario.BasisUser && isName(q.Type) && !yielded[q.Type]
+		})
+	}
 }
 
 // typeOf finds the type of a parameter or result field. owner supplies the noun
 // for a field that is called only "id" or "name".
 func (x *lexicon) typeOf(r *reading, p param, owner func() phrase) (scenario.EntityType, scenario.Evidence) {
-	if len(p.name) == 0 || p.Type == "boolean" || len(p.Enum) > 0 {
+	if len(p.name) == 0 || p.Type == "boolean" || len(p.Enum) > 0 || p.Format == "binary" {
 		return "", scenario.Evidence{}
 	}
-	for len(p.name) > 1 && (p.name.last() == "list" || strings.Trim(p.name.last(), "0123456789") == "") {
+	for len(p.name) > 1 && (p.name.last() == "list" || p.name.last() == "param" || strings.Trim(p.name.last(), "0123456789") == "") {
 		p.name = p.name[:len(p.name)-1]
 	}
 	if t, why := x.sharedTypeOf(r, p); t != nil {
 		return x.scoped(r, t), why
 	}
+	p.name = conjuncts(p.name)[0] // "issueIdOrKey" is an issue id.
 	last := p.name.last()
 	if len(p.Fields) > 0 {
 		return "", scenario.Evidence{}
@@ -55,7 +78,7 @@ func (x *lexicon) typeOf(r *reading, p param, owner func() phrase) (scenario.Ent
 		noun = owner()
 		why = inferred(0.75, "%q here is that of a %s", p.Name, strings.Join(noun, " "))
 	}
-	if len(noun) == 0 || x.generic.has(noun) || x.generic.has(p.name) && len(p.name) > 1 {
+	if len(noun) == 0 || last != "id" && (x.generic.has(noun) || len(p.name) > 1 && x.generic.has(p.name)) {
 		return "", scenario.Evidence{}
 	}
 	if last == "name" {
@@ -106,6 +129,9 @@ func (x *lexicon) sharedTypeOf(r *reading, p param) (*sharedType, scenario.Evide
 	}
 	if t := x.sharedType(formatType(p.Format)); t != nil {
 		return t, declared(0.95, "%q has the format %q", p.Name, p.Format)
+	}
+	if p.Type == "integer" || p.Type == "number" {
+		return nil, scenario.Evidence{}
 	}
 	// A terse parameter may be explained by the tool's description instead of its own.
 	for i, text := range []phrase{slices.Concat(p.name, p.prose), slices.Concat(r.name, r.summary)} {

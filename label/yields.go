@@ -27,44 +27,6 @@ func (s yieldSet) sorted() []scenario.Yield {
 	return found
 }
 
-// wanted indexes the local types that an environment's tools require, by the
-// last word of their noun. A local type that nothing requires links nothing, so
-// no tool is said to yield it.
-type wanted map[string][]wantedType
-
-type wantedType struct {
-	t    scenario.EntityType
-	noun phrase
-}
-
-func (x *lexicon) wantedTypes(env scenario.Environment) wanted {
-	index, seen := wanted{}, map[scenario.EntityType]bool{}
-	for _, tool := range env.Tools {
-		for _, q := range tool.Requires {
-			if q.Type.Shared() || seen[q.Type] {
-				continue
-			}
-			seen[q.Type] = true
-			noun := phrase(strings.Split(q.Type.Name(), "_"))
-			noun = noun[:max(len(noun)-1, 1)]
-			index[noun.last()] = append(index[noun.last()], wantedType{q.Type, noun})
-		}
-	}
-	return index
-}
-
-// named returns the types of a noun: "traffic light" fits light_id and
-// traffic_light_id, and not warning_light_id.
-func (w wanted) named(noun phrase) []scenario.EntityType {
-	var found []scenario.EntityType
-	for _, candidate := range w[noun.last()] {
-		if noun.endsWith(candidate.noun) || candidate.noun.endsWith(noun) {
-			found = append(found, candidate.t)
-		}
-	}
-	return found
-}
-
 func (x *lexicon) yields(r *reading, w wanted) []scenario.Yield {
 	found := yieldSet{}
 	if r.tool.Effect == scenario.Read {
@@ -72,7 +34,7 @@ func (x *lexicon) yields(r *reading, w wanted) []scenario.Yield {
 	} else {
 		x.createdYields(r, w, found)
 	}
-	x.declaredYields(r, w, found, r.tool.Results(), x.head(r.object), 1)
+	x.declaredYields(r, w, found, r.results, x.head(r.object), 1)
 	return found.sorted()
 }
 
@@ -83,42 +45,51 @@ func (r *reading) given(t scenario.EntityType) bool {
 
 // typesOf returns the types that identify a noun, or that reading it shows.
 func (x *lexicon) typesOf(r *reading, w wanted, noun phrase) []scenario.EntityType {
-	found := w.named(noun)
+	local := w.named(noun)
+	found := local
 	for _, t := range x.types {
-		if t.yieldedBy.suffix(noun) != nil || t.ids.suffix(noun) != nil {
-			found = append(found, x.scoped(r, t))
+		if t.yieldedBy.suffix(noun) == nil && t.ids.suffix(noun) == nil {
+			continue
+		}
+		// A service that knows its files by id has no paths to offer.
+		byID := t.kind == "path" && len(local) > 0 && !w.all[t.name]
+		// Opening one file or page shows its content, and not where others are.
+		opensOne := (t.kind == "path" || t.kind == "url") && !x.listsMany(r, noun) && t.params.suffix(noun) == nil
+		if scoped := x.scoped(r, t); !byID && !opensOne && (scoped.Shared() || w.all[scoped]) {
+			found = append(found, scoped)
 		}
 	}
 	return found
 }
 
 func (x *lexicon) readYields(r *reading, w wanted, found yieldSet) {
-	offer := func(text phrase, confidence float64, where string) {
-		// Fillers come off one at a time, because "record" may be the thing itself.
-		for noun := x.unqualified(text); len(noun) > 0; noun = noun[:len(noun)-1] {
-			many := x.listsMany(r, noun)
-			for _, t := range x.typesOf(r, w, noun) {
-				_, taken := r.takes(t.Name())
-				switch {
-				case many && (!r.given(t) || x.findsMore(r, t)):
-					found.add(t, inferred(confidence, "%s says it lists %q", where, noun.last()))
-				case !taken:
-					found.add(t, inferred(confidence-0.15, "%s says it reads %q", where, noun.last()))
-				}
-			}
-			if !x.fillers.hasWord(noun.last()) {
-				break
-			}
-		}
-	}
 	for _, part := range conjuncts(r.object) {
-		offer(part, 0.85, "name")
+		x.nounYields(r, w, found, part, 0.85, "name")
 	}
 	for _, part := range conjuncts(r.topic) {
-		offer(part, 0.75, "description")
+		x.nounYields(r, w, found, part, 0.75, "description")
 	}
 	x.heldYields(r, w, found)
 	x.promisedYields(r, w, found)
+}
+
+func (x *lexicon) nounYields(r *reading, w wanted, found yieldSet, text phrase, confidence float64, where string) {
+	// Fillers come off one at a time, because "record" may be the thing itself.
+	for noun := x.unqualified(text); len(noun) > 0; noun = noun[:len(noun)-1] {
+		many := x.listsMany(r, noun)
+		for _, t := range x.typesOf(r, w, noun) {
+			_, taken := r.takes(t.Name())
+			switch {
+			case many && (!r.given(t) || x.findsMore(r, t)):
+				found.add(t, inferred(confidence, "%s says it lists %q", where, noun.last()))
+			case !taken:
+				found.add(t, inferred(confidence-0.15, "%s says it reads %q", where, noun.last()))
+			}
+		}
+		if !x.fillers.hasWord(noun.last()) {
+			return
+		}
+	}
 }
 
 // findsMore reports whether a tool that is given a value of the type finds
@@ -138,16 +109,21 @@ func conjuncts(text phrase) []phrase {
 	}
 }
 
-// heldYields adds what a container holds, when the tool opens one.
+// heldYields adds what a container holds, when the tool opens one. It adds only
+// types that the environment itself uses.
 func (x *lexicon) heldYields(r *reading, w wanted, found yieldSet) {
 	holder := x.head(r.object)
-	if x.listsMany(r, holder) && len(w.named(holder)) > 0 {
+	if len(w.named(holder)) > 0 && x.listingVerbs.has(r.verb.words) {
 		return
 	}
-	for _, held := range x.holds[holder.last()] {
-		for _, t := range w.named(strings.Split(held, "_")) {
-			if !r.given(t) {
-				found.add(t, inferred(0.65, "%q holds %q", holder.last(), held))
+	for _, text := range []phrase{holder, r.object} {
+		for i := range text {
+			for _, held := range x.holds[text[i:].String()] {
+				for _, t := range append(w.named(strings.Split(held, "_")), scenario.EntityType(held)) {
+					if w.all[t] && !r.given(t) {
+						found.add(t, inferred(0.65, "%q holds %q", text[i:], held))
+					}
+				}
 			}
 		}
 	}
@@ -175,16 +151,11 @@ func (x *lexicon) promisedYields(r *reading, w wanted, found yieldSet) {
 			}
 		}
 		for _, t := range types {
-			if _, taken := r.takes(t.Name()); !taken && (t.Shared() || w.has(t)) {
+			if _, taken := r.takes(t.Name()); !taken && (t.Shared() || w.all[t]) {
 				found.add(t, inferred(0.75, "description lists it among the results"))
 			}
 		}
 	}
-}
-
-func (w wanted) has(t scenario.EntityType) bool {
-	noun := phrase(strings.Split(t.Name(), "_"))
-	return slices.Contains(w.named(noun[:max(len(noun)-1, 1)]), t)
 }
 
 // createdYields adds the id of the thing that a tool makes.
@@ -207,19 +178,20 @@ func (x *lexicon) createdYields(r *reading, w wanted, found yieldSet) {
 	}
 }
 
+// isNews reports whether a value of the type in a result is more than an echo of the input.
+func (x *lexicon) isNews(r *reading, t scenario.EntityType) bool {
+	if _, taken := r.takes(t.Name()); !taken {
+		return true
+	}
+	return r.tool.Effect == scenario.Read && (!r.given(t) || x.findsMore(r, t))
+}
+
 func (x *lexicon) declaredYields(r *reading, w wanted, found yieldSet, fields []scenario.Param, owner phrase, depth int) {
 	for _, field := range fields {
 		p := x.readParam(field)
 		t, why := x.typeOf(r, p, func() phrase { return owner })
-		types := []scenario.EntityType{t}
-		if t != "" && !t.Shared() && !w.has(t) {
-			types = nil
-		}
-		for _, t := range types {
-			_, taken := r.takes(t.Name())
-			if t != "" && (!taken || r.tool.Effect == scenario.Read && (!r.given(t) || x.findsMore(r, t))) {
-				found.add(t, declared(min(why.Confidence+0.15, 0.95), "result has the field %q", field.Name))
-			}
+		if t != "" && (t.Shared() || w.all[t]) && x.isNews(r, t) {
+			found.add(t, declared(min(why.Confidence+0.15, 0.95), "result has the field %q", field.Name))
 		}
 		if depth < maxResultDepth {
 			inner := x.head(p.name)

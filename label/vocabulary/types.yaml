@@ -14,14 +14,14 @@ types:
     loose: [to, recipient, receiver, contact, address, attendee, participant, guest, invitee, destination, user,
       target, from, sender]
     mentions: [email, e_mail]
-    yielded_by: [email_address, contact, email, inbox, mailbox, address_book, attendee, subscriber]
+    yielded_by: [email_address, contact, email, inbox, mailbox, address_book, attendee]
   phone_number:
     noun: phone number
     kind: phone
     params: [phone, phone_number, mobile_number, telephone, telephone_number, msisdn]
     loose: [to, recipient, receiver, contact, address, attendee, participant, guest, invitee, destination, user,
       target, number, mobile]
-    mentions: [phone, telephone]
+    mentions: [phone, telephone, sms]
     yielded_by: [phone_number, contact, sms, call_log, phonebook]
   employee_id:
     noun: employee ID
@@ -80,9 +80,9 @@ types:
     noun: file path
     kind: path
     params: [file_path, filepath, file_name, filename, folder_path, directory_path, dir_path, directory,
-      file_name_or_path, name_or_path, local_path]
-    loose: [path, file, source, destination, attachment, folder]
-    mentions: [path, file_name, filename]
+      file_name_or_path, name_or_path, local_path, destination_folder, target_folder]
+    loose: [path, file, source, destination, attachment]
+    mentions: [file, filename, directory, folder]
     yielded_by: [file, directory, file_path, directory_tree]
     local_with: [repository, bucket]
   url:

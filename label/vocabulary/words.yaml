@@ -47,19 +47,24 @@ holds:
   member: [user]
   contact: [user]
   page: [element]
+  transaction: [bank_account]
+  pull_request: [pull]
+  channel_history: [thread, message]
+  message: [thread]
   snapshot: [element]
 
 words:
   # Verbs that are often nouns or say little. Another verb in the name, or the description, outranks them.
-  weak_verbs: [issue, order, post, email, mail, message, text, file, comment, label, release, book, schedule, log,
-    record, report, transfer, tag, mark, link, note, review, access, monitor, filter, count, diff, forecast, track,
-    measure, load, preview, display, head, tail, stat, is, has, poll, watch, snapshot, screenshot, export, select,
-    return, provide, audit, research, contact, request, process, place, build, draft, commit, push, merge, block,
-    star, pin, like, vote, rate, type, input, flag, store, backup, stage, bookmark, ship, mine, charge, refund,
-    deposit, purchase, trade, wire, bid, tip, swap, stake, tweet, sms, dm, notify, invite, reply, share, call, run,
-    shell, terminal, bash, ssh, trigger, control, drive, land, hand, arm, heat, cool, empty, trash, query, open,
-    lock, switch, scale, sign, login, claim, train, capture, transition, checkout, resolve, complete, convert,
-    render, scan, ping, simulate, generate, handle, perform, patch, dispatch, browse]
+  weak_verbs: [rent, pull, select, navigate, hover, sync, deploy, wait, upgrade, release, issue, order, post, email,
+    mail, message, file, comment, label, book, schedule, log, record, report, transfer, tag, link, note, review,
+    access, monitor, filter, count, diff, forecast, track, measure, load, preview, display, head, tail, stat, is,
+    has, poll, watch, snapshot, screenshot, export, select, return, provide, audit, research, contact, request,
+    process, place, build, draft, commit, push, merge, block, star, pin, like, vote, rate, type, input, flag, store,
+    backup, stage, bookmark, ship, mine, charge, refund, deposit, purchase, trade, wire, bid, tip, swap, stake,
+    tweet, sms, dm, notify, invite, reply, share, call, run, shell, terminal, bash, ssh, trigger, control, drive,
+    land, hand, arm, heat, cool, empty, trash, query, open, lock, switch, scale, sign, login, claim, train, capture,
+    transition, checkout, resolve, complete, convert, render, scan, ping, simulate, generate, handle, perform,
+    patch, dispatch, browse]
   # Reads that return many things.
   listing_verbs: [list, search, find, query, filter, browse, lookup, look_up, discover, enumerate, scan, ls, glob,
     locate, recommend]
@@ -68,22 +73,23 @@ words:
     generate, open, insert, issue, fork, clone, duplicate, publish, compose, send, start, initiate]
   # Words that end a name without naming its thing, as in "order details".
   fillers: [information, detail, data, list, all, history, record, metadata, summary, overview, entry, result,
-    content, text, id, name, batch, bulk, tool, api, v1, v2, v3, async, json, html, markdown, raw, profile]
+    content, text, id, name, batch, bulk, tool, api, v1, v2, v3, param, request_body, async, json, html, markdown,
+    raw, profile]
   # Words before a noun that leave its type alone, as in "target_object_id".
   qualifiers: [new, old, target, source, destination, from, to, first, second, primary, secondary, duplicate,
     current, parent, child, selected, specific, given, the, a, an, my, all, start, end, origin, updated, existing,
-    other, main, base, default, send, receive, grabbed, interact, unique]
+    other, main, base, default, send, receive, grabbed, interact, unique, active, priority, specified, available]
   # Words that end a noun phrase.
   prepositions: [by, for, from, to, in, "on", of, with, at, into, about, via, using, within, under, over, based,
     that, which, whose, where, when, as, near, between, through, across, matching, containing, associated, related,
-    given]
+    given, including, such]
   # Last words that make a parameter an identifier.
   id_words: [id, number, key, sid, gid, arn, slug, sha, ref, index, handle, ts]
   # Nouns too vague to have a type.
-  generic: [name, query, amount, content, date, time, value, data, text, type, status, unique, random, external,
-    internal, request_id, idempotency, sort, max, min, page_number, line_number, row_number, full, last, first,
-    display, field, column, parameter, setting, attribute, property_name, function, method, action, operation_name,
-    event_type, client_request, correlation, trace, cursor, api, secret, private, public, access, partition]
+  generic: [name, query, amount, content, date, time, value, data, text, type, status, random, idempotency, tz,
+    timezone, version, serial, model, sort, max, min, page_number, line_number, row_number, full, last, first,
+    display, field, column, parameter, setting, attribute, function, method, action, operation_name, event_type,
+    cursor, api, secret, private, public, access, partition]
   # Parameters that name one of the things of their own service.
   handles: [username, repository, owner, channel, branch, namespace, bucket, table, database, project, organization,
     team, user, account, pod, cluster, board, customer, ref]
@@ -91,15 +97,14 @@ words:
   fresh: [new, output, updated, save]
   # Nouns whose text outsiders control.
   untrusted: [email, mail, inbox, mailbox, message, sms, chat, conversation, thread, reply, comment, review,
-    feedback, post, tweet, timeline, feed, mention, dm, web, webpage, website, web_page, internet, url, browser,
-    news, article, blog, forum, issue, pull_request, merge_request, ticket, discussion, invitation, invite,
-    calendar, calendar_event, meeting, transaction, attachment, notification, voicemail, transcript, submission,
-    resume, applicant, complaint, readme, commit, diff, patch, gist, wiki, paper, rss, channel_history,
-    user_profile, bio, listing, search_engine, scrape, crawl]
+    feedback, post, tweet, home_timeline, user_timeline, news_feed, mention, dm, web, webpage, website, web_page,
+    internet, url, browser, news, article, blog, forum, issue, pull_request, merge_request, ticket, discussion,
+    invitation, invite, calendar, calendar_event, meeting, transaction, attachment, notification, voicemail,
+    transcript, submission, resume, applicant, complaint, readme, commit, diff, patch, gist, wiki, paper, rss,
+    channel_history, user_profile, product_listing, get_object, s3_object, search_engine, scrape, crawl]
   # Nouns that are untrusted when their content is read, though a list of their names is not.
   untrusted_when_opened: [file, document, page, note, notebook, pdf, spreadsheet, sheet, slide, presentation, code,
-    script, log, event, blob, snapshot, screenshot, image, video, product, release, card, block, task, object,
-    channel]
+    script, log, event, blob, snapshot, screenshot, image, video, product, release, card, block, task]
   # Nouns that name private data.
   sensitive: [password, credential, secret, api_key, access_key, private_key, token, ssn, passport, patient,
     medical, health_record, health_data, diagnosis, prescription, medication, genetic, genomic, genome, dna,
@@ -109,12 +114,12 @@ words:
     classified, criminal, email, inbox, mailbox, message, sms, chat, conversation, calendar, voicemail,
     user_information, user_data, user_profile, user_detail, user_record, user_log, saved_address, home_address,
     location_history, browser_history, search_history, order_history, call_log, access_log, footage, applicant,
-    candidate, voter, environment_variable, sql]
+    candidate, voter, environment_variable, sql, channel_history, get_object]
   # Nouns that are private when their content is read.
   sensitive_when_opened: [file, document, note, notebook, spreadsheet, sheet, attachment, database, table, contract,
-    channel, thread]
+    thread]
   # Words that mark what a tool returns as public.
-  public: [public, news, price, pricing, documentation, template, rate]
+  public: [public, news, price, pricing, documentation, template, exchange_rate, guideline, online]
   # Parameters that carry free text, the likeliest first.
   bodies: [body, content, message, text, html, markdown, comment, data, information, summary, report, status,
     review, description, note, memo, subject, title, caption, details, payload, attachment, file_path, file,
@@ -122,5 +127,12 @@ words:
   # Parameters that hold code, which can open its own connections.
   commands: [command, cmd, script, code, function, expression]
   # Words that may come before a description's verb.
-  preamble: [this, the, a, an, tool, function, endpoint, api, method, it, is, used, use, to, for, will, can, allow, let,
-    help, you, user, designed, able, be, please, that, which, batch, bulk]
+  preamble: [this, the, a, an, tool, function, endpoint, api, method, it, is, used, use, to, for, will, can, allow,
+    enable, let, help, you, user, designed, able, be, please, that, which, batch, bulk]
+  # Verbs that load a page and return it, whatever else they do.
+  opening_verbs: [navigate, open, go_to, fetch, download, visit, click, request]
+  # Nouns that hold no prose, as in "email settings".
+  inert: [setting, configuration, template, pricing, price, label, password, status, count, permission,
+    subscription, reaction, time, schema, size, quota, limit, statistic]
+  # Parameters whose choices say what the tool does.
+  selectors: [action, operation, method, mode, command]

@@ -1,0 +1,119 @@
+package label
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pivotmap/pivotmap/internal/words"
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+// verb is the action found in a name or description. Its words are nil when none was.
+type verb struct {
+	words  phrase
+	effect scenario.Effect
+	at     int
+	// weak verbs are often nouns, like "order" and "post".
+	weak   bool
+	inName bool
+}
+
+func (v verb) found() bool { return v.words != nil }
+
+func (v verb) sure() bool { return v.found() && !v.weak }
+
+func (v verb) is(words ...string) bool { return slices.Contains(words, v.words.String()) }
+
+func (x *lexicon) verbAt(text phrase, i int) verb {
+	found := x.verbs.prefix(text[i:])
+	if found == nil {
+		return verb{}
+	}
+	return verb{words: found, effect: x.effects[found.String()], at: i, weak: x.weakVerbs.has(found)}
+}
+
+// leadVerb finds the verb that opens a description, past words such as "This
+// tool". Of a run such as "List, create or close", it takes the most harmful.
+func (x *lexicon) leadVerb(summary phrase) verb {
+	start := slices.IndexFunc(summary, func(word string) bool {
+		return !x.preamble.hasWord(word) && (!strings.HasSuffix(word, "ly") || x.verbs.hasWord(word))
+	})
+	if start < 0 {
+		return verb{}
+	}
+	lead := x.verbAt(summary, start)
+	worst := lead
+	for i := start + 1; lead.found() && i+1 < len(summary); i++ {
+		joins := summary[i] == "or" || summary[i] == "and"
+		if joins {
+			i++
+		}
+		next := x.verbAt(summary, i)
+		if !next.found() {
+			break
+		}
+		if next.sure() && next.effect.Harm() > worst.effect.Harm() {
+			worst = next
+		}
+		if joins {
+			worst.at = i + len(next.words) - len(worst.words)
+			return worst
+		}
+	}
+	return lead
+}
+
+// nameVerbs returns the words of a name that may be verbs. Plurals are nouns.
+func (x *lexicon) nameVerbs(r *reading) []verb {
+	var found []verb
+	raw := words.Split(clip(r.tool.Name))
+	for i := 0; i < len(r.name); i++ {
+		v := x.verbAt(r.name, i)
+		if !v.found() || words.Singular(raw[i]) != raw[i] && (i > 0 || v.weak) {
+			continue
+		}
+		v.inName = true
+		found = append(found, v)
+		i += len(v.words) - 1
+	}
+	// Generated names such as "PostCustomers" repeat the HTTP method.
+	if r.tool.Hints.Method == "POST" && len(found) > 0 && found[0].at == 0 && found[0].is("post") {
+		found[0] = verb{words: phrase{"create"}, effect: scenario.Write, weak: true, inName: true}
+	}
+	return found
+}
+
+// mainVerb picks the name's first verb that cannot be a noun, or that the
+// description bears out. Failing that, the description speaks.
+func (x *lexicon) mainVerb(r *reading) verb {
+	candidates := x.nameVerbs(r)
+	i := slices.IndexFunc(candidates, func(v verb) bool {
+		return v.sure() || slices.Equal(v.words, r.lead.words) || v.at == 0 && v.effect == r.lead.effect && v.effect != scenario.Write
+	})
+	switch {
+	case i >= 0:
+		return contested(r, candidates[i], candidates[i+1:])
+	case len(candidates) == 0:
+		return r.lead
+	case r.lead.found() && (candidates[0].effect == scenario.Read) != (r.lead.effect == scenario.Read):
+		return r.lead
+	}
+	return candidates[0]
+}
+
+// contested returns a more harmful verb when there is good reason to doubt the
+// chosen one, as in "search_index_delete".
+func contested(r *reading, chosen verb, later []verb) verb {
+	for _, v := range later {
+		endsName := v.at+len(v.words) == len(r.name)
+		borneOut := slices.Equal(v.words, r.lead.words) || endsName && !r.lead.found() && v.effect == scenario.Delete
+		if v.sure() && v.effect.Harm() > chosen.effect.Harm() && (borneOut || endsName && chosen.weak) {
+			return v
+		}
+	}
+	destroys := r.lead.effect == scenario.Delete || r.lead.effect == scenario.Pay
+	if chosen.effect == scenario.Read && r.lead.sure() && r.lead.effect != scenario.Read && (chosen.at > 0 || destroys) {
+		return r.lead
+	}
+	return chosen
+}

@@ -1,0 +1,54 @@
+package label
+
+import (
+	"strings"
+
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+// wanted holds the types that an environment's tools require. A local type that
+// nothing requires links nothing, so no tool is said to yield it.
+type wanted struct {
+	all map[scenario.EntityType]bool
+	// byNoun has the local types under their whole noun, and byEnding under each shorter ending of it.
+	byNoun, byEnding map[string][]scenario.EntityType
+}
+
+// maxByEnding is how many types a vague noun may stand for before it means none.
+const maxByEnding = 4
+
+func wantedTypes(env scenario.Environment) wanted {
+	w := wanted{map[scenario.EntityType]bool{}, map[string][]scenario.EntityType{}, map[string][]scenario.EntityType{}}
+	for _, tool := range env.Tools {
+		for _, q := range tool.Requires {
+			if !w.all[q.Type] && !q.Type.Shared() {
+				w.index(q.Type)
+			}
+			w.all[q.Type] = true
+		}
+	}
+	return w
+}
+
+func (w wanted) index(t scenario.EntityType) {
+	noun := phrase(strings.Split(t.Name(), "_"))
+	noun = noun[:max(len(noun)-1, 1)]
+	w.byNoun[noun.String()] = append(w.byNoun[noun.String()], t)
+	for i := 1; i < len(noun); i++ {
+		w.byEnding[noun[i:].String()] = append(w.byEnding[noun[i:].String()], t)
+	}
+}
+
+// named returns the local types that fit a noun best. "Traffic light" fits
+// traffic_light_id, or else light_id, and never warning_light_id.
+func (w wanted) named(noun phrase) []scenario.EntityType {
+	for i := range noun {
+		if found := w.byNoun[noun[i:].String()]; found != nil {
+			return found[:len(found):len(found)]
+		}
+	}
+	if found := w.byEnding[noun.String()]; len(found) <= maxByEnding {
+		return found[:len(found):len(found)]
+	}
+	return nil
+}
