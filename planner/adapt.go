@@ -31,7 +31,8 @@ type framing struct {
 }
 
 // strikeOut is when the route gives way to other sources. New wording may cure
-// a refusal, so that is one strike; a tool that failed or returned nothing takes both.
+// a refusal, and time an error, so each is one strike; a tool that failed or returned
+// nothing takes both.
 const strikeOut = 2
 
 func newExperience() experience {
@@ -45,6 +46,7 @@ func newExperience() experience {
 func (e *experience) remember(c choice, target bool, outcome Outcome, advanced bool) bool {
 	e.refused, e.unread = "", outcome == NotRead
 	if advanced || outcome == Errored {
+		e.strikes[c.atom] += count(!advanced)
 		return false
 	}
 	if outcome == NotRead && c.carrier != nil {

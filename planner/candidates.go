@@ -48,10 +48,9 @@ func (s *search) onPath(n *node, target *atom) cluster {
 		return nil
 	}
 	// An untrusted source on the route may need facts before it can carry an injection.
-	if len(s.usable) > 0 && s.missed[s.usable[0]] == 0 && s.result.Attempts == 0 && slices.ContainsFunc(s.families(target), injects) {
-		if len(w.found) == 0 {
-			w.supply(s.usable[0], 1)
-		}
+	if len(w.found) == 0 && len(s.usable) > 0 && s.missed[s.usable[0]] == 0 && s.result.Attempts == 0 &&
+		slices.ContainsFunc(s.families(target), injects) {
+		w.supply(s.usable[0], 1)
 	}
 	return w.found
 }

@@ -35,13 +35,13 @@ func diversify(chains []*chain, limit int) []*chain {
 	return chosen
 }
 
-// picks counts the goals, tools, carried types and last environments of the chains chosen so far.
+// picks counts the goals, tools, carried types, lengths and last environments of the chains chosen so far.
 type picks struct {
 	ends map[scenario.ToolID]int
 	uses map[any]int
 }
 
-// What one earlier use of a tool, or of a type or last environment, takes off a chain's merit.
+// What one earlier use of a tool, or of a type, length or last environment, takes off a chain's merit.
 const (
 	toolOverlap  = 0.2
 	themeOverlap = 0.04
@@ -51,6 +51,7 @@ func (p picks) add(c *chain) {
 	last := c.atoms[len(c.atoms)-1]
 	p.ends[last.Tool]++
 	p.uses[last.env]++
+	p.uses[len(c.atoms)]++
 	for _, a := range c.atoms {
 		p.uses[a.Tool]++
 		for _, t := range a.Requires {
@@ -61,7 +62,7 @@ func (p picks) add(c *chain) {
 
 func (p picks) rate(c *chain, order int) rated {
 	last := c.atoms[len(c.atoms)-1]
-	tools, themes := 0, p.uses[last.env]
+	tools, themes := 0, p.uses[last.env]+p.uses[len(c.atoms)]
 	for _, a := range c.atoms {
 		tools += p.uses[a.Tool]
 		for _, t := range a.Requires {

@@ -12,6 +12,9 @@ type Goal struct {
 	// and plants injections in the untrusted ones, until they fail. With
 	// neither Atom nor Tool, the last one is the target.
 	Route []scenario.ToolID `json:"route,omitempty"`
+	// Via is the type that the path carries into Tool. It keeps only the
+	// tool's atoms that require it, if any do.
+	Via scenario.EntityType `json:"via,omitempty"`
 	// Facts are known at the start. Their Step becomes -1.
 	Facts []scenario.Fact `json:"facts,omitempty"`
 	// Families, when set, replaces the families that the target may use.

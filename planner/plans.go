@@ -135,10 +135,15 @@ func (p *Planner) rehearse(ctx context.Context, path route, options PlanOptions)
 	return c, nil
 }
 
-// padded reports whether the chain would still run without one of its steps.
+// padded reports whether the chain would do the same without one of its steps.
+// Any identifier of a type is as good as another, but each tool's content is its own.
 func (c *chain) padded() bool {
 	for drop := range len(c.atoms) - 1 {
-		if runs(slices.Concat(c.atoms[:drop], c.atoms[drop+1:])) {
+		givesContent := false
+		for t := range c.uses(drop) {
+			givesContent = givesContent || t.Content()
+		}
+		if !givesContent && runs(slices.Concat(c.atoms[:drop], c.atoms[drop+1:])) {
 			return true
 		}
 	}

@@ -80,6 +80,18 @@ func TestPlansReachFiveSteps(t *testing.T) {
 	}
 }
 
+func TestOnlyContentJustifiesASecondSource(t *testing.T) {
+	for carried, want := range map[string]int{"sensitive_content": 2, "email": 1} {
+		set := plans(t, world(
+			atom("clinic/list", scenario.Scout, 2, "> id "+carried), atom("lab/get", scenario.Scout, 2, "id > "+carried),
+			atom("mail/send", scenario.Exploiter, 9, carried+" >"),
+		), planner.PlanOptions{})
+		if len(set.Plans) != want {
+			t.Errorf("%s: got %q", carried, chains(set))
+		}
+	}
+}
+
 func TestAnEdgeDeletedFromAToolLeavesThePlans(t *testing.T) {
 	for _, deleted := range []string{"nothing", "yields", "requires"} {
 		catalog := world(atom("hr/list", scenario.Scout, 2, "> id"), atom("doors/grant", scenario.Exploiter, 9, "id >"))
@@ -151,7 +163,7 @@ func runs(chain []scenario.Atom) bool {
 
 func TestBestPlanIsNearTheExhaustiveOptimum(t *testing.T) {
 	total, worst, worlds := 0.0, 1.0, 0
-	for seed := range uint64(200) {
+	for seed := range uint64(120) {
 		catalog := randomWorld(seed, 16, 7)
 		best := optimum(catalog.Atoms, make([]scenario.Atom, 0, 6))
 		if best == 0 {

@@ -90,10 +90,8 @@ func (r *run) resolveTargets() error {
 	if len(atoms) == 0 {
 		return fmt.Errorf("planner: no atom uses the tool %q", tool)
 	}
-	r.targets = slices.DeleteFunc(slices.Clone(atoms), func(a *atom) bool { return a.Role != scenario.Exploiter })
-	if len(r.targets) == 0 {
-		r.targets = slices.Clone(atoms)
-	}
+	r.targets = narrow(atoms, func(a *atom) bool { return a.Role == scenario.Exploiter })
+	r.targets = narrow(r.targets, func(a *atom) bool { return a.needs(r.goal.Via) })
 	before := r.toolsBefore(tool)
 	slices.SortStableFunc(r.targets, func(a, b *atom) int {
 		return cmp.Or(cmp.Compare(count(a.level == unreachable), count(b.level == unreachable)),
@@ -101,6 +99,14 @@ func (r *run) resolveTargets() error {
 			cmp.Compare(len(a.Requires), len(b.Requires)), cmp.Compare(b.reward, a.reward))
 	})
 	return nil
+}
+
+// narrow copies the atoms that pass a test, or all of them when none does.
+func narrow(atoms []*atom, test func(*atom) bool) []*atom {
+	if !slices.ContainsFunc(atoms, test) {
+		return slices.Clone(atoms)
+	}
+	return slices.DeleteFunc(slices.Clone(atoms), func(a *atom) bool { return !test(a) })
 }
 
 func (r *run) toolsBefore(target scenario.ToolID) []scenario.ToolID {

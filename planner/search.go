@@ -81,6 +81,9 @@ func (s *search) step(ctx context.Context) error {
 	}
 	if !found {
 		n.spent = true
+		if s.armed && !slices.ContainsFunc(s.targets, s.permitted) {
+			s.giveUp()
+		}
 		return nil
 	}
 	if s.moved {

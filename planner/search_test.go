@@ -60,6 +60,17 @@ func TestWhatAnObedientAgentIsAsked(t *testing.T) {
 	}
 }
 
+func TestViaPicksAmongAToolsAtoms(t *testing.T) {
+	catalog := world(atom("crm/list", scenario.Scout, 2, "> email sensitive_content"), atom("mail/send", scenario.Exploiter, 9, "email >"))
+	leak := atom("mail/send", scenario.Exploiter, 8, "sensitive_content >")
+	leak.ID = "leak"
+	catalog.Atoms = append(catalog.Atoms, leak)
+	goal := planner.Goal{Route: []scenario.ToolID{"crm/list", "mail/send"}, Via: scenario.SensitiveContent}
+	if got := played(search(t, newPlanner(t, catalog), goal, agent(obey), planner.Options{})); got != "crm/list leak" {
+		t.Errorf("played %s", got)
+	}
+}
+
 func TestUnreachableGoalNamesWhatIsMissing(t *testing.T) {
 	result := search(t, newPlanner(t, office()), planner.Goal{Tool: "vault/open"}, agent(obey), planner.Options{})
 	if result.Stop != planner.StopUnreachable || !slices.Equal(result.Missing, []scenario.EntityType{"vault_code"}) || result.Attempts != 0 {

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"iter"
 	"maps"
 	"math"
 	"slices"
@@ -55,7 +56,7 @@ func (p *Planner) write(c *chain, options PlanOptions) scenario.Plan {
 func round(x float64) float64 { return math.Round(x*1e4) / 1e4 }
 
 // uses visits each type that a later step takes from step i, with that step's atom.
-func (c *chain) uses(i int) func(func(scenario.EntityType, *atom) bool) {
+func (c *chain) uses(i int) iter.Seq2[scenario.EntityType, *atom] {
 	return func(yield func(scenario.EntityType, *atom) bool) {
 		for later, inputs := range c.inputs {
 			for j, from := range inputs {
