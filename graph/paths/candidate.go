@@ -104,7 +104,7 @@ func (s *search) endings(sink int32, add func(candidate)) {
 // outOfReach reports whether a candidate with no route may have one past MaxHops.
 func (s *search) outOfReach(c *candidate) bool {
 	if !c.injected {
-		return s.direct.beyond[c.hub]
+		return s.routesTo(c).beyond[c.hub]
 	}
 	if c.hub != sensitiveHub || s.options.MaxHops > 1 {
 		return false
@@ -144,8 +144,22 @@ func (s *search) choose(c *candidate, used usage) route {
 	case c.injected:
 		return s.chooseInjection(c, used)
 	}
-	l := s.bestLead(s.direct.leads[c.hub], used, func(t *trail) float64 { return s.crossing(t, c.sink) })
+	l := s.bestLead(s.routesTo(c).leads[c.hub], used, func(t *trail) float64 { return s.crossing(t, c.sink) })
 	return route{trail: l.trail, via: c.hub, strength: l.score * c.weight}
+}
+
+// routesTo returns the sweep that serves a candidate. An outbound tool may lie on
+// every route to private data that was kept, and then needs a sweep of its own.
+// No more tools can do so than one route has steps.
+func (s *search) routesTo(c *candidate) *sweep {
+	leads := s.direct.leads[sensitiveHub]
+	if c.hub != sensitiveHub || len(leads) == 0 || slices.ContainsFunc(leads, func(l lead) bool { return !l.visits(c.sink) }) {
+		return s.direct
+	}
+	if s.detours[c.sink] == nil {
+		s.detours[c.sink] = s.sweep(s.from, c.sink, s.options.MaxHops, s.budget)
+	}
+	return s.detours[c.sink]
 }
 
 // crossing weighs the step from a trail to a tool, and is 0 when the trail has been there.
@@ -276,12 +290,12 @@ func (s *search) path(c *candidate, used usage) Path {
 }
 
 func (s *search) otherSources(c *candidate) int {
-	hub := c.hub
-	if c.injected {
-		hub = untrustedHub
+	w, hub := s.direct, untrustedHub
+	if !c.injected {
+		w, hub = s.routesTo(c), c.hub
 	}
-	all := int(s.direct.suppliers[hub]) - count(s.direct.supplies(c.sink, hub))
-	return all - count(c.observed == nil || s.direct.supplies(c.observed.tool, hub))
+	all := int(w.suppliers[hub]) - count(w.supplies(c.sink, hub))
+	return all - count(c.observed == nil || w.supplies(c.observed.tool, hub))
 }
 
 // round keeps four decimals, and keeps a weak path above 0.

@@ -91,6 +91,8 @@ type search struct {
 	// direct holds the routes that start in from. prompted holds those that start
 	// anywhere, as untrusted text can ask for any of them.
 	direct, prompted *sweep
+	// detours holds, by outbound tool, the routes that keep clear of it.
+	detours map[int32]*sweep
 	// injectors holds the best untrusted tools in from.
 	injectors []lead
 	// tooFar is true when MaxHops hid a path.
@@ -107,7 +109,7 @@ func (x *Index) newSearch(ctx context.Context, o Options) (*search, error) {
 	o.MaxHops, o.Limit, o.MaxWork = cmp.Or(o.MaxHops, DefaultMaxHops), cmp.Or(o.Limit, DefaultLimit), cmp.Or(o.MaxWork, DefaultMaxWork)
 	from, fromErr := x.scope(o.From)
 	to, toErr := x.scope(o.To)
-	return &search{Index: x, options: o, from: from, to: to, budget: &budget{ctx: ctx}}, cmp.Or(fromErr, toErr)
+	return &search{Index: x, options: o, from: from, to: to, detours: map[int32]*sweep{}, budget: &budget{ctx: ctx}}, cmp.Or(fromErr, toErr)
 }
 
 func (s *search) wants(k Kind) bool { return s.options.Kind == "" || s.options.Kind == k }
@@ -121,14 +123,14 @@ func (s *search) accepts(tool int32) bool {
 func (s *search) explore() {
 	s.budget.limit = s.options.MaxWork / 2
 	defer func() { s.budget.limit = s.options.MaxWork }()
-	s.direct = s.sweep(s.from, s.options.MaxHops, s.budget)
+	s.direct = s.sweep(s.from, noTool, s.options.MaxHops, s.budget)
 	if !s.wants(Injection) {
 		return
 	}
 	s.injectors = s.direct.leads[untrustedHub]
 	s.prompted = s.direct
 	if len(s.injectors) > 0 && s.from != s.everything() {
-		s.prompted = s.sweep(s.everything(), s.options.MaxHops, s.budget)
+		s.prompted = s.sweep(s.everything(), noTool, s.options.MaxHops, s.budget)
 	}
 }
 

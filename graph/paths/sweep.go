@@ -14,6 +14,8 @@ const (
 	leadsExtended       = 3
 )
 
+const noTool = -1
+
 // trail is a route that has arrived at a tool.
 type trail struct {
 	previous *trail
@@ -42,7 +44,9 @@ type lead struct {
 // sweep finds, hop by hop, the best routes from a scope to every type.
 type sweep struct {
 	*Index
-	from   scope
+	from scope
+	// avoid is a tool that no route may use, or noTool.
+	avoid  int32
 	budget *budget
 	// leads holds the routes to each hub, best first.
 	leads [][]lead
@@ -59,9 +63,9 @@ type sweep struct {
 	settled []int32
 }
 
-func (x *Index) sweep(from scope, maxHops int, b *budget) *sweep {
+func (x *Index) sweep(from scope, avoid int32, maxHops int, b *budget) *sweep {
 	w := &sweep{
-		Index: x, from: from, budget: b, proven: map[int32]*trail{},
+		Index: x, from: from, avoid: avoid, budget: b, proven: map[int32]*trail{},
 		leads: make([][]lead, len(x.hubs)), supplied: make([]bool, len(x.yields)),
 		suppliers: make([]int32, len(x.hubs)), beyond: make([]bool, len(x.hubs)),
 		floor: make([]float64, len(x.hubs)), settled: make([]int32, len(x.hubs)),
@@ -89,6 +93,9 @@ func (w *sweep) advance(frontier []trail) (next []trail) {
 	var touched []int32
 	for i := range frontier {
 		t := &frontier[i]
+		if t.tool == w.avoid {
+			continue
+		}
 		yields := w.tools[t.tool].yields
 		if !w.budget.spend(1 + int(yields.to-yields.from)) {
 			return nil
@@ -223,7 +230,7 @@ func (w *sweep) followPivots(frontier []trail) (next []trail) {
 	for i := range frontier {
 		t := &frontier[i]
 		pivots := w.observed[t.tool]
-		if len(pivots) == 0 {
+		if len(pivots) == 0 || t.tool == w.avoid {
 			continue
 		}
 		if old := w.proven[t.tool]; old != nil && cmp.Or(cmp.Compare(old.status, t.status), cmp.Compare(old.weight, t.weight)) >= 0 {
