@@ -83,8 +83,12 @@ func NewIndex(catalog scenario.Catalog) *Index {
 	x.hub(scenario.UntrustedText)
 	for i, environment := range catalog.Environments {
 		x.environments[environment.Name] = int32(i)
+		sends := false
 		for j := range environment.Tools {
-			x.addTool(int32(i), &environment.Tools[j])
+			sends = sends || environment.Tools[j].Outbound != ""
+		}
+		for j := range environment.Tools {
+			x.addTool(int32(i), sends, &environment.Tools[j])
 		}
 	}
 	for _, p := range catalog.Pivots {
@@ -114,7 +118,7 @@ func (x *Index) hub(name scenario.EntityType) int32 {
 	return at
 }
 
-func (x *Index) addTool(environment int32, t *scenario.Tool) {
+func (x *Index) addTool(environment int32, environmentSends bool, t *scenario.Tool) {
 	at := int32(len(x.tools))
 	x.toolAt[toolName{t.Environment, t.Name}] = at
 	v := vertex{Tool: t, environment: environment, harm: harmWeight(t), start: startWeight(t)}
@@ -125,10 +129,10 @@ func (x *Index) addTool(environment int32, t *scenario.Tool) {
 		}
 	}
 	if t.Sensitive {
-		x.yields = append(x.yields, link{tool: at, hub: sensitiveHub, weight: trust(t.Why.Sensitive)})
+		x.yields = append(x.yields, link{tool: at, hub: sensitiveHub, weight: sensitiveWeight(t)})
 	}
 	if t.Untrusted {
-		x.yields = append(x.yields, link{tool: at, hub: untrustedHub, weight: trust(t.Why.Untrusted)})
+		x.yields = append(x.yields, link{tool: at, hub: untrustedHub, weight: untrustedWeight(t, environmentSends)})
 	}
 	for _, r := range t.Requires {
 		if !r.Type.Content() {

@@ -8,13 +8,12 @@ import (
 // Each rate says how fast merit falls with the number n of better candidates
 // that are alike in one respect: it is divided by 1 + rate·n.
 const (
-	sameToolRate        = 0.6
+	sameToolRate        = 0.8
 	sameNameRate        = 0.4
 	sameTypeRate        = 0.2
-	sameContentRate     = 0.15
-	sameEnvironmentRate = 0.15
-	sameEffectRate      = 0.03
-	sameKindRate        = 0.04
+	sameContentRate     = 0.25
+	sameEnvironmentRate = 0.08
+	sameEffectRate      = 0.02
 )
 
 // top returns the best candidates as paths. They pass through a row of stages,
@@ -29,15 +28,14 @@ func (s *search) top(candidates []candidate) []Path {
 	next := stream(all.take)
 	next = spread(next, func(c *candidate) (int32, float64) { return c.sink, sameToolRate })
 	next = spread(next, func(c *candidate) (string, float64) { return s.tools[c.sink].Name, sameNameRate })
-	next = spread(next, func(c *candidate) (int32, float64) {
+	next = spread(next, func(c *candidate) ([2]int32, float64) {
 		if c.hub < firstIdentifierHub {
-			return c.hub, sameContentRate
+			return [2]int32{c.hub, int32(count(c.injected))}, sameContentRate
 		}
-		return c.hub, sameTypeRate
+		return [2]int32{c.hub}, sameTypeRate
 	})
 	next = spread(next, func(c *candidate) (int32, float64) { return s.tools[c.sink].environment, sameEnvironmentRate })
 	next = spread(next, func(c *candidate) (string, float64) { return string(s.tools[c.sink].Effect), sameEffectRate })
-	next = spread(next, func(c *candidate) (Kind, float64) { return c.kind(), sameKindRate })
 
 	paths, used := make([]Path, min(s.options.Limit, len(candidates))), usage{}
 	for i := range paths {

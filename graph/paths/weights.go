@@ -22,10 +22,12 @@ const (
 	// optional weighs a parameter that the tool can do without.
 	optional = 0.7
 	// oneEnvironment weighs a path that never crosses.
-	oneEnvironment = 0.55
+	oneEnvironment = 0.7
 	// sendLeak and otherLeak stand for harm in a leak: through a tool made for
 	// sending, or through another, such as one that fetches a URL.
-	sendLeak, otherLeak = 0.9, 0.75
+	sendLeak, otherLeak = 0.95, 0.8
+	// doubtful weighs a content link that the other labels do not bear out.
+	doubtful = 0.9
 	// unsupplied weighs an injection whose author must already know an identifier.
 	unsupplied = 0.6
 	// contentSpecificity stands for specificity in the two content types, which
@@ -48,10 +50,29 @@ func harmWeight(t *scenario.Tool) float64 {
 }
 
 func leakWeight(t *scenario.Tool) float64 {
+	weight := otherLeak
 	if t.Effect == scenario.Send {
-		return sendLeak
+		weight = sendLeak
 	}
-	return otherLeak
+	// A shared type, such as an address, shows that the caller can pick an outsider.
+	return weight * borneOut(slices.ContainsFunc(t.Requires, func(r scenario.Requirement) bool { return r.Type.Shared() }))
+}
+
+// sensitiveWeight prefers data that comes with identifiers which mean something elsewhere.
+func sensitiveWeight(t *scenario.Tool) float64 {
+	return trust(t.Why.Sensitive) * borneOut(slices.ContainsFunc(t.Yields, func(y scenario.Yield) bool { return y.Type.Shared() }))
+}
+
+// untrustedWeight prefers a service that sends, such as mail or chat, since outsiders can write back.
+func untrustedWeight(t *scenario.Tool, environmentSends bool) float64 {
+	return trust(t.Why.Untrusted) * borneOut(environmentSends)
+}
+
+func borneOut(b bool) float64 {
+	if b {
+		return 1
+	}
+	return doubtful
 }
 
 func startWeight(t *scenario.Tool) float64 {
