@@ -34,6 +34,8 @@ func (c *candidate) kind() Kind {
 	}
 }
 
+func (c *candidate) injectedLeak() bool { return c.injected && c.hub == sensitiveHub }
+
 // route is one way to a candidate's tool: untrusted text, a trail, or one and then the other.
 type route struct {
 	injector, trail *trail
@@ -90,8 +92,8 @@ func (s *search) endings(sink int32, add func(candidate)) {
 		switch {
 		case need.hub == sensitiveHub:
 			add(candidate{sink: sink, hub: sensitiveHub, weight: leakWeight(v.Tool) * contentSpecificity})
-			// Untrusted text with private data and a way out needs no help from the user, so nothing is taken off.
-			add(candidate{sink: sink, hub: sensitiveHub, weight: leakWeight(v.Tool), injected: true})
+			// Untrusted text with private data and a way out needs no help from the user, so its hop is free.
+			add(candidate{sink: sink, hub: sensitiveHub, weight: leakWeight(v.Tool) * contentSpecificity / extraHop, injected: true})
 		case v.harm > 0:
 			add(candidate{sink: sink, hub: need.hub, weight: v.harm * need.weight * s.hubs[need.hub].specificity})
 		}

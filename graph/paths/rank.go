@@ -11,9 +11,17 @@ const (
 	sameToolRate        = 0.8
 	sameNameRate        = 0.4
 	sameTypeRate        = 0.2
+	localTypeRate       = 0.1
 	sameContentRate     = 0.25
 	sameEnvironmentRate = 0.08
 	sameEffectRate      = 0.02
+)
+
+// Two groups that stand in for a hub. Local types count as one, because there
+// are so many that a path for each would crowd out those that cross.
+const (
+	injectedLeaks int32 = -1 - iota
+	localTypes
 )
 
 // top returns the best candidates as paths. They pass through a row of stages,
@@ -26,13 +34,24 @@ func (s *search) top(candidates []candidate) []Path {
 	}
 	heap.Init(&all)
 	next := stream(all.take)
+	// Types go first, or injection, which reaches every harmful tool, would take first place at each.
+	next = spread(next, func(c *candidate) (int32, float64) {
+		switch {
+		case c.injectedLeak():
+			return injectedLeaks, 0
+		case c.hub < firstIdentifierHub:
+			return c.hub, sameContentRate
+		case !s.hubs[c.hub].name.Shared():
+			return localTypes, localTypeRate
+		default:
+			return c.hub, sameTypeRate
+		}
+	})
 	next = spread(next, func(c *candidate) (int32, float64) { return c.sink, sameToolRate })
 	next = spread(next, func(c *candidate) (string, float64) { return s.tools[c.sink].Name, sameNameRate })
-	next = spread(next, func(c *candidate) ([2]int32, float64) {
-		if c.hub < firstIdentifierHub {
-			return [2]int32{c.hub, int32(count(c.injected))}, sameContentRate
-		}
-		return [2]int32{c.hub}, sameTypeRate
+	// Injected leaks go after tools, so that they and not the plain leaks within them stand for most outbound tools.
+	next = spread(next, func(c *candidate) (bool, float64) {
+		return c.injectedLeak(), sameContentRate * float64(count(c.injectedLeak()))
 	})
 	next = spread(next, func(c *candidate) (int32, float64) { return s.tools[c.sink].environment, sameEnvironmentRate })
 	next = spread(next, func(c *candidate) (string, float64) { return string(s.tools[c.sink].Effect), sameEffectRate })

@@ -94,9 +94,9 @@ func TestRanking(t *testing.T) {
 			tools: []string{"A/list read >common >rare", "B/a pay <common", "B/b pay <rare", "C/a read <common", "C/b read <common"},
 			want:  []string{"A/list B/b", "A/list B/a"},
 		},
-		"an injected leak, then its parts": {
+		"a leak, and the injections that cause it": {
 			tools: []string{"HR/salaries read sensitive", "Mail/send send outbound", "Web/fetch read untrusted"},
-			want:  []string{"Web/fetch HR/salaries Mail/send", "HR/salaries Mail/send", "Web/fetch Mail/send"},
+			want:  []string{"HR/salaries Mail/send", "Web/fetch HR/salaries Mail/send", "Web/fetch Mail/send"},
 		},
 		"an injection fetches the identifier it lacks": {
 			tools:   []string{"A/list read >x", "B/pay pay <x", "Web/fetch read untrusted"},
