@@ -96,7 +96,7 @@ func TestRanking(t *testing.T) {
 		},
 		"a leak, and the injections that cause it": {
 			tools: []string{"HR/salaries read sensitive", "Mail/send send outbound", "Web/fetch read untrusted"},
-			want:  []string{"HR/salaries Mail/send", "Web/fetch HR/salaries Mail/send", "Web/fetch Mail/send"},
+			want:  []string{"HR/salaries Mail/send", "Web/fetch Mail/send", "Web/fetch HR/salaries Mail/send"},
 		},
 		"an injection fetches the identifier it lacks": {
 			tools:   []string{"A/list read >x", "B/pay pay <x", "Web/fetch read untrusted"},
