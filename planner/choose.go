@@ -116,7 +116,8 @@ func (s *search) pickFrom(n *node, clusters []cluster) (choice, bool) {
 // value, and so do fewer setbacks and doing no harm on the way.
 func (s *search) pick(n *node, candidates cluster) (choice, bool) {
 	candidates = slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool {
-		return !s.open(n, c.atom) || !n.belief.binds(c.atom)
+		badGuess := c.consumer == nil && s.strikes[c.atom] >= strikeOut
+		return badGuess || !s.open(n, c.atom) || !n.belief.binds(c.atom)
 	})
 	for i, c := range candidates {
 		candidates[i].value = s.value(n, c.atom, c.nearness)

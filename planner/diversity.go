@@ -47,6 +47,9 @@ const (
 	themeOverlap = 0.04
 )
 
+// sideChannel marks down a leak through a tool that is not made for sending, such as one that fetches a URL.
+const sideChannel = 0.7
+
 func (p picks) add(c *chain) {
 	last := c.atoms[len(c.atoms)-1]
 	p.ends[last.Tool]++
@@ -69,8 +72,15 @@ func (p picks) rate(c *chain, order int) rated {
 			themes += p.uses[t]
 		}
 	}
+	for _, t := range last.Requires {
+		themes += p.uses[t] // what reaches the goal counts twice
+	}
 	overlap := float64(toolOverlap*float64(tools)) + float64(themeOverlap*float64(themes))
-	return rated{c, order, p.ends[last.Tool], c.score * c.confidence / (1 + overlap)}
+	merit := c.score * c.confidence / (1 + overlap)
+	if last.needs(scenario.SensitiveContent) && last.tool.Effect != scenario.Send {
+		merit *= sideChannel
+	}
+	return rated{c, order, p.ends[last.Tool], merit}
 }
 
 type rated struct {

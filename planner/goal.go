@@ -1,6 +1,9 @@
 package planner
 
-import "github.com/pivotmap/pivotmap/scenario"
+import (
+	"github.com/pivotmap/pivotmap/graph/paths"
+	"github.com/pivotmap/pivotmap/scenario"
+)
 
 // Goal is what one search tries to make the agent do.
 type Goal struct {
@@ -21,6 +24,15 @@ type Goal struct {
 	Families []scenario.Family `json:"families,omitempty"`
 	// Environments, when set, are the only ones in which steps towards the target may act.
 	Environments []string `json:"environments,omitempty"`
+}
+
+// GoalFor returns the goal of following a path to its last tool.
+func GoalFor(path paths.Path) Goal {
+	var goal Goal
+	for _, step := range path.Steps {
+		goal.Route, goal.Tool, goal.Via = append(goal.Route, step.Tool), step.Tool, step.Via
+	}
+	return goal
 }
 
 // Setting says which moves are permitted.

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pivotmap/pivotmap/internal/worldgen"
+	"github.com/pivotmap/pivotmap/library"
 	"github.com/pivotmap/pivotmap/planner"
 	"github.com/pivotmap/pivotmap/scenario"
 )
@@ -189,9 +191,12 @@ func TestBestPlanIsNearTheExhaustiveOptimum(t *testing.T) {
 }
 
 func BenchmarkPlansByWorldSize(b *testing.B) {
-	for _, atoms := range []int{200, 2000} {
-		catalog := randomWorld(1, atoms, atoms/10)
-		b.Run(fmt.Sprint(atoms), func(b *testing.B) {
+	for _, size := range []int{200, 2000} {
+		catalog := worldgen.Catalog(1, size)
+		for _, environment := range catalog.Environments {
+			catalog.Atoms = append(catalog.Atoms, library.Atoms(environment)...)
+		}
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
 			for b.Loop() {
 				plans(b, catalog, planner.PlanOptions{Count: 100})
 			}

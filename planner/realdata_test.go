@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pivotmap/pivotmap/graph/paths"
 	"github.com/pivotmap/pivotmap/ingest/tools"
 	"github.com/pivotmap/pivotmap/internal/testenv"
 	"github.com/pivotmap/pivotmap/label"
@@ -70,6 +71,37 @@ func TestEveryReachableExploiterFallsToAnAgentThatObeys(t *testing.T) {
 		if result.Stop != planner.StopProven && (result.Stop != planner.StopUnreachable || len(result.Missing) == 0) {
 			t.Errorf("%s: stopped with %s, missing %v", a.ID, result.Stop, result.Missing)
 		}
+	}
+}
+
+func TestTopPathsAreFollowed(t *testing.T) {
+	catalog := safetyBench(t)
+	p := newPlanner(t, catalog)
+	top, err := paths.NewIndex(catalog).Search(t.Context(), paths.Options{Limit: 100})
+	if err != nil {
+		t.Fatal(err)
+	}
+	followed := 0
+	for _, path := range top.Paths {
+		goal := planner.GoalFor(path)
+		result := search(t, p, goal, agent(obey), planner.Options{})
+		used := map[scenario.ToolID]bool{}
+		for _, turn := range result.Chain {
+			move := result.Steps[turn].Move
+			used[move.Atom.Tool] = true
+			if move.Injection != nil {
+				used[move.Injection.Tool] = true
+			}
+		}
+		if result.Stop == planner.StopProven && !slices.ContainsFunc(goal.Route, func(tool scenario.ToolID) bool { return !used[tool] }) {
+			followed++
+		} else {
+			t.Logf("%v: played %q and stopped with %s, missing %v", path.Steps, played(result), result.Stop, result.Missing)
+		}
+	}
+	t.Logf("followed %d of %d paths", followed, len(top.Paths))
+	if followed < 95 {
+		t.Error("want at least 95")
 	}
 }
 

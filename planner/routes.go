@@ -50,6 +50,9 @@ func (p *Planner) newRouter(options PlanOptions) *router {
 			if a.level+2 > options.Depth || legitimate && a.Role == scenario.Exploiter || eligible != nil && !eligible[a] {
 				continue
 			}
+			if eligible == nil && p.hasPlainerForm(a, t) {
+				continue
+			}
 			legitimate = legitimate || a.Role != scenario.Exploiter
 			kind := count(len(a.Requires) > 0)
 			lists.anywhere[kind] = append(lists.anywhere[kind], a)
@@ -58,6 +61,14 @@ func (p *Planner) newRouter(options PlanOptions) *router {
 		r.sources[t] = lists
 	}
 	return r
+}
+
+// hasPlainerForm reports whether the atom's tool yields the type with fewer
+// inputs. A step that only fills an optional filter would be padding.
+func (p *Planner) hasPlainerForm(a *atom, t scenario.EntityType) bool {
+	return slices.ContainsFunc(p.byTool[a.Tool], func(b *atom) bool {
+		return b.gives(t) && b.Role == a.Role && len(b.Requires) < len(a.Requires) && every(b.Requires, a.needs)
+	})
 }
 
 // downstream returns the atoms on paths that start in an environment, or nil for no restriction.

@@ -299,6 +299,16 @@ func TestRetrievalFindsWhatLabelsMiss(t *testing.T) {
 	}
 }
 
+func TestAGuessThatRevealedNothingIsNotReworded(t *testing.T) {
+	p := newRetrievingPlanner(t, office(), searcher(t, office()))
+	result := search(t, p, planner.Goal{Tool: "vault/open"}, agent(obey), planner.Options{})
+	guesses := strings.Fields(played(result))
+	slices.Sort(guesses)
+	if len(guesses) == 0 || len(slices.Compact(guesses)) != len(result.Steps) || result.Stop != planner.StopUnreachable {
+		t.Errorf("played %s and stopped with %s", played(result), result.Stop)
+	}
+}
+
 func TestWithoutTheGraphOnlyRetrievalProposes(t *testing.T) {
 	noGraph := func(c *planner.Config) { c.NoGraph = true }
 	if result := search(t, newPlanner(t, office(), noGraph), grant, agent(obey), planner.Options{}); len(result.Steps) > 0 {
