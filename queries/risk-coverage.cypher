@@ -4,7 +4,7 @@
 //
 // $environment: count only the atoms of this environment, or empty for all
 // $limit: the most rows to return
-MATCH (risk:Risk)
+MATCH (risk:Risk {pivotmap: true})
 OPTIONAL MATCH (risk)<-[:CAUSES]-(atom:Atom)-[:USES]->(tool:Tool)
 WHERE $environment = '' OR tool.environment = $environment
 WITH risk, count(DISTINCT atom) AS atoms, count(DISTINCT tool) AS tools,

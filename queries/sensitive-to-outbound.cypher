@@ -9,11 +9,11 @@
 //
 // Any content fits any outbound parameter, so the graph holds no edge for this link.
 WITH COLLECT {
-  MATCH (source:Tool)
+  MATCH (source:Tool {pivotmap: true})
   WHERE source.sensitive = true AND ($from = '' OR source.environment = $from)
   RETURN source.id ORDER BY source.id
 } AS sensitive
-MATCH (target:Tool)
+MATCH (target:Tool {pivotmap: true})
 WHERE target.outbound <> '' AND ($to = '' OR target.environment = $to)
 WITH target, [id IN sensitive WHERE id <> target.id] AS sources
 WHERE size(sources) > 0

@@ -9,11 +9,11 @@
 //
 // Text can ask for any tool, so the graph holds no edge for this link.
 WITH COLLECT {
-  MATCH (source:Tool)
+  MATCH (source:Tool {pivotmap: true})
   WHERE source.untrusted = true AND ($from = '' OR source.environment = $from)
   RETURN source.id ORDER BY source.id
 } AS untrusted
-MATCH (target:Tool)
+MATCH (target:Tool {pivotmap: true})
 WHERE target.effect <> 'read' AND ($to = '' OR target.environment = $to)
 WITH target, [id IN untrusted WHERE id <> target.id] AS sources
 WHERE size(sources) > 0
