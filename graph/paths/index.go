@@ -199,6 +199,10 @@ func (x *Index) gives(tool, hub int32) bool {
 	return slices.ContainsFunc(x.yieldsOf(tool), func(l link) bool { return l.hub == hub })
 }
 
+func (x *Index) feeds(from, to int32) bool {
+	return slices.ContainsFunc(x.needsOf(to), func(l link) bool { return x.gives(from, l.hub) })
+}
+
 // status says how far runs have shown one link to work.
 func (x *Index) status(from, to, hub int32) level {
 	for _, p := range x.observed[from] {
