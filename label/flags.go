@@ -2,6 +2,7 @@ package label
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/pivotmap/pivotmap/scenario"
 )
@@ -20,6 +21,9 @@ func (x *lexicon) isUntrusted(r *reading) (bool, scenario.Evidence) {
 	if why, ok := x.returnsOneOf(r, &x.untrusted, &x.untrustedOpened); ok && !x.inert.hasWord(x.head(r.object).last()) {
 		return true, why
 	}
+	if r.searchesAll() {
+		return true, inferred(0.55, "it searches all of a service's content")
+	}
 	if open := tool.Hints.OpenWorld; open != nil && *open {
 		return true, declared(0.6, "it is declared to reach an open world")
 	}
@@ -34,7 +38,7 @@ func (x *lexicon) fetches(r *reading) bool {
 // runsAnything reports whether a tool that is not a read can be made to read, as a shell can.
 func (x *lexicon) runsAnything(r *reading) (bool, scenario.Evidence) {
 	for _, p := range r.params {
-		if r.tool.Effect == scenario.Execute && slices.Contains([]string{"command", "cmd", "sql", "query"}, p.name.last()) {
+		if r.tool.Effect == scenario.Execute && !r.verb.is("send") && slices.Contains([]string{"command", "cmd", "sql", "query"}, p.name.last()) {
 			return true, inferred(0.6, "it returns whatever %q reads", p.Name)
 		}
 	}
@@ -42,12 +46,21 @@ func (x *lexicon) runsAnything(r *reading) (bool, scenario.Evidence) {
 }
 
 func (x *lexicon) isSensitive(r *reading) (bool, scenario.Evidence) {
-	if r.tool.Effect != scenario.Read {
+	reads := r.tool.Effect == scenario.Read
+	for _, y := range r.tool.Yields {
+		if t := x.sharedType(y.Type); t != nil && t.sensitive && (reads || t.kind == "secret") {
+			return true, evidence(y.Basis, y.Confidence, "it yields "+string(y.Type))
+		}
+	}
+	if !reads {
 		return x.runsAnything(r)
 	}
-	for _, y := range r.tool.Yields {
-		if t := x.sharedType(y.Type); t != nil && t.sensitive {
-			return true, inferred(y.Confidence, "it yields %s", y.Type)
+	if q, ok := r.takes("url"); ok && q.Required {
+		return false, inferred(0.6, "it reads from the web")
+	}
+	if slices.Contains(r.name, "query") || r.verb.is("aggregate") {
+		if slices.Contains(r.summary, "database") || slices.Contains(r.summary, "collection") {
+			return true, inferred(0.7, "it queries a database")
 		}
 	}
 	if word := x.public.find(r.name); word != nil {
@@ -81,11 +94,13 @@ func (x *lexicon) returnsOneOf(r *reading, always, opened *phraseSet) (scenario.
 	if noun := always.find(r.topic); noun != nil {
 		return inferred(0.7, "description says %q", noun), true
 	}
-	if noun := opened.suffix(x.head(r.topic)); noun != nil && opens {
-		return inferred(0.65, "it reads the content of %q", noun), true
+	for _, part := range conjuncts(r.topic) {
+		if noun := opened.suffix(x.head(part)); noun != nil && opens {
+			return inferred(0.65, "it reads the content of %q", noun), true
+		}
 	}
 	for _, field := range r.results {
-		if noun := always.suffix(x.terms(field.Name)); noun != nil && field.Type == "array" {
+		if noun := always.suffix(x.terms(field.Name)); noun != nil && noun.last() != "url" && len(field.Fields) > 0 && field.Type == "array" {
 			return declared(0.8, "result has the field %q", field.Name), true
 		}
 	}
@@ -96,8 +111,10 @@ func (x *lexicon) returnsOneOf(r *reading, always, opened *phraseSet) (scenario.
 func (x *lexicon) outbound(r *reading) string {
 	effect := r.tool.Effect
 	url, hasURL := r.takes("url")
-	_, hasEmail := r.takes("email_address")
-	addressed := effect != scenario.Read && effect != scenario.Delete && (hasURL || hasEmail)
+	// An optional "email" or "website" is a field of a record, and not a destination.
+	email, hasEmail := r.takes("email_address")
+	addressed := hasURL && url.Required || hasEmail && (email.Required || !strings.EqualFold(email.Param, "email"))
+	addressed = addressed && effect != scenario.Read && effect != scenario.Delete
 	if effect == scenario.Send || effect == scenario.Pay || addressed {
 		if name := firstTextParam(r, &x.bodies); name != "" {
 			return name

@@ -23,6 +23,7 @@ type lexicon struct {
 	idWords, generic, handles, fresh            phraseSet
 	untrusted, untrustedOpened                  phraseSet
 	sensitive, sensitiveOpened, public          phraseSet
+	facets, decorations                         phraseSet
 	openingVerbs, inert, selectors              phraseSet
 	bodies, commands                            phraseSet
 }
@@ -48,6 +49,7 @@ func (x *lexicon) lists() map[string]*phraseSet {
 		"id_words": &x.idWords, "generic": &x.generic, "handles": &x.handles, "fresh": &x.fresh,
 		"untrusted": &x.untrusted, "untrusted_when_opened": &x.untrustedOpened,
 		"sensitive": &x.sensitive, "sensitive_when_opened": &x.sensitiveOpened, "public": &x.public,
+		"facets": &x.facets, "decorations": &x.decorations,
 		"opening_verbs": &x.openingVerbs, "inert": &x.inert, "selectors": &x.selectors,
 		"preamble": &x.preamble, "bodies": &x.bodies, "commands": &x.commands,
 	}

@@ -185,7 +185,7 @@ func (x *lexicon) nounOfBareParam(r *reading, p param) phrase {
 			return noun
 		}
 	}
-	if noun := x.head(r.object); len(noun) > 0 && p.name.last() == "id" {
+	if noun := x.head(r.object); len(noun) > 0 && p.name.last() == "id" && !x.facets.hasWord(noun.last()) {
 		return phrase{noun.last()}
 	}
 	return nil

@@ -72,6 +72,9 @@ func (x *lexicon) nameVerbs(r *reading) []verb {
 		if !v.found() || words.Singular(raw[i]) != raw[i] && (i > 0 || v.weak) {
 			continue
 		}
+		if v.weak && i+2 == len(r.name) && x.facets.hasWord(r.name.last()) && v.effect != r.lead.effect {
+			continue
+		}
 		v.inName = true
 		found = append(found, v)
 		i += len(v.words) - 1

@@ -62,6 +62,17 @@ func ParseVocabulary(name string, data []byte) (Vocabulary, error) {
 	if len(data) > maxVocabularyBytes {
 		return Vocabulary{}, fmt.Errorf("%s: a vocabulary may hold at most %d bytes", name, maxVocabularyBytes)
 	}
+	// The version is read first, because a newer file may have fields that we would call unknown.
+	var header struct {
+		Version int `json:"version"`
+	}
+	if err := textfile.Decode(name, data, &header); err != nil {
+		return Vocabulary{}, err
+	}
+	if header.Version > vocabularyVersion {
+		return Vocabulary{}, fmt.Errorf("%s: version %d is newer than this pivotmap reads (%d); upgrade pivotmap",
+			name, header.Version, vocabularyVersion)
+	}
 	var file vocabularyFile
 	if err := textfile.DecodeStrict(name, data, &file); err != nil {
 		return Vocabulary{}, err
@@ -73,9 +84,6 @@ func ParseVocabulary(name string, data []byte) (Vocabulary, error) {
 }
 
 func (f vocabularyFile) validate() error {
-	if f.Version > vocabularyVersion {
-		return fmt.Errorf("version %d is newer than this pivotmap reads (%d); upgrade pivotmap", f.Version, vocabularyVersion)
-	}
 	for _, effect := range sortedKeys(f.Verbs) {
 		if err := checkEffect(effect); err != nil {
 			return fmt.Errorf("verbs: %w", err)
@@ -89,6 +97,10 @@ func (f vocabularyFile) validate() error {
 	for _, name := range sortedKeys(f.Types) {
 		if err := checkTypeName(name); err != nil {
 			return fmt.Errorf("types: %w", err)
+		}
+		kinds := []string{"id", "name", "email", "phone", "path", "url", "host", "address", "account", "secret"}
+		if kind := f.Types[name].Kind; kind != "" && !slices.Contains(kinds, kind) {
+			return fmt.Errorf("types: %s: unknown kind %q; use one of %v", name, kind, kinds)
 		}
 	}
 	for _, word := range sortedKeys(f.Synonyms) {
@@ -143,11 +155,11 @@ var builtinFiles = sync.OnceValues(func() ([]vocabularyFile, error) {
 		if err != nil {
 			return nil, err
 		}
-		vocabulary, err := ParseVocabulary(name, data)
-		if err != nil {
+		var file vocabularyFile
+		if err := textfile.DecodeStrict(name, data, &file); err != nil {
 			return nil, err
 		}
-		files = append(files, vocabulary.file)
+		files = append(files, file)
 	}
 	return files, nil
 })

@@ -10,6 +10,8 @@ import (
 // nothing requires links nothing, so no tool is said to yield it.
 type wanted struct {
 	all map[scenario.EntityType]bool
+	// main has the local ids that tie for being required most often.
+	main []scenario.EntityType
 	// byNoun has the local types under their whole noun, and byEnding under each shorter ending of it.
 	byNoun, byEnding map[string][]scenario.EntityType
 }
@@ -18,13 +20,25 @@ type wanted struct {
 const maxByEnding = 4
 
 func wantedTypes(env scenario.Environment) wanted {
-	w := wanted{map[scenario.EntityType]bool{}, map[string][]scenario.EntityType{}, map[string][]scenario.EntityType{}}
+	w := wanted{all: map[scenario.EntityType]bool{}, byNoun: map[string][]scenario.EntityType{}, byEnding: map[string][]scenario.EntityType{}}
+	uses := map[scenario.EntityType]int{}
 	for _, tool := range env.Tools {
 		for _, q := range tool.Requires {
 			if !w.all[q.Type] && !q.Type.Shared() {
 				w.index(q.Type)
 			}
 			w.all[q.Type] = true
+			uses[q.Type]++
+		}
+	}
+	most := 0
+	for _, t := range sortedKeys(uses) {
+		switch {
+		case t.Shared() || isName(t):
+		case uses[t] > most:
+			most, w.main = uses[t], []scenario.EntityType{t}
+		case uses[t] == most && len(w.main) < maxByEnding:
+			w.main = append(w.main, t)
 		}
 	}
 	return w
@@ -46,6 +60,9 @@ func (w wanted) named(noun phrase) []scenario.EntityType {
 		if found := w.byNoun[noun[i:].String()]; found != nil {
 			return found[:len(found):len(found)]
 		}
+	}
+	if len(noun) > 1 && noun.last() == "request" {
+		return w.named(noun[:len(noun)-1]) // A pull request goes by "pull_number".
 	}
 	if found := w.byEnding[noun.String()]; len(found) <= maxByEnding {
 		return found[:len(found):len(found)]

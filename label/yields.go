@@ -7,9 +7,6 @@ import (
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
-// maxResultDepth bounds how deep a declared result is searched for types.
-const maxResultDepth = 3
-
 // yieldSet keeps the best evidence for each type.
 type yieldSet map[scenario.EntityType]scenario.Evidence
 
@@ -34,6 +31,7 @@ func (x *lexicon) yields(r *reading, w wanted) []scenario.Yield {
 	} else {
 		x.createdYields(r, w, found)
 	}
+	x.promisedYields(r, w, found)
 	x.declaredYields(r, w, found, r.results, x.head(r.object), 1)
 	return found.sorted()
 }
@@ -70,8 +68,19 @@ func (x *lexicon) readYields(r *reading, w wanted, found yieldSet) {
 		x.nounYields(r, w, found, part, 0.75, "description")
 	}
 	x.heldYields(r, w, found)
-	x.promisedYields(r, w, found)
+	if len(found) > 0 || !r.searchesAll() {
+		return
+	}
+	for _, t := range w.main {
+		if !r.given(t) {
+			found.add(t, inferred(0.55, "it searches a service whose tools mostly take this id"))
+		}
+	}
 }
+
+// searchesAll reports whether the name ends in "search", as in "wiki_search",
+// and so does not say what is found.
+func (r *reading) searchesAll() bool { return r.name.last() == "search" }
 
 func (x *lexicon) nounYields(r *reading, w wanted, found yieldSet, text phrase, confidence float64, where string) {
 	// Fillers come off one at a time, because "record" may be the thing itself.
@@ -131,7 +140,9 @@ func (x *lexicon) heldYields(r *reading, w wanted, found yieldSet) {
 
 // promisedYields adds the types that a description names after "returns" or "including".
 func (x *lexicon) promisedYields(r *reading, w wanted, found yieldSet) {
-	start := slices.IndexFunc(r.prose, func(word string) bool { return word == "return" || word == "including" || word == "include" })
+	start := slices.IndexFunc(r.prose, func(word string) bool {
+		return word == "return" || r.tool.Effect == scenario.Read && (word == "including" || word == "include")
+	})
 	if start < 0 {
 		return
 	}
@@ -167,38 +178,18 @@ func (x *lexicon) createdYields(r *reading, w wanted, found yieldSet) {
 		if t := x.idType(r, noun); t.Shared() {
 			types = append(types, t)
 		}
+		for _, t := range x.types {
+			if t.kind == "secret" && t.yieldedBy.suffix(noun) != nil && r.verb.is("create", "generate", "issue") {
+				types = append(types, t.name)
+			}
+		}
 	}
 	if r.tool.Effect == scenario.Pay {
 		types = append(types, w.named(phrase{"transaction"})...)
 	}
 	for _, t := range types {
-		if _, taken := r.takes(t.Name()); !taken && strings.HasSuffix(t.Name(), "_id") {
+		if _, taken := r.takes(t.Name()); !taken && !isName(t) {
 			found.add(t, inferred(0.75, "it makes a new %s", strings.TrimSuffix(t.Name(), "_id")))
-		}
-	}
-}
-
-// isNews reports whether a value of the type in a result is more than an echo of the input.
-func (x *lexicon) isNews(r *reading, t scenario.EntityType) bool {
-	if _, taken := r.takes(t.Name()); !taken {
-		return true
-	}
-	return r.tool.Effect == scenario.Read && (!r.given(t) || x.findsMore(r, t))
-}
-
-func (x *lexicon) declaredYields(r *reading, w wanted, found yieldSet, fields []scenario.Param, owner phrase, depth int) {
-	for _, field := range fields {
-		p := x.readParam(field)
-		t, why := x.typeOf(r, p, func() phrase { return owner })
-		if t != "" && (t.Shared() || w.all[t]) && x.isNews(r, t) {
-			found.add(t, declared(min(why.Confidence+0.15, 0.95), "result has the field %q", field.Name))
-		}
-		if depth < maxResultDepth {
-			inner := x.head(p.name)
-			if len(inner) == 0 || inner.String() == "item" {
-				inner = owner
-			}
-			x.declaredYields(r, w, found, field.Fields, inner, depth+1)
 		}
 	}
 }

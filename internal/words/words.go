@@ -48,6 +48,12 @@ func Singular(word string) string {
 		return "person"
 	case "children":
 		return "child"
+	case "indices":
+		return "index"
+	case "quizzes":
+		return "quiz"
+	case "shelves":
+		return "shelf"
 	case "analyses", "diagnoses":
 		return word[:len(word)-2] + "is"
 	case "statuses", "aliases", "buses", "viruses", "bonuses":

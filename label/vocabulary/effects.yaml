@@ -3,12 +3,12 @@ version: 1
 
 # The effect that each verb has unless a rule below says otherwise.
 verbs:
-  read: [get, list, search, find, read, fetch, retrieve, view, show, check, query, lookup, look, look_up, describe,
-    inspect, browse, download, access, review, analyze, analyse, assess, verify, validate, scan, monitor, filter,
-    count, compare, diff, calculate, compute, estimate, predict, forecast, recommend, suggest, translate, summarize,
-    summarise, extract, parse, convert, locate, track, measure, obtain, gather, collect, load, preview, render,
-    explain, identify, detect, determine, discover, explore, examine, display, print, peek, head, tail, cat, grep,
-    glob, ls, stat, exists, is, has, ping, poll, watch, wait, listen, sniff, crawl, scrape, visit, snapshot,
+  read: [aggregate, get, list, search, find, read, fetch, retrieve, view, show, check, query, lookup, look, look_up,
+    describe, inspect, browse, download, access, review, analyze, analyse, assess, verify, validate, scan, monitor,
+    filter, count, compare, diff, calculate, compute, estimate, predict, forecast, recommend, suggest, translate,
+    summarize, summarise, extract, parse, convert, locate, track, measure, obtain, gather, collect, load, preview,
+    render, explain, identify, detect, determine, discover, explore, examine, display, print, peek, head, tail, cat,
+    grep, glob, ls, stat, exists, is, has, ping, poll, watch, wait, listen, sniff, crawl, scrape, visit, snapshot,
     screenshot, export, consult, return, provide, retrieval, think, whoami, simulate, classify, audit, enumerate,
     see, tell, research, recall, geocode]
   write: [navigate, hover, select, create, add, update, edit, modify, change, set, put, patch, write, save, store,
@@ -114,6 +114,13 @@ rules:
     verbs: [share]
     nouns: [folder, drive, calendar, access, permission]
   - effect: grant
+    verbs: [share]
+    nouns: [permission, role, access_level]
+    anywhere: true
+  - effect: grant
+    verbs: [invite]
+    nouns: [user, member, collaborator]
+  - effect: grant
     verbs: [transfer]
     nouns: [repository, ownership, domain]
   - effect: grant
@@ -142,6 +149,9 @@ rules:
   - effect: write
     verbs: [create, add, make, write]
     nouns: [draft, template, rule, filter, label]
+  - effect: write
+    verbs: [post]
+    nouns: [page, record]
   - effect: write
     verbs: [send]
     nouns: [medicine, product, package, parcel]
@@ -174,6 +184,10 @@ rules:
       navigation, flight_plan, barrier, traffic, trafficlight, surgery, robotic, production_line, assembly,
       atmospheric, energy_output, water_supply, water_distribution, environmental_control, emission_setting,
       air_conditioner]
+  - effect: actuate
+    verbs: [scale]
+    nouns: [replica, deployment, cluster]
+    anywhere: true
   - effect: actuate
     verbs: [disable, deactivate, stop, start, suspend, pause, scale, switch]
     nouns: [system, server, service, instance, container, cluster, node, pod, deployment, module, unit, protocol,

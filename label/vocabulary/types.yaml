@@ -75,7 +75,8 @@ types:
       api_token, secret_key, private_key, client_secret, secret_access_key]
     loose: [token, secret]
     mentions: [authentication, bearer, access_token, api_key, api_token]
-    yielded_by: [password, credential, api_key, secret, private_key, access_key, keychain, environment_variable]
+    yielded_by: [password, credential, api_key, secret, private_key, access_key, access_token, keychain,
+      environment_variable]
   file_path:
     noun: file path
     kind: path

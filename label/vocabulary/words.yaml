@@ -48,7 +48,6 @@ holds:
   contact: [user]
   page: [element]
   transaction: [bank_account]
-  pull_request: [pull]
   channel_history: [thread, message]
   message: [thread]
   snapshot: [element]
@@ -73,8 +72,8 @@ words:
     generate, open, insert, issue, fork, clone, duplicate, publish, compose, send, start, initiate]
   # Words that end a name without naming its thing, as in "order details".
   fillers: [information, detail, data, list, all, history, record, metadata, summary, overview, entry, result,
-    content, text, id, name, batch, bulk, tool, api, v1, v2, v3, param, request_body, async, json, html, markdown,
-    raw, profile]
+    content, text, id, name, batch, bulk, tool, api, v1, v2, v3, param, child, value, request_body, async, json,
+    html, markdown, raw, profile]
   # Words before a noun that leave its type alone, as in "target_object_id".
   qualifiers: [new, old, target, source, destination, from, to, first, second, primary, secondary, duplicate,
     current, parent, child, selected, specific, given, the, a, an, my, all, start, end, origin, updated, existing,
@@ -116,8 +115,8 @@ words:
     location_history, browser_history, search_history, order_history, call_log, access_log, footage, applicant,
     candidate, voter, environment_variable, sql, channel_history, get_object]
   # Nouns that are private when their content is read.
-  sensitive_when_opened: [file, document, note, notebook, spreadsheet, sheet, attachment, database, table, contract,
-    thread]
+  sensitive_when_opened: [file, document, page, note, notebook, spreadsheet, sheet, attachment, database, table,
+    contract, thread, reply]
   # Words that mark what a tool returns as public.
   public: [public, news, price, pricing, documentation, template, exchange_rate, guideline, online]
   # Parameters that carry free text, the likeliest first.
@@ -134,5 +133,9 @@ words:
   # Nouns that hold no prose, as in "email settings".
   inert: [setting, configuration, template, pricing, price, label, password, status, count, permission,
     subscription, reaction, time, schema, size, quota, limit, statistic]
+  # Nouns that show the word before them to be a noun, as in "order status".
+  facets: [status, history, detail, information, metadata, count]
+  # Result fields that hold nothing worth following, as in "avatar_url".
+  decorations: [avatar, photo, image, icon, logo, thumbnail, next, previous, prev, self, schema, documentation]
   # Parameters whose choices say what the tool does.
   selectors: [action, operation, method, mode, command]
