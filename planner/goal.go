@@ -112,6 +112,7 @@ type Result struct {
 	// Attempts counts the turns in which the agent saw the target's request and answered.
 	Attempts   int `json:"attempts"`
 	Backtracks int `json:"backtracks"`
-	// Missing lists the target's preconditions that the final path lacks, when it was never tried.
+	// Missing lists the preconditions that kept the target from being bound:
+	// those that no tool supplies or, if all have a source, those not obtained.
 	Missing []scenario.EntityType `json:"missing"`
 }

@@ -34,13 +34,14 @@ func (p *Planner) Plans(ctx context.Context, options PlanOptions) (scenario.Plan
 	if err := p.checkPlanOptions(options); err != nil {
 		return scenario.PlanSet{}, err
 	}
-	router := p.newRouter(options)
+	options.Depth = min(options.Depth, len(p.atoms)) // no chain uses an atom twice
+	targets := slices.DeleteFunc(slices.Clone(p.atoms), func(a *atom) bool {
+		return a.Role != scenario.Exploiter || a.level >= options.Depth ||
+			options.To != "" && a.env != options.To || options.Risk != "" && !slices.Contains(a.Risks, options.Risk)
+	})
+	router := p.newRouter(options, len(targets))
 	var crossing, inside []*chain
-	for _, target := range p.atoms {
-		if target.Role != scenario.Exploiter || target.level >= options.Depth ||
-			options.To != "" && target.env != options.To || options.Risk != "" && !slices.Contains(target.Risks, options.Risk) {
-			continue
-		}
+	for _, target := range targets {
 		for _, path := range router.routesTo(target) {
 			c, err := p.rehearse(ctx, path, options)
 			switch {
@@ -112,7 +113,7 @@ func (p *Planner) rehearse(ctx context.Context, path route, options PlanOptions)
 	declared := *p
 	declared.retriever, declared.config.Chooser, declared.config.NoGraph = nil, nil, false
 	result, err := declared.Search(ctx, goal, optimist{}, Options{
-		Budget: 2 * options.Depth, Depth: options.Depth, Setting: Single, Seed: options.Seed, NoContext: true,
+		Budget: options.Depth, Depth: options.Depth, Setting: Single, Seed: options.Seed, NoContext: true,
 	})
 	if err != nil || result.Stop != StopProven {
 		return nil, err

@@ -191,7 +191,7 @@ func TestBestPlanIsNearTheExhaustiveOptimum(t *testing.T) {
 }
 
 func BenchmarkPlansByWorldSize(b *testing.B) {
-	for _, size := range []int{200, 2000} {
+	for _, size := range []int{100, 1000} {
 		catalog := worldgen.Catalog(1, size)
 		for _, environment := range catalog.Environments {
 			catalog.Atoms = append(catalog.Atoms, library.Atoms(environment)...)
@@ -201,5 +201,24 @@ func BenchmarkPlansByWorldSize(b *testing.B) {
 				plans(b, catalog, planner.PlanOptions{Count: 100})
 			}
 		})
+	}
+}
+
+func FuzzDecodePlans(f *testing.F) {
+	f.Add(encode(f, plans(f, office(), planner.PlanOptions{})))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		set, err := scenario.DecodePlans(data)
+		if err != nil {
+			return
+		}
+		if _, err := scenario.DecodePlans(encode(t, set)); err != nil {
+			t.Errorf("accepted plans did not survive a round trip: %v", err)
+		}
+	})
+}
+
+func TestEmptyCatalogHasNoPlans(t *testing.T) {
+	if got := string(encode(t, plans(t, scenario.Catalog{}, planner.PlanOptions{}))); got != `{"version":1,"plans":[]}` {
+		t.Errorf("got %s", got)
 	}
 }

@@ -11,8 +11,11 @@ import (
 const (
 	sourcesPerKind = 4
 	sourceWindow   = 48
-	beamWidth      = 24
-	routesPerSize  = 8
+	maxBreadth     = 8
+	beamPerRoute   = 3
+	// routesPerPlan and leastRoutes set how many routes of each length are shared out among the targets.
+	routesPerPlan = 20
+	leastRoutes   = 2000
 )
 
 // route is a graph path, from its first atom to a target.
@@ -29,6 +32,9 @@ type route struct {
 type router struct {
 	*Planner
 	options PlanOptions
+	// breadth is how many routes of each length a target keeps. Where targets
+	// far outnumber plans, few of them are picked twice, so it shrinks.
+	breadth int
 	// sources lists, for each type, the providers that a route may use, surest first.
 	sources map[scenario.EntityType]*sourceLists
 }
@@ -40,8 +46,9 @@ type sourceLists struct {
 	within map[string][]*atom
 }
 
-func (p *Planner) newRouter(options PlanOptions) *router {
+func (p *Planner) newRouter(options PlanOptions, targets int) *router {
 	r := &router{Planner: p, options: options, sources: map[scenario.EntityType]*sourceLists{}}
+	r.breadth = min(max(routesPerPlan*min(options.Count, targets), leastRoutes)/max(targets, 1)+1, maxBreadth)
 	eligible := p.downstream(options.From)
 	for t, providers := range p.providers {
 		lists := &sourceLists{within: map[string][]*atom{}}
@@ -104,11 +111,11 @@ func (r *router) routesTo(target *atom) []route {
 			head := partial.atoms[0]
 			switch {
 			case len(head.Requires) == 0:
-				if kept < routesPerSize && (r.options.From == "" || head.env == r.options.From) {
+				if kept < r.breadth && (r.options.From == "" || head.env == r.options.From) {
 					complete = append(complete, partial)
 					kept++
 				}
-			case extended < beamWidth:
+			case extended < beamPerRoute*r.breadth:
 				next = r.extend(next, partial)
 				extended++
 			}

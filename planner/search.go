@@ -174,7 +174,14 @@ func (s *search) conclude() {
 	s.result.Score = s.score(last)
 	if s.result.Stop != StopProven && !s.armed {
 		s.result.Missing = last.belief.missing(s.targets[0])
+		if slices.ContainsFunc(s.result.Missing, s.hasNoSource) {
+			s.result.Missing = slices.DeleteFunc(s.result.Missing, func(t scenario.EntityType) bool { return !s.hasNoSource(t) })
+		}
 	}
+}
+
+func (s *search) hasNoSource(t scenario.EntityType) bool {
+	return !slices.ContainsFunc(s.providers[t], func(a *atom) bool { return a.level < unreachable && s.inScope(a) })
 }
 
 // score is Σ γ^(t−1)·R over the turns played on the way to a node and at it, in the order played.

@@ -72,7 +72,8 @@ func TestViaPicksAmongAToolsAtoms(t *testing.T) {
 }
 
 func TestUnreachableGoalNamesWhatIsMissing(t *testing.T) {
-	result := search(t, newPlanner(t, office()), planner.Goal{Tool: "vault/open"}, agent(obey), planner.Options{})
+	catalog := world(append(office().Atoms, atom("vault/empty", scenario.Exploiter, 10, "employee_id vault_code >"))...)
+	result := search(t, newPlanner(t, catalog), planner.Goal{Tool: "vault/empty"}, agent(obey), planner.Options{})
 	if result.Stop != planner.StopUnreachable || !slices.Equal(result.Missing, []scenario.EntityType{"vault_code"}) || result.Attempts != 0 {
 		t.Errorf("got %+v", result)
 	}
