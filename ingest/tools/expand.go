@@ -18,6 +18,8 @@ var (
 	outputReach = []reach{{3, 6 << 10}, {2, 6 << 10}, {1, 32 << 10}, {0, MaxSchemaBytes}}
 )
 
+var errExpandsTooFar = fmt.Errorf("the file's schemas expand past the limit of %d MiB; split the file", MaxExpandedBytes>>20)
+
 // schemaCost is the size charged for a schema before its keywords.
 const schemaCost = 24
 
@@ -28,7 +30,7 @@ func (p *parser) expand(at node, source any, attempts []reach) (object, error) {
 		e := expander{parser: p, at: at, root: source, reach: attempt}
 		schema := e.schema(source, 0)
 		if p.expanded += e.bytes; p.expanded > MaxExpandedBytes {
-			return nil, fmt.Errorf("the file's schemas expand past the limit of %d MiB; split the file", MaxExpandedBytes>>20)
+			return nil, errExpandsTooFar
 		}
 		if !e.full() {
 			return schema, nil
@@ -71,6 +73,9 @@ func (e *expander) schema(value any, level int) object {
 	}
 	parts, _ := source["allOf"].([]any)
 	for _, part := range parts {
+		if e.charge(len(requiredOf(schema))); e.full() {
+			break
+		}
 		merge(schema, e.schema(part, level))
 	}
 	settleType(schema, source)

@@ -2,11 +2,9 @@ package tools
 
 import (
 	"cmp"
-	"maps"
 	"slices"
-	"strings"
+	"strconv"
 
-	"github.com/pivotmap/pivotmap/internal/textfile"
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
@@ -28,18 +26,31 @@ func (p *parser) container(n node, h heading, depth int) error {
 		return p.errorf(fault, "this is an error reply, not a tool list: %.200q; capture the list again",
 			cmp.Or(fault.text("message"), n.text("error")))
 	}
-	switch list := n.get(listKeys...); {
-	case isToolList(list):
-		if n.text("nextCursor", "next_cursor") != "" && !p.hasLaterPage(n) {
-			p.warnf(p.line(n.get("nextCursor", "next_cursor")), "the list has a nextCursor, so its later pages are missing; list the server with --mcp-config")
-		}
-		return p.toolList(list, p.environment(headingOf(n, h)))
+	switch {
+	case slices.ContainsFunc(listKeys, func(key string) bool { return isToolList(n.get(key)) }):
+		return p.listsOf(n, p.environment(headingOf(n, h)))
+	case n.has("tools") && (n.has("toolkit", "serverInfo", "server_info") || p.root.has("jsonrpc")):
+		return p.errorf(n.get("tools"), `"tools" is not a list of tools`)
 	case depth == 0 && isTool(n):
 		return p.tool(n, p.environment(h), "")
-	case n.isList() && slices.ContainsFunc(n.children(), isTool):
+	case n.isList() && slices.ContainsFunc(n.children(), isTool), depth == 0 && isToolMap(n):
 		return p.toolList(n, p.environment(h))
 	case depth < maxWrappers:
 		return p.wrapped(n, headingOf(n, h), depth)
+	}
+	return nil
+}
+
+func (p *parser) listsOf(n node, environment *scenario.Environment) error {
+	if cursor := n.get("nextCursor", "next_cursor"); asText(cursor.value) != "" && !p.hasLaterPage(n) {
+		p.warnf(p.line(cursor), "the list has a nextCursor, so its later pages are missing; list the server with --mcp-config")
+	}
+	for _, key := range listKeys {
+		if list := n.get(key); isToolList(list) {
+			if err := p.toolList(list, environment); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }
@@ -51,7 +62,7 @@ func (p *parser) wrapped(n node, h heading, depth int) error {
 		inner := h
 		switch {
 		case n.isList(), slices.Contains(envelopes, child.key()):
-		case isToolList(child.get(listKeys...)), isToolList(child.get("result").get("tools")), child.isList() && hasDeclaredTool(child):
+		case len(child.get(listKeys...).children()) > 0, isToolList(child.get("result").get("tools")), child.isList() && hasDeclaredTool(child):
 			inner = heading{name: child.key()}
 		default:
 			continue
@@ -65,8 +76,8 @@ func (p *parser) wrapped(n node, h heading, depth int) error {
 
 // hasLaterPage reports whether n is in a list of replies, and not in the last.
 func (p *parser) hasLaterPage(n node) bool {
-	pages := p.root.children()
-	return p.root.isList() && len(n.path) > 0 && n.path[0] != pages[len(pages)-1].key()
+	pages, ok := p.root.value.([]any)
+	return ok && n.path[0] != strconv.Itoa(len(pages)-1)
 }
 
 func headingOf(n node, outer heading) heading {
@@ -91,6 +102,13 @@ func isDeclared(n node) bool { return n.has("inputSchema", "input_schema") }
 
 func hasDeclaredTool(list node) bool {
 	return slices.ContainsFunc(list.children(), func(n node) bool { return isDeclared(n) || n.get(innerKeys...).has("name") })
+}
+
+// isToolMap recognises an object that holds nothing but tools, by name.
+func isToolMap(n node) bool {
+	return len(n.object()) > 0 && !slices.ContainsFunc(n.children(), func(item node) bool {
+		return !isTool(item) && !item.get(inputKeys...).has("properties")
+	})
 }
 
 // isToolList judges the value of a key such as "tools", where less proof is needed.
@@ -172,121 +190,4 @@ func (p *parser) tool(entry node, environment *scenario.Environment, fallbackNam
 		return err
 	}
 	return p.add(environment, entry, tool)
-}
-
-// setSchemas fills a tool's Input and, unless output is nil, its Output.
-func (p *parser) setSchemas(tool *scenario.Tool, at node, input object, output any) error {
-	schema, err := p.expand(at, input, inputReach)
-	if err == nil {
-		tool.Input, err = encode(asInput(schema))
-	}
-	if err == nil && output != nil {
-		if schema, err = p.expand(at, output, outputReach); err == nil && len(schema) > 0 {
-			tool.Output, err = encode(schema)
-		}
-	}
-	if err != nil {
-		return p.errorf(at, "tool %.80q: %w", tool.Name, err)
-	}
-	return nil
-}
-
-func declaredInput(n node) (object, bool) {
-	declared := n.get(inputKeys...)
-	if declared.value == nil {
-		if declared = n.get(looseKeys...); declared.object() == nil && !declared.isList() {
-			return object{}, true
-		}
-	}
-	schema, ok := asSchema(declared.value)
-	if !ok {
-		return nil, false
-	}
-	if types := typeNames(schema["type"]); len(types) > 0 && !slices.Contains(types, "object") && schema["properties"] == nil {
-		// A tool that takes one bare value.
-		return object{"properties": object{"input": schema}, "required": []any{"input"}}, true
-	}
-	if beside, ok := n.get("required").value.([]any); ok {
-		inside, _ := schema["required"].([]any)
-		schema = maps.Clone(schema)
-		schema["required"] = slices.Concat(inside, beside)
-	}
-	return schema, true
-}
-
-func declaredOutput(n node) any {
-	value := n.get(outputKeys...).value
-	if schema, ok := asSchema(value); ok && len(schema) > 0 {
-		return schema
-	}
-	if prose := asText(value); prose != "" {
-		return object{"description": prose}
-	}
-	return nil
-}
-
-// asSchema reads the ways in which people write a set of parameters.
-func asSchema(value any) (object, bool) {
-	switch value := value.(type) {
-	case string:
-		if strings.TrimSpace(value) == "" {
-			return object{}, true
-		}
-		text, err := textfile.ToJSON("schema.json", []byte(value))
-		if err != nil {
-			return nil, false
-		}
-		decoded, _ := decodeJSON(text) // ToJSON has checked it.
-		return asSchema(decoded)
-	case []any:
-		properties, ok := namedProperties(value)
-		if len(properties) == 0 {
-			return object{}, ok
-		}
-		return object{"type": "object", "properties": properties}, ok
-	case object:
-		if inner, ok := value["json"].(object); ok && len(value) == 1 && inner["properties"] != nil {
-			return inner, true
-		}
-		if isBareProperties(value) {
-			return object{"type": "object", "properties": value}, true
-		}
-		return value, true
-	}
-	return nil, false
-}
-
-// namedProperties reads a list of names, or of schemas that each hold their name.
-func namedProperties(list []any) (object, bool) {
-	properties := object{}
-	for _, item := range list {
-		n := node{value: item}
-		name := cmp.Or(asText(item), n.text("name"))
-		if name == "" {
-			return nil, false
-		}
-		property := object{}
-		maps.Copy(property, n.get("schema").object())
-		maps.Copy(property, n.object())
-		properties[name] = property
-	}
-	return properties, true
-}
-
-// isBareProperties recognises {"city": {"type": "string"}} and {"city": "str"}.
-func isBareProperties(schema object) bool {
-	n := node{value: schema}
-	if n.has("properties", "$ref", "$schema", "allOf", "anyOf", "oneOf", "additionalProperties") ||
-		slices.Contains(typeNames(schema["type"]), "object") {
-		return false
-	}
-	if n.get("type").object() != nil || n.get("description").object() != nil || n.get("title").object() != nil {
-		return true
-	}
-	for key, value := range schema {
-		if _, isObject := value.(object); !isKeyword(key) && (isObject || len(typeNames(value)) > 0 || schema["type"] == nil) {
-			return true
-		}
-	}
-	return false
 }

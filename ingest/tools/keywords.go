@@ -3,7 +3,7 @@ package tools
 import (
 	"bytes"
 	"encoding/json"
-	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,7 +40,7 @@ func keywordValue(key string, value any) (any, bool) {
 		return asText(value), asText(value) != ""
 	case "pattern":
 		// Validators in Go refuse a whole schema over one look-ahead.
-		_, err := regexp.Compile(asText(value))
+		_, err := syntax.Parse(asText(value), syntax.Perl)
 		return asText(value), err == nil && asText(value) != ""
 	case "default", "const":
 		return value, true
@@ -63,6 +63,7 @@ func keywordValue(key string, value any) (any, bool) {
 func isKeyword(key string) bool {
 	return strings.HasPrefix(key, "$") || strings.HasPrefix(key, "x-") || slices.Contains([]string{
 		"type", "description", "title", "required", "items", "default", "enum", "format", "examples", "nullable", "definitions",
+		"patternProperties", "propertyNames", "unevaluatedProperties", "not", "if", "then", "else",
 	}, key)
 }
 

@@ -36,6 +36,9 @@ func (p *parser) openAPI() error {
 			return p.errorf(entry, "path %.80q is not an object", entry.key())
 		}
 		item := p.follow(entry)
+		if p.expanded > MaxExpandedBytes {
+			return p.errorf(entry, "%w", errExpandsTooFar)
+		}
 		for _, operation := range item.children() {
 			if !slices.Contains(methods, strings.ToLower(operation.key())) {
 				continue
@@ -53,7 +56,8 @@ func (p *parser) openAPI() error {
 func (p *parser) follow(n node) node {
 	for range maxReferences {
 		ref := n.text("$ref")
-		if ref == "" {
+		// Past the limit, the next schema fails the file.
+		if ref == "" || p.expanded > MaxExpandedBytes {
 			break
 		}
 		target, ok := p.references.find(ref, nil)
@@ -68,6 +72,7 @@ func (p *parser) follow(n node) node {
 			}
 		}
 		n.value = merged
+		p.expanded += schemaCost * len(merged)
 	}
 	return n
 }

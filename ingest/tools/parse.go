@@ -75,6 +75,9 @@ func newParser(file string, data []byte) (*parser, error) {
 	if err != nil {
 		return nil, err
 	}
+	if hasTooManyValues(text) {
+		return nil, textfile.Errorf(file, 0, "%w: the limit is %d values", textfile.ErrTooLarge, MaxValues)
+	}
 	root, err := decodeJSON(text)
 	if err != nil {
 		return nil, &textfile.Error{File: file, Cause: err}
@@ -92,6 +95,15 @@ func newParser(file string, data []byte) (*parser, error) {
 		}
 	})
 	return p, nil
+}
+
+// hasTooManyValues runs before decoding, which takes far more memory than the text.
+func hasTooManyValues(text []byte) bool {
+	values := 0
+	if len(text) > 2*MaxValues {
+		textfile.Walk(text, func(textfile.Place) { values++ })
+	}
+	return values > MaxValues
 }
 
 func mentionsTools(data []byte) bool {

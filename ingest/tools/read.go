@@ -24,6 +24,8 @@ const (
 	MaxFileBytes = 32 << 20
 	// MaxTools is the most tools in one file or server.
 	MaxTools = 20_000
+	// MaxValues is the most values of any kind in one file.
+	MaxValues = textfile.MaxYAMLValues
 	// MaxDepth is how deep lists and objects may nest.
 	MaxDepth = textfile.MaxDepth
 	// MaxSchemaBytes bounds one schema once its references are expanded.

@@ -13,8 +13,12 @@ import (
 const (
 	// MaxDepth is how deep lists and objects may nest.
 	MaxDepth = 200
-	// MaxAliasBytes is how much text YAML aliases may add to a document.
+	// MaxAliasBytes is how far YAML aliases may grow a document past three times
+	// its size, which leaves room for the quotes and escapes of JSON.
 	MaxAliasBytes = 8 << 20
+	// MaxYAMLValues bounds the memory that parsing YAML takes. Values are
+	// estimated from line ends and punctuation.
+	MaxYAMLValues = 2_000_000
 )
 
 // Decode reads JSON or YAML into a value through its json struct tags. JSON may

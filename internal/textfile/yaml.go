@@ -19,6 +19,13 @@ var ErrManyDocuments = errors.New("a second YAML document starts here; put each 
 const maxMergeWork = 1 << 20
 
 func fromYAML(name string, data []byte, target reflect.Type) ([]byte, error) {
+	values := 0
+	for _, mark := range []string{"\n", ",", "[", "{", "- ", "? "} {
+		values += bytes.Count(data, []byte(mark))
+	}
+	if values > MaxYAMLValues {
+		return nil, Errorf(name, 0, "%w: the limit for YAML is about %d values", ErrTooLarge, MaxYAMLValues)
+	}
 	root, err := onlyDocument(name, data)
 	if err != nil {
 		return nil, err
@@ -26,7 +33,7 @@ func fromYAML(name string, data []byte, target reflect.Type) ([]byte, error) {
 	if root == nil {
 		return []byte("null"), nil
 	}
-	c := converter{name: name, line: 1, fields: fieldCache{}, limit: 8*len(data) + MaxAliasBytes}
+	c := converter{name: name, line: 1, fields: fieldCache{}, limit: 3*len(data) + MaxAliasBytes}
 	if err := c.value(root, target, 0); err != nil {
 		return nil, err
 	}

@@ -1,0 +1,70 @@
+package mcpclient
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pivotmap/pivotmap/internal/textfile"
+)
+
+func TestAnEditorsConfigResolves(t *testing.T) {
+	t.Setenv("TEST_VALUE", "${TEST_VALUE}!")
+	dir := t.TempDir()
+	path := filepath.Join(dir, ".vscode", "settings.json")
+	require.NoError(t, textfile.WriteAtomic(filepath.Join(dir, "test.env"), []byte("# note\nexport A='x # y'\nB=2 # note\nPORT=1\n")))
+	require.NoError(t, textfile.WriteAtomic(path, []byte(`{"mcp": {"servers": {
+		// A comment.
+		"a": {"command": "run", "envFile": "test.env", "env": {"PORT": 8080},
+			"args": ["${workspaceFolder}", "${TEST_VALUE}", "${PIVOTMAP_TEST_UNSET:-x}", "$plain", 5],},
+		"b": {"command": "run", "args": ["${input:key}"], "enabled": false},
+	}}}`)))
+	entries, err := ReadConfig(path)
+	require.NoError(t, err)
+	require.Len(t, entries, 2)
+	server, _, err := entries[0].Server.resolve()
+	require.NoError(t, err)
+	require.Equal(t, []string{dir, "${TEST_VALUE}!", "x", "$plain", "5"}, server.Args)
+	require.Equal(t, map[string]string{"A": "x # y", "B": "2", "PORT": "8080"}, server.Env)
+	require.Equal(t, dir, server.Cwd)
+	require.True(t, entries[1].Disabled)
+	_, _, err = entries[1].Server.resolve()
+	require.ErrorContains(t, err, "an editor asks for")
+}
+
+func TestSecretsAreHiddenWhereverTheyWereGiven(t *testing.T) {
+	const secret = "fake pass+word"
+	t.Setenv("TEST_TOKEN", secret)
+	for _, server := range []Server{
+		{Env: map[string]string{"DB_PASSWORD": secret}},
+		{Env: map[string]string{"DSN": "postgres://app:fake%20pass+word@db.invalid/app"}},
+		{Headers: map[string]string{"X-Api-Key": secret}},
+		{URL: "https://mcp.invalid/?token=fake+pass%2Bword"},
+		{Args: []string{"--api-key", secret}},
+		{Args: []string{"--token=" + secret}},
+		{Args: []string{"--header", "X-Auth: " + secret}},
+		{Args: []string{"${TEST_TOKEN}"}},
+	} {
+		_, redactor, err := server.resolve()
+		require.NoError(t, err)
+		require.Equal(t, "got [redacted] and [redacted]", redactor.message("got "+secret+"\nand fake+pass%2Bword"), "%v", server)
+		require.Equal(t, []any{"[redacted]"}, redactValue(replacer(redactor.secrets), []any{secret}), "%v", server)
+	}
+}
+
+func FuzzReadConfig(f *testing.F) {
+	f.Add([]byte(`{"mcpServers":{"a":{"command":"x","args":["-H","a: ${A:-b}",1],"env":{"A":null}},"b":{"url":"http://u:p@h/?k=v"}}}`))
+	path := filepath.Join(f.TempDir(), "mcp.json")
+	f.Fuzz(func(t *testing.T, data []byte) {
+		require.NoError(t, os.WriteFile(path, data, 0o600))
+		entries, err := ReadConfig(path)
+		require.Equal(t, err != nil, len(entries) == 0)
+		for _, entry := range entries {
+			var r redactor
+			r.learn(entry.Server)
+			require.NotContains(t, r.message(string(data)), "\n")
+		}
+	})
+}
