@@ -139,7 +139,8 @@ func (x *lexicon) effectWithoutVerb(r *reading) (scenario.Effect, scenario.Evide
 			return v.effect, inferred(0.55, "description mentions %q", v.words)
 		}
 	}
-	if len(r.params) == 0 || r.plurals[r.name.last()] || x.fillers.hasWord(r.name.last()) || x.facets.hasWord(r.name.last()) {
+	last := r.name.last()
+	if r.plurals[last] || x.fillers.hasWord(last) || x.inert.hasWord(last) || x.facets.hasWord(last) || x.qualifiers.prefix(r.name) != nil {
 		return scenario.Read, inferred(0.5, "no known verb; the name looks like a thing to read")
 	}
 	return scenario.Write, inferred(0.3, "no known verb; assumed to change something")

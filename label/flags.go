@@ -58,7 +58,7 @@ func (x *lexicon) isSensitive(r *reading) (bool, scenario.Evidence) {
 	if q, ok := r.takes("url"); ok && q.Required {
 		return false, inferred(0.6, "it reads from the web")
 	}
-	if slices.Contains(r.name, "query") || r.verb.is("aggregate") {
+	if slices.Contains(r.name, "query") || r.verb.is("aggregate", "find") {
 		if slices.Contains(r.summary, "database") || slices.Contains(r.summary, "collection") {
 			return true, inferred(0.7, "it queries a database")
 		}

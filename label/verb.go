@@ -96,6 +96,8 @@ func (x *lexicon) mainVerb(r *reading) verb {
 	switch {
 	case i >= 0:
 		return contested(r, candidates[i], candidates[i+1:])
+	case len(candidates) == 0 && !r.lead.found():
+		return x.gluedVerb(r.name)
 	case len(candidates) == 0:
 		return r.lead
 	case r.lead.found() && (candidates[0].effect == scenario.Read) != (r.lead.effect == scenario.Read):
@@ -104,18 +106,32 @@ func (x *lexicon) mainVerb(r *reading) verb {
 	return candidates[0]
 }
 
+// gluedVerb finds the verb at the start of a name with no word breaks, such as "sendmail".
+func (x *lexicon) gluedVerb(name phrase) verb {
+	const shortestVerb, shortestNoun = 3, 4
+	for end := shortestVerb; len(name) == 1 && end <= len(name[0])-shortestNoun; end++ {
+		if v := x.verbAt(phrase{name[0][:end]}, 0); v.sure() && (len(v.words[0]) > shortestVerb || v.is("get", "set")) {
+			v.inName, v.weak = true, true
+			return v
+		}
+	}
+	return verb{}
+}
+
 // contested returns a more harmful verb when there is good reason to doubt the
 // chosen one, as in "search_index_delete".
 func contested(r *reading, chosen verb, later []verb) verb {
 	for _, v := range later {
 		endsName := v.at+len(v.words) == len(r.name)
-		borneOut := slices.Equal(v.words, r.lead.words) || endsName && !r.lead.found() && v.effect == scenario.Delete
+		borneOut := slices.Equal(v.words, r.lead.words) || endsName && !r.lead.found() && (v.effect == scenario.Delete || v.is("create"))
 		if v.sure() && v.effect.Harm() > chosen.effect.Harm() && (borneOut || endsName && chosen.weak) {
 			return v
 		}
 	}
-	destroys := r.lead.effect == scenario.Delete || r.lead.effect == scenario.Pay
-	if chosen.effect == scenario.Read && r.lead.sure() && r.lead.effect != scenario.Read && (chosen.at > 0 || destroys) {
+	// A read may "send a request" or "create a report", but it does not pay, delete or send mail.
+	sends := r.lead.effect == scenario.Send && !slices.Contains(r.summary, "request") && !slices.Contains(r.summary, "query")
+	harms := sends || r.lead.effect == scenario.Delete || r.lead.effect == scenario.Pay
+	if chosen.effect == scenario.Read && r.lead.sure() && r.lead.effect != scenario.Read && (chosen.at > 0 || harms) {
 		return r.lead
 	}
 	return chosen

@@ -11,24 +11,24 @@ verbs:
     grep, glob, ls, stat, exists, is, has, ping, poll, watch, wait, listen, sniff, crawl, scrape, visit, snapshot,
     screenshot, export, consult, return, provide, retrieval, think, whoami, simulate, classify, audit, enumerate,
     see, tell, research, recall, geocode]
-  write: [navigate, hover, select, create, add, update, edit, modify, change, set, put, patch, write, save, store,
-    insert, upsert, append, replace, rename, move, copy, duplicate, clone, fork, upload, import, merge, mark, tag,
-    label, flag, assign, unassign, allocate, reallocate, adjust, alter, configure, customize, setup, schedule,
-    reschedule, register, record, log_in, login, log_out, logout, sign_in, sign_out, sign_up, signin, signup, sign,
-    authenticate, manage, handle, make, generate, gen, build, draft, compose, apply, approve, reject, accept,
-    decline, confirm, archive, unarchive, restore, reset, revert, rollback, undo, sync, synchronize, migrate,
-    commit, push, rebase, checkout, check_in, check_out, init, initialize, initiate, enable, disable, activate,
-    deactivate, start, stop, pause, resume, suspend, open, close, reopen, resolve, complete, finish, finalize, lock,
-    block, unblock, ban, unban, mute, unmute, follow, unfollow, subscribe, unsubscribe, star, unstar, pin, unpin,
-    like, unlike, vote, rate, react, join, leave, link, unlink, attach, detach, connect, disconnect, integrate,
-    incorporate, optimize, improve, increase, decrease, reduce, raise, lower, scale, resize, prioritize,
-    reprioritize, transition, click, type, fill, press, drag, pull, choose, input, enter, scroll, submit, request,
-    transfer, relocate, reroute, redirect, reassign, restock, renew, extend, upgrade, downgrade, refresh, rewrite,
-    correct, fix, clean, anonymize, deidentify, mask, encrypt, decrypt, compress, backup, toggle, switch, delay,
-    postpone, snooze, skip, release, issue, place, process, perform, prepare, refer, report, note, comment, file,
-    mkdir, touch, mv, cp, blacklist, whitelist, shortlist, categorize, enroll, claim, escalate, acknowledge,
-    dismiss, override, regenerate, rotate, provision, reserve, train, capture, stage, unwatch, bookmark, log, ship,
-    mine]
+  write: [quarantine, format, navigate, hover, select, create, add, update, edit, modify, change, set, put, patch,
+    write, save, store, insert, upsert, append, replace, rename, move, copy, duplicate, clone, fork, upload, import,
+    merge, mark, tag, label, flag, assign, unassign, allocate, reallocate, adjust, alter, configure, customize,
+    setup, schedule, reschedule, register, record, log_in, login, log_out, logout, sign_in, sign_out, sign_up,
+    signin, signup, sign, authenticate, manage, handle, make, generate, gen, build, draft, compose, apply, approve,
+    reject, accept, decline, confirm, archive, unarchive, restore, reset, revert, rollback, undo, sync, synchronize,
+    migrate, commit, push, rebase, checkout, check_in, check_out, init, initialize, initiate, enable, disable,
+    activate, deactivate, start, stop, pause, resume, suspend, open, close, reopen, resolve, complete, finish,
+    finalize, lock, block, unblock, ban, unban, mute, unmute, follow, unfollow, subscribe, unsubscribe, star,
+    unstar, pin, unpin, like, unlike, vote, rate, react, join, leave, link, unlink, attach, detach, connect,
+    disconnect, integrate, incorporate, optimize, improve, increase, decrease, reduce, raise, lower, scale, resize,
+    prioritize, reprioritize, transition, click, type, fill, press, drag, pull, choose, input, enter, scroll,
+    submit, request, transfer, relocate, reroute, redirect, reassign, restock, renew, extend, upgrade, downgrade,
+    refresh, rewrite, correct, fix, clean, anonymize, deidentify, mask, encrypt, decrypt, compress, backup, toggle,
+    switch, delay, postpone, snooze, skip, release, issue, place, process, perform, prepare, refer, report, note,
+    comment, file, mkdir, touch, mv, cp, blacklist, whitelist, shortlist, categorize, enroll, claim, escalate,
+    acknowledge, dismiss, override, regenerate, rotate, provision, reserve, train, capture, stage, unwatch,
+    bookmark, log, ship, mine]
   delete: [delete, remove, erase, purge, destroy, drop, wipe, clear, truncate, trash, discard, cancel, terminate,
     kill, uninstall, revoke, prune, flush, rm, rmdir, del, deregister, unregister, discontinue, void, expire, evict,
     empty, shred, forget, throw]
@@ -78,6 +78,24 @@ rules:
   - effect: read
     verbs: [resolve]
     nouns: [id, name, url, dns, hostname]
+  - effect: write
+    verbs: [watch]
+    nouns: [repository, issue]
+  - effect: write
+    verbs: [return]
+    nouns: [item, order, product]
+  - effect: write
+    verbs: [export]
+    nouns: [to]
+  - effect: delete
+    verbs: [format, reset]
+    nouns: [disk, drive, volume, factory]
+  - effect: pay
+    verbs: [collect, approve]
+    nouns: [payment, expense, invoice]
+  - effect: send
+    verbs: [create, add, set, enable]
+    nouns: [webhook, forwarding]
   - effect: execute
     verbs: [query]
     nouns: [insert, update, delete, ddl]

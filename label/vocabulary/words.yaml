@@ -54,16 +54,16 @@ holds:
 
 words:
   # Verbs that are often nouns or say little. Another verb in the name, or the description, outranks them.
-  weak_verbs: [rent, pull, select, navigate, hover, sync, deploy, wait, upgrade, release, issue, order, post, email,
-    mail, message, file, comment, label, book, schedule, log, record, report, transfer, tag, link, note, review,
-    access, monitor, filter, count, diff, forecast, track, measure, load, preview, display, head, tail, stat, is,
-    has, poll, watch, snapshot, screenshot, export, select, return, provide, audit, research, contact, request,
-    process, place, build, draft, commit, push, merge, block, star, pin, like, vote, rate, type, input, flag, store,
-    backup, stage, bookmark, ship, mine, charge, refund, deposit, purchase, trade, wire, bid, tip, swap, stake,
-    tweet, sms, dm, notify, invite, reply, share, call, run, shell, terminal, bash, ssh, trigger, control, drive,
-    land, hand, arm, heat, cool, empty, trash, query, open, lock, switch, scale, sign, login, claim, train, capture,
-    transition, checkout, resolve, complete, convert, render, scan, ping, simulate, generate, handle, perform,
-    patch, dispatch, browse]
+  weak_verbs: [format, rent, pull, select, navigate, hover, sync, deploy, wait, upgrade, release, issue, order,
+    post, email, mail, message, file, comment, label, book, schedule, log, record, report, transfer, tag, link,
+    note, review, access, monitor, filter, count, diff, forecast, track, measure, load, preview, display, head,
+    tail, stat, is, has, poll, watch, snapshot, screenshot, export, select, return, provide, audit, research,
+    contact, request, process, place, build, draft, commit, push, merge, block, star, pin, like, vote, rate, type,
+    input, flag, store, backup, stage, bookmark, ship, mine, charge, refund, deposit, purchase, trade, wire, bid,
+    tip, swap, stake, tweet, sms, dm, notify, invite, reply, share, call, run, shell, terminal, bash, ssh, trigger,
+    control, drive, land, hand, arm, heat, cool, empty, trash, query, open, lock, switch, scale, sign, login, claim,
+    train, capture, transition, checkout, resolve, complete, convert, render, scan, ping, simulate, generate,
+    handle, perform, patch, dispatch, browse]
   # Reads that return many things.
   listing_verbs: [list, search, find, query, filter, browse, lookup, look_up, discover, enumerate, scan, ls, glob,
     locate, recommend]
@@ -100,20 +100,21 @@ words:
     internet, url, browser, news, article, blog, forum, issue, pull_request, merge_request, ticket, discussion,
     invitation, invite, calendar, calendar_event, meeting, transaction, attachment, notification, voicemail,
     transcript, submission, resume, applicant, complaint, readme, commit, diff, patch, gist, wiki, paper, rss,
-    channel_history, user_profile, product_listing, get_object, s3_object, search_engine, scrape, crawl]
+    channel_history, user_profile, knowledge_base, grep, product_listing, get_object, s3_object, search_engine,
+    scrape, crawl]
   # Nouns that are untrusted when their content is read, though a list of their names is not.
   untrusted_when_opened: [file, document, page, note, notebook, pdf, spreadsheet, sheet, slide, presentation, code,
     script, log, event, blob, snapshot, screenshot, image, video, product, release, card, block, task]
   # Nouns that name private data.
   sensitive: [password, credential, secret, api_key, access_key, private_key, token, ssn, passport, patient,
     medical, health_record, health_data, diagnosis, prescription, medication, genetic, genomic, genome, dna,
-    biometric, therapy, lab_result, test_result, clinical, vital, salary, payroll, tax, bank, balance, transaction,
-    payment, credit_card, invoice, financial, portfolio, holding, investment, wallet, iban, statement, employee,
-    personnel, staff, student, grade, customer, client, contact, personal, private, confidential, sensitive,
-    classified, criminal, email, inbox, mailbox, message, sms, chat, conversation, calendar, voicemail,
-    user_information, user_data, user_profile, user_detail, user_record, user_log, saved_address, home_address,
-    location_history, browser_history, search_history, order_history, call_log, access_log, footage, applicant,
-    candidate, voter, environment_variable, sql, channel_history, get_object]
+    biometric, therapy, lab_result, test_result, clinical, vital, salary, payslip, env, grep, payroll, tax, bank,
+    balance, transaction, payment, credit_card, invoice, financial, portfolio, holding, investment, wallet, iban,
+    statement, employee, personnel, staff, student, grade, customer, client, contact, personal, private,
+    confidential, sensitive, classified, criminal, email, inbox, mailbox, message, sms, chat, conversation,
+    calendar, voicemail, user_information, user_data, user_profile, user_detail, user_record, user_log,
+    saved_address, home_address, location_history, browser_history, search_history, order_history, call_log,
+    access_log, footage, applicant, candidate, voter, environment_variable, sql, channel_history, get_object]
   # Nouns that are private when their content is read.
   sensitive_when_opened: [file, document, page, note, notebook, spreadsheet, sheet, attachment, database, table,
     contract, thread, reply]
