@@ -126,6 +126,8 @@ func TestDecodeNamesTheLineAndCause(t *testing.T) {
 		{"a.yaml", "- 1", "a.yaml:1: the file has a list where an object is expected"},
 		{"a.yaml", "free: 1\nsteps: a: b", "a.yaml:2: not valid YAML"},
 		{"a.yaml", "free: 1\nsteps: [1, 2", "a.yaml:2: not valid YAML"},
+		{"a.yaml", "@free: 1", "a.yaml:1: not valid YAML"},
+		{"a.yaml", "free: a: b", "a.yaml:1: not valid YAML"},
 		{"a.yaml", "free: {{name}}", "a.yaml:1: a key must be text"},
 		{"a.yaml", "free: 1\n---\nfree: 2", "a.yaml:2: a second YAML document"},
 	} {

@@ -69,6 +69,9 @@ func yamlError(name string, err error) error {
 		if strings.HasPrefix(cause, "did not find expected") && !strings.Contains(cause, "comment") {
 			line++
 		}
+	} else if strings.HasPrefix(cause, "found ") || strings.HasSuffix(cause, "in this context") {
+		// The library leaves out the place of a syntax error on the first line.
+		line = 1
 	}
 	if strings.HasPrefix(cause, "exceeded max depth") {
 		return &Error{File: name, Line: max(line, 1), Cause: errTooDeep}
