@@ -130,3 +130,27 @@ func TestCookbookRecipesReturnRows(t *testing.T) {
 		}
 	}
 }
+
+// BenchmarkForms runs both forms of each query on 349 environments. Go starts from a loaded snapshot.
+func BenchmarkForms(b *testing.B) {
+	catalog := worldgen.Catalog(1, 349)
+	store := openStore(b, neo4jtest.Config(b), catalog)
+	for _, q := range queries.All() {
+		snapshot := snapshotOf(catalog, q.Labels)
+		params, err := q.Bind(trials(q, snapshotOf(catalog, graph.Labels()))[0])
+		if err != nil {
+			b.Fatal(err)
+		}
+		measure := func(form string, run func() error) {
+			b.Run(q.Name+"/"+form, func(b *testing.B) {
+				for b.Loop() {
+					if err := run(); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
+		measure("go", func() error { _, err := q.Run(snapshot, params); return err })
+		measure("cypher", func() error { _, err := store.Query(b.Context(), q.Cypher, params, neo4j.Limits{}); return err })
+	}
+}

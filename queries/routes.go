@@ -19,7 +19,7 @@ func pivotsFrom(s *graph.Snapshot, args arguments) [][]any {
 			sources[entity.Key] = append(sources[entity.Key], source.ID)
 		}
 	}
-	slices.SortFunc(targets, worstFirst)
+	sortWorstFirst(targets)
 	var rows [][]any
 	for _, target := range slices.CompactFunc(targets, func(a, b graph.Node) bool { return a.Key == b.Key }) {
 		for _, entity := range out(s, target.Key, graph.Requires, graph.EntityType) {
@@ -46,7 +46,7 @@ func blastRadius(s *graph.Snapshot, args arguments) [][]any {
 	for hops := 1; hops <= args.number("hops") && len(ring) > 0; hops++ {
 		types := unseen(seen, ring, func(tool graph.Node) []graph.Node { return yielded(s, tool) })
 		ring = unseen(seen, types, func(entity graph.Node) []graph.Node { return takers(s, entity) })
-		slices.SortFunc(ring, worstFirst)
+		sortWorstFirst(ring)
 		for _, tool := range ring {
 			if harmful(tool) && environmentOf(tool) != environment {
 				rows = append(rows, []any{tool.ID, effectOf(tool), int64(hops)})

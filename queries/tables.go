@@ -25,9 +25,12 @@ func contentRows(s *graph.Snapshot, args arguments, flag string, isTarget func(g
 	isSource := func(t graph.Node) bool { return t.Props.Bool(flag) && within(t, args.text("from")) }
 	sources := keep(s.Nodes(graph.Tool), isSource)
 	targets := keep(s.Nodes(graph.Tool), func(t graph.Node) bool { return isTarget(t) && within(t, args.text("to")) })
-	slices.SortFunc(targets, worstFirst)
+	sortWorstFirst(targets)
 	var rows [][]any
 	for _, target := range targets {
+		if len(rows) == args.number("limit") {
+			break
+		}
 		var examples []any
 		for i := 0; i < len(sources) && len(examples) < examplesShown; i++ {
 			if sources[i].Key != target.Key {
@@ -70,7 +73,7 @@ func whoYields(s *graph.Snapshot, args arguments) [][]any {
 func whoRequires(s *graph.Snapshot, args arguments) [][]any {
 	entity := graph.Key{Label: graph.EntityType, ID: args.text("type")}
 	tools := in(s, entity, graph.Requires, graph.Tool)
-	slices.SortFunc(tools, worstFirst)
+	sortWorstFirst(tools)
 	var rows [][]any
 	for _, tool := range tools {
 		first := len(rows)

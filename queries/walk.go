@@ -2,6 +2,7 @@ package queries
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/pivotmap/pivotmap/graph"
@@ -55,8 +56,17 @@ func harmful(tool graph.Node) bool {
 	return effectOf(tool) != "" && effectOf(tool) != string(scenario.Read)
 }
 
-func worstFirst(a, b graph.Node) int {
-	return cmp.Or(cmp.Compare(b.Props.Float("harm"), a.Props.Float("harm")), cmp.Compare(a.ID, b.ID))
+// sortWorstFirst orders tools by falling harm and then by id. It looks up each harm once.
+func sortWorstFirst(tools []graph.Node) {
+	byHarm := map[float64][]graph.Node{}
+	for _, tool := range tools {
+		harm := tool.Props.Float("harm")
+		byHarm[harm] = append(byHarm[harm], tool)
+	}
+	for _, harm := range slices.Backward(slices.Sorted(maps.Keys(byHarm))) {
+		slices.SortFunc(byHarm[harm], func(a, b graph.Node) int { return cmp.Compare(a.ID, b.ID) })
+		tools = tools[copy(tools, byHarm[harm]):]
+	}
 }
 
 func keep(nodes []graph.Node, wanted func(graph.Node) bool) []graph.Node {

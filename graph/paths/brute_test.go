@@ -190,3 +190,31 @@ func TestDistancesMatchBruteForce(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryObservedPivotIntoHarmIsListed(t *testing.T) {
+	for seed := range uint64(200) {
+		c := worldgen.Small(seed)
+		for a := range c.Tools() {
+			for b := range c.Tools() {
+				if len(a.Yields) > 0 && a != b && takes(b, a.Yields[0].Type) {
+					status := []scenario.PivotStatus{scenario.PivotConfirmed, scenario.PivotAttempted}[len(c.Pivots)%2]
+					c.Pivots = append(c.Pivots, scenario.Pivot{From: a.ID(), To: b.ID(), Via: a.Yields[0].Type, Status: status})
+				}
+			}
+		}
+		x, o := paths.NewIndex(c), paths.Options{MaxHops: 16, Limit: 1000}
+		listed := map[scenario.Pivot]bool{}
+		for _, p := range search(t, x, o).Paths {
+			if flaw := flaw(x, o, p); flaw != "" {
+				t.Fatalf("seed %d: %v %s", seed, p.Steps, flaw)
+			}
+			from, to := p.Steps[len(p.Steps)-2], p.Steps[len(p.Steps)-1]
+			listed[scenario.Pivot{From: from.Tool, To: to.Tool, Via: to.Via, Status: p.Status}] = true
+		}
+		for _, pivot := range c.Pivots {
+			if to, _ := x.Tool(pivot.To); to.Effect != scenario.Read && !listed[pivot] {
+				t.Fatalf("seed %d: no path shows %+v", seed, pivot)
+			}
+		}
+	}
+}

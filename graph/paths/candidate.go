@@ -103,7 +103,7 @@ func (s *search) observedCandidates() []candidate {
 			if p.hub == sensitiveHub {
 				c.weight = leakWeight(sink.Tool)
 			}
-			if c.injected || t.visits(p.to) {
+			if c.injected || t.visits(p.to) || s.holds(t.previous, p.hub) {
 				t = &trail{weight: s.tools[from].start, tool: from, first: from, status: confirmed}
 			}
 			if c.weight > 0 && s.from.has(t.first) && s.wants(c.kind()) && s.accepts(p.to) {

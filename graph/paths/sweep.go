@@ -55,7 +55,7 @@ type sweep struct {
 	suppliers []int32
 	// proven holds the best trail to each tool at which an observed pivot starts.
 	proven map[int32]*trail
-	// beyond marks the hubs that have further suppliers past the last hop.
+	// beyond marks the hubs that routes reach past the last hop.
 	beyond []bool
 	// floor is the score that a longer route must beat once a hub has enough shorter ones.
 	floor []float64
@@ -241,7 +241,7 @@ func (w *sweep) followPivots(frontier []trail) (next []trail) {
 		}
 		w.proven[t.tool] = t
 		for _, p := range pivots {
-			if p.hub >= firstIdentifierHub && !t.visits(p.to) {
+			if p.hub >= firstIdentifierHub && !t.visits(p.to) && !w.holds(t.previous, p.hub) {
 				next = append(next, w.step(t, p.hub, p.to, t.weight))
 			}
 		}
@@ -266,10 +266,9 @@ func (w *sweep) lookBeyond(stopped []trail) {
 		visit(t.tool)
 	}
 	for i := 0; i < len(queue); i++ {
-		yields := w.tools[queue[i]].yields
-		for y := yields.from; y < yields.to; y++ {
-			hub := w.yields[y].hub
-			if w.supplied[y] || w.beyond[hub] {
+		for _, yield := range w.yieldsOf(queue[i]) {
+			hub := yield.hub
+			if w.beyond[hub] {
 				continue
 			}
 			w.beyond[hub] = true
