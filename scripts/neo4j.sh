@@ -18,7 +18,7 @@ Needs Java 17 or 21 and, the first time, Maven.
   PIVOTMAP_NEO4J_HOME  folder for data and logs (./.neo4j)
   PIVOTMAP_NEO4J_HEAP  largest Java heap (1g)
   PIVOTMAP_NEO4J_WAIT  seconds to wait for Bolt (300)
-  NEO4J_PASSWORD       if set, the server asks for it (user neo4j); a home keeps its first password
+  NEO4J_PASSWORD       the password of user neo4j in a new home; unset, the server asks for none
 TEXT
 }
 
@@ -88,6 +88,17 @@ db.tx_log.rotation.retention_policy=keep_none
 CONF
 }
 
+# The password goes through a private argument file, since other users can read a command line.
+set_password() (
+	[[ -n ${NEO4J_PASSWORD:-} && ! -d $home/data/databases/system ]] || exit 0
+	arguments=$(mktemp)
+	trap 'rm -f "$arguments"' EXIT
+	printf 'org.neo4j.cli.AdminTool dbms set-initial-password -- "%s"\n' \
+		"$(printf %s "$NEO4J_PASSWORD" | sed 's/[\\"]/\\&/g')" >"$arguments"
+	NEO4J_HOME=$home NEO4J_CONF=$home/conf java -cp "$jars/lib/*" "@$arguments" >/dev/null 2>&1 ||
+		fail "Neo4j did not take NEO4J_PASSWORD; it needs 8 characters or more"
+)
+
 start() {
 	if server_pid >/dev/null; then
 		echo "Neo4j is already running at $(url)"
@@ -98,6 +109,7 @@ start() {
 	! port_open || fail "port $port is in use; set PIVOTMAP_NEO4J_PORT to a free one"
 	[[ -d $jars/lib ]] || fetch_jars
 	configure
+	set_password
 	# Job control gives the server its own process group, so Ctrl-C here does not reach it.
 	set -m
 	nohup java "-Xmx$heap" -XX:+UseSerialGC -Dfile.encoding=UTF-8 \
