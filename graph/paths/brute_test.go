@@ -22,6 +22,10 @@ func takes(t *scenario.Tool, via scenario.EntityType) bool {
 		slices.ContainsFunc(t.Requires, func(r scenario.Requirement) bool { return r.Type == via })
 }
 
+func passesIdentifier(from, to *scenario.Tool) bool {
+	return slices.ContainsFunc(from.Yields, func(y scenario.Yield) bool { return takes(to, y.Type) })
+}
+
 func inScope(t *scenario.Tool, name string) bool {
 	return name == "" || name == t.Environment || name == string(t.ID())
 }
@@ -42,6 +46,12 @@ func bruteForce(c scenario.Catalog, from, to string) map[string]int {
 			found[key] = len(chain) - 1
 		}
 	}
+	arrive := func(chain []*scenario.Tool, injected bool) {
+		if chain[len(chain)-1].Effect != scenario.Read {
+			record(paths.Identifier, chain, injected)
+		}
+		walk(chain, injected)
+	}
 	walk = func(chain []*scenario.Tool, injected bool) {
 		last := chain[len(chain)-1]
 		for _, next := range tools {
@@ -52,21 +62,13 @@ func bruteForce(c scenario.Catalog, from, to string) map[string]int {
 			if last.Sensitive && next.Outbound != "" {
 				record(paths.Leak, longer, injected)
 			}
-			prompts := len(chain) == 1 && last.Untrusted
-			if prompts && next.Effect != scenario.Read {
-				record(paths.Injection, longer, true)
-			}
-			if prompts {
-				walk(longer, true)
+			if len(chain) == 1 && last.Untrusted {
+				arrive(longer, true)
 			}
 			// A longer injection ends where a shorter one does.
-			if injected || !slices.ContainsFunc(last.Yields, func(y scenario.Yield) bool { return takes(next, y.Type) }) {
-				continue
+			if !injected && passesIdentifier(last, next) {
+				arrive(longer, false)
 			}
-			if next.Effect != scenario.Read {
-				record(paths.Identifier, longer, false)
-			}
-			walk(longer, false)
 		}
 	}
 	for _, tool := range tools {
@@ -160,7 +162,7 @@ func relaxedDistances(tools []*scenario.Tool, goal *scenario.Tool) map[*scenario
 	for range tools {
 		for _, a := range tools {
 			for b, distance := range hops {
-				linked := slices.ContainsFunc(a.Yields, func(y scenario.Yield) bool { return takes(b, y.Type) }) ||
+				linked := passesIdentifier(a, b) ||
 					b == goal && (a.Sensitive && b.Outbound != "" || a.Untrusted && b.Effect != scenario.Read)
 				if old, ok := hops[a]; linked && (!ok || distance+1 < old) {
 					hops[a] = distance + 1
