@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	driver "github.com/neo4j/neo4j-go-driver/v5/neo4j"
@@ -105,26 +106,33 @@ func checkPlan(summary driver.ResultSummary) error {
 	if summary.StatementType() != driver.StatementTypeReadOnly || summary.Plan() == nil {
 		return errWrites
 	}
-	return checkOperator(summary.Plan())
-}
-
-func checkOperator(plan driver.Plan) error {
-	switch operator := plan.Operator(); {
-	case strings.HasPrefix(operator, "LoadCSV"):
-		return errLoadCSV
-	case strings.HasPrefix(operator, "Show"), strings.HasPrefix(operator, "Terminate"):
-		return errCommand
-	case strings.HasPrefix(operator, "ProcedureCall"):
-		details, _ := plan.Arguments()["Details"].(string)
-		name, _, _ := strings.Cut(details, "(")
-		if err := checkCall(name); err != nil {
+	// The driver's Plan.Children returns the last child in every place, which hides
+	// whole branches. The table that the server prints has them all.
+	table, _ := summary.Plan().Arguments()["string-representation"].(string)
+	rows := regexp.MustCompile(operatorRow).FindAllStringSubmatch(table, -1)
+	if len(rows) == 0 {
+		return errors.New("the server did not say how it would run it; use Neo4j 5.26")
+	}
+	for _, row := range rows {
+		if err := checkOperator(row[1], row[2]); err != nil {
 			return err
 		}
 	}
-	for _, child := range plan.Children() {
-		if err := checkOperator(child); err != nil {
-			return err
-		}
+	return nil
+}
+
+// operatorRow matches "| | +ProcedureCall | 3 | db.labels() ..." and captures the
+// operator and the first name in its details.
+const operatorRow = `(?m)^\|[ |]*\+(\w+)[^|\n]*\| *\d+ \| *([^ (|\n]*)`
+
+func checkOperator(operator, subject string) error {
+	switch {
+	case operator == "LoadCSV":
+		return errLoadCSV
+	case strings.HasPrefix(operator, "Show"), strings.HasPrefix(operator, "Terminate"):
+		return errCommand
+	case operator == "ProcedureCall":
+		return checkCall(subject)
 	}
 	return nil
 }

@@ -73,24 +73,6 @@ func TestGuardTakesKeywordsAsNames(t *testing.T) {
 	}
 }
 
-type operator struct {
-	driver.Plan
-	name, details string
-	children      []driver.Plan
-}
-
-func (o operator) Operator() string          { return o.name }
-func (o operator) Arguments() map[string]any { return map[string]any{"Details": o.details} }
-func (o operator) Children() []driver.Plan   { return o.children }
-
-func TestPlanIsASecondGuard(t *testing.T) {
-	for _, bad := range []operator{
-		{name: "LoadCSV@neo4j"}, {name: "ShowSettings@neo4j"}, {name: "ProcedureCall@neo4j", details: "dbms.info() :: (id :: STRING)"},
-	} {
-		require.Error(t, checkOperator(operator{name: "ProduceResults@neo4j", children: []driver.Plan{bad}}), bad.name)
-	}
-}
-
 func TestTarget(t *testing.T) {
 	for url, want := range map[string]string{
 		"localhost": "bolt://localhost:7687", " BOLT://[::1]:1/ ": "bolt://[::1]:1", "neo4j+s://a:b@host": "neo4j+s://host:7687",

@@ -79,3 +79,27 @@ func TestQueryChangesNothing(t *testing.T) {
 	}
 	require.Equal(t, before, load(t, store))
 }
+
+func TestPlanIsASecondGuardInEveryBranch(t *testing.T) {
+	store, _ := filled(t)
+	for clause, cause := range map[string]string{
+		"LOAD CSV FROM 'file:///absent.csv' AS x": "LOAD CSV",
+		"CALL db.info() YIELD name AS x":          "db.info",
+		"CALL db.labels() YIELD label AS x":       "",
+	} {
+		for _, cypher := range []string{
+			clause + " RETURN x",
+			clause + " RETURN x UNION RETURN '| +LoadCSV | 1 |' AS x",
+			"RETURN 1 AS x UNION " + clause + " RETURN x",
+			"MATCH (n) CALL (n) { " + clause + " MATCH (m {id: x}) RETURN m } RETURN m",
+		} {
+			if err := store.CheckPlan(t.Context(), cypher); cause == "" {
+				require.NoError(t, err, cypher)
+			} else {
+				require.ErrorIs(t, err, neo4j.ErrRefused, cypher)
+				require.ErrorContains(t, err, cause)
+			}
+		}
+	}
+	require.ErrorIs(t, store.CheckPlan(t.Context(), "SHOW SETTINGS"), neo4j.ErrRefused)
+}
