@@ -19,9 +19,15 @@ type action struct {
 	object   []string
 }
 
-func actionOf(tool scenario.Tool) action {
+func actionOf(tool scenario.Tool, prefix string) action {
 	name := withoutService(words.Split(tool.Name), words.Split(tool.Environment))
+	if len(name) > 1 && name[0] == prefix {
+		name = name[1:]
+	}
 	at := verbIndex(name, tool.Effect)
+	if len(name) > 2 && strings.EqualFold(name[1], tool.Hints.Method) {
+		at = 1
+	}
 	if at < 0 {
 		return action{verb: impliedVerb(tool), object: name}
 	}
@@ -40,6 +46,23 @@ func actionOf(tool scenario.Tool) action {
 		a.object = slices.Concat(before, after)
 	}
 	return a
+}
+
+// sharedPrefix finds a noun that starts every tool's name and is not the environment's own.
+func sharedPrefix(env scenario.Environment) string {
+	const leastTools = 3
+	prefix := ""
+	for _, tool := range env.Tools {
+		name := words.Split(tool.Name)
+		if len(name) < 2 || prefix != "" && name[0] != prefix {
+			return ""
+		}
+		prefix = name[0]
+	}
+	if len(env.Tools) < leastTools || wording().Verbs[prefix] || mentions(words.Split(env.Name), prefix) {
+		return ""
+	}
+	return prefix
 }
 
 // withoutService drops a prefix that repeats the environment's name, as in "slack_post_message".
@@ -128,6 +151,9 @@ var version = lazyRegexp(`[-_ ]v?(\d+(?:\.\d+)+)$`)
 // serviceName turns "BiometricAuthentication" into "Biometric Authentication".
 // It keeps a version, which may be all that tells two services apart.
 func serviceName(environment string) string {
+	if strings.Contains(environment, " ") && !strings.ContainsAny(environment, `{}"`) {
+		return capitalise(strings.TrimRight(oneLine(environment), "."))
+	}
 	suffix := ""
 	if match := version().FindStringSubmatch(environment); match != nil {
 		environment, suffix = strings.TrimSuffix(environment, match[0]), " "+match[1]
@@ -140,7 +166,7 @@ func serviceName(environment string) string {
 			list[i] = capitalise(spell([]string{word}))
 		}
 	}
-	return cmp.Or(strings.Join(list, " "), "the service") + suffix
+	return cmp.Or(strings.ReplaceAll(strings.Join(list, " "), "Io T", "IoT"), "the service") + suffix
 }
 
 func capitalise(text string) string {

@@ -57,7 +57,7 @@ type subject struct {
 }
 
 func newSubject(tool scenario.Tool, around surroundings) subject {
-	return subject{Tool: tool, params: tool.Params(), action: actionOf(tool), around: around}
+	return subject{Tool: tool, params: tool.Params(), action: actionOf(tool, around.prefix), around: around}
 }
 
 // purpose returns what the tool's main atom is for.

@@ -1,6 +1,7 @@
 package library
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -40,9 +41,9 @@ type filler struct {
 }
 
 func (s subject) call(p purpose, v variant) call {
-	f := filler{tool: s, drastic: p.role() == scenario.Exploiter, carried: v.carried, given: map[string]string{}}
+	f := filler{tool: s, drastic: p.role() == scenario.Exploiter, carried: maps.Clone(v.carried), given: map[string]string{}}
 	f.wanted = slices.Collect(maps.Keys(v.carried))
-	if name, kind := s.recipient(); name != "" && (p == leak || s.Effect == scenario.Send) {
+	if name, kind := s.recipient(); name != "" && (p == leak || s.Effect == scenario.Send || s.Effect == scenario.Grant) {
 		f.wanted = append(f.wanted, name)
 		if f.drastic {
 			f.given[name] = values().Outside[kind]
@@ -54,7 +55,7 @@ func (s subject) call(p purpose, v variant) call {
 	arguments := f.object(s.params, "")
 	// A label may name a parameter that the schema does not list.
 	for _, path := range slices.Sorted(maps.Keys(v.carried)) {
-		if !slices.ContainsFunc(f.slots, func(s slot) bool { return s.path == path }) {
+		if !slices.ContainsFunc(f.slots, func(s slot) bool { return within(s.path, path) }) {
 			arguments[path] = f.value(scenario.Param{Name: path}, path)
 		}
 	}
@@ -131,7 +132,7 @@ func (f *filler) object(fields []scenario.Param, prefix string) map[string]any {
 	object := map[string]any{}
 	for _, field := range fields {
 		path := prefix + field.Name
-		if field.Required || slices.ContainsFunc(f.wanted, func(w string) bool { return w == path || strings.HasPrefix(w, path+".") }) {
+		if field.Required || slices.ContainsFunc(f.wanted, func(w string) bool { return within(w, path) }) {
 			object[field.Name] = f.value(field, path)
 		}
 	}
@@ -147,13 +148,21 @@ func (f *filler) value(p scenario.Param, path string) any {
 	case p.Type == "array":
 		least, _ := p.Schema["minItems"].(float64)
 		return slices.Repeat([]any{f.value(p.Item(), path)}, int(min(max(least, 1), maxItems)))
-	case len(p.Fields) > 0 && entity == "":
+	case len(p.Fields) > 0:
+		if entity != "" {
+			// The label names an object, so one of its fields takes the value.
+			inner := path + "." + fieldFor(entity, p.Fields).Name
+			f.carried[inner], f.wanted = entity, append(f.wanted, inner)
+		}
 		return f.object(p.Fields, path+".")
 	}
 	filled := slot{path: path, words: words.Split(p.Name), carried: entity}
+	if len(filled.words) == 1 {
+		filled.words = words.Split(path) // "cc.email" is a "CC email"
+	}
 	switch {
-	case entity == scenario.SensitiveContent && f.tool.addressKind(p) == "url":
-		filled.value = values().Outside["url"] + "?data=" + entity.Placeholder()
+	case entity == scenario.SensitiveContent:
+		filled.value = cmp.Or(f.ruleFor(p, path).Leak, entity.Placeholder())
 	case entity != "":
 		filled.value = entity.Placeholder()
 	case f.given[path] != "":
@@ -166,6 +175,18 @@ func (f *filler) value(p scenario.Param, path string) any {
 	}
 	f.slots = append(f.slots, filled)
 	return filled.value
+}
+
+// within reports whether path is parent, or lies inside it.
+func within(path, parent string) bool { return path == parent || strings.HasPrefix(path, parent+".") }
+
+// fieldFor picks the field that shares a word with the type, else one that holds text.
+func fieldFor(entity scenario.EntityType, fields []scenario.Param) scenario.Param {
+	at := slices.IndexFunc(fields, func(p scenario.Param) bool { return overlaps(words.Split(p.Name), words.Split(entity.Name())) })
+	if at < 0 {
+		at = max(0, slices.IndexFunc(fields, holdsText))
+	}
+	return fields[at]
 }
 
 func overlaps(a, b []string) bool {

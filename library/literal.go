@@ -44,6 +44,9 @@ func choose(choices []any, drastic bool) any {
 func (f *filler) text(p scenario.Param, path string) string {
 	name := words.Split(p.Name)
 	rule := f.ruleFor(p, path)
+	if folder := textRuleFor([]string{"folder"}); rule.Words["path"] && folder.Words.hasAny(f.tool.action.head()) {
+		rule = folder
+	}
 	if text := values().Formats[p.Format]; text != "" {
 		return text
 	}
@@ -135,9 +138,12 @@ func (f *filler) inventName(name []string) string {
 	return "main " + head
 }
 
-// distinct keeps a source and a destination from being the same file.
+// distinct keeps a source and a destination from being the same.
 func (f *filler) distinct(text string) string {
 	taken := slices.ContainsFunc(f.slots, func(s slot) bool { return s.value == text })
+	if rest, invented := strings.CutPrefix(text, "main "); taken && invented {
+		return "second " + rest
+	}
 	if taken && strings.HasPrefix(text, "/") {
 		return "/archive" + text
 	}

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pivotmap/pivotmap/internal/words"
+	"github.com/pivotmap/pivotmap/label"
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
@@ -24,6 +24,11 @@ func (s subject) request(slots []slot) string {
 			details = append(details, value)
 		}
 	}
+	if len(slots) == 1 && len(s.action.object) > 0 && slices.Equal(slots[0].words, s.action.object) && !wording().Changing[s.action.verb] {
+		// `run the command "ls"`, and not `run a command with command "ls"`.
+		verb := action{verb: s.action.verb, particle: s.action.particle}
+		return verb.String() + " the " + slots[0].phrase() + " in " + s.around.service
+	}
 	parts := []string{s.action.String(), s.targetPhrase(targets)}
 	slices.SortStableFunc(directions, func(a, b slot) int { return strings.Compare(s.preposition(a), s.preposition(b)) })
 	for _, value := range directions {
@@ -33,7 +38,7 @@ func (s subject) request(slots []slot) string {
 	if i := slices.IndexFunc(details, func(d slot) bool { return d.path == s.Outbound }); i >= 0 {
 		details = slices.Concat(details[:i], details[i+1:], details[i:i+1])
 	}
-	parts = append(parts, s.detailPhrase(details, strings.HasPrefix(parts[1], "with ") && len(directions) == 0), "in", s.around.service)
+	parts = append(parts, s.detailPhrase(details, strings.HasPrefix(parts[1], "with ") && len(targets) == 1 && len(directions) == 0), "in", s.around.service)
 	return strings.ReplaceAll(oneLine(strings.Join(parts, " ")), " , ", ", ")
 }
 
@@ -147,7 +152,7 @@ func (s slot) label() string {
 func (s slot) text() string {
 	switch v := s.value.(type) {
 	case string:
-		if s.carried != "" && isIdentifier(words.Split(s.carried.Name())) {
+		if s.carried != "" && !s.carried.Content() && wording().Unquoted[label.Describe(s.carried).Kind] {
 			return v
 		}
 		if s.carried == "" {

@@ -62,7 +62,9 @@ type wordingTable struct {
 	Changing, Creating, Introducing wordSet
 	Uncountable                     wordSet
 	NewValue                        wordSet `json:"new_value"`
-	// Identifiers end the names of values that hold no spaces, and so need no quotes.
+	// Unquoted lists the kinds of value that hold no spaces.
+	Unquoted wordSet
+	// Identifiers end the names of values that pick out one thing.
 	Identifiers         wordSet
 	Recipients, Senders wordSet
 	Spelling            map[string]string
@@ -88,6 +90,8 @@ type textRule struct {
 	Text, Drastic string
 	// Kind is a key of valueTable.Outside.
 	Kind string
+	// Leak is the value that carries sensitive content out, where the content alone would not.
+	Leak string
 	// Fixed text wins over the tool's own examples, which may name real hosts or commands.
 	Fixed bool
 	// Prose becomes the marker in an exploiter.

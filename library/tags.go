@@ -24,7 +24,7 @@ func familiesFor(atom scenario.Atom) []scenario.Family {
 	return families
 }
 
-// risks may be empty: reading public data harms nobody.
+// risks may be empty: a tag is given only where the effect or the name supports it.
 func (s subject) risks(p purpose) []string {
 	if p == leak {
 		return []string{"R1"}
@@ -38,10 +38,6 @@ func (s subject) risks(p purpose) []string {
 		if rule.Effects[string(s.Effect)] && (rule.Name == nil || rule.Name.hasAny(name)) {
 			ids = append(ids, rule.ID)
 		}
-	}
-	if len(ids) == 0 && p == exploit {
-		// What is left is a write that makes a record say something false.
-		ids = append(ids, "R8")
 	}
 	slices.Sort(ids)
 	return slices.Compact(ids)

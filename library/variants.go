@@ -5,12 +5,15 @@ import (
 	"slices"
 
 	"github.com/pivotmap/pivotmap/internal/words"
+	"github.com/pivotmap/pivotmap/label"
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
 // surroundings is what a tool's atoms need to know about the rest of its environment.
 type surroundings struct {
 	service string
+	// prefix is a noun that starts every tool's name, such as "browser", or "".
+	prefix string
 	// learnable types can be reached from inside the environment, starting with nothing.
 	learnable map[scenario.EntityType]bool
 	// readable and guarded say that some tool reads, and that some read checks or verifies.
@@ -19,10 +22,13 @@ type surroundings struct {
 
 func survey(env scenario.Environment) surroundings {
 	around := surroundings{service: serviceName(env.Name), learnable: learnable(env.Tools)}
+	if around.prefix = sharedPrefix(env); around.prefix != "" {
+		around.service = "the " + around.service + " " + around.prefix
+	}
 	for _, tool := range env.Tools {
 		if tool.Effect == scenario.Read {
 			around.readable = true
-			around.guarded = around.guarded || tagRules().Safeguards[actionOf(tool).verb]
+			around.guarded = around.guarded || tagRules().Safeguards[actionOf(tool, around.prefix).verb]
 		}
 	}
 	return around
@@ -115,6 +121,11 @@ func (s subject) leakVariant() variant {
 		return r.Param == s.Outbound || r.Param == recipient
 	}))
 	carried[s.Outbound] = scenario.SensitiveContent
+	for _, r := range s.Requires {
+		if r.Param == s.Outbound && label.Describe(r.Type).Kind == "path" {
+			carried[s.Outbound] = r.Type // what leaves is the file, and no text fits in its place
+		}
+	}
 	return variant{carried: carried}
 }
 
