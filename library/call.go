@@ -157,7 +157,7 @@ func (f *filler) value(p scenario.Param, path string) any {
 		return f.object(p.Fields, path+".")
 	}
 	filled := slot{path: path, words: words.Split(p.Name), carried: entity}
-	if len(filled.words) == 1 {
+	if kind := textRuleFor(filled.words).Kind; len(filled.words) == 1 && (kind != "" || isIdentifier(filled.words)) {
 		filled.words = words.Split(path) // "cc.email" is a "CC email"
 	}
 	switch {
