@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pivotmap/pivotmap/internal/config"
+	"github.com/pivotmap/pivotmap/internal/textfile"
+	"github.com/pivotmap/pivotmap/internal/workspace"
+)
+
+func (a *app) initCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "init",
+		Short:   "Write a commented config and make the workspace",
+		Example: "  pivotmap init",
+		Args:    cobra.NoArgs,
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		_, err := os.Stat(a.given.Path)
+		written := errors.Is(err, fs.ErrNotExist)
+		if written {
+			err = textfile.WriteAtomic(a.given.Path, config.Template)
+		}
+		if err != nil {
+			return err
+		}
+		return a.inWorkspace(func(_ *cobra.Command, w *workspace.Workspace, _ []string) error {
+			result := map[string]any{"config": w.Config.Path, "written": written, "workspace": w.Config.Workspace}
+			return a.print(result, func(p *page) {
+				if written {
+					p.linef("Wrote %s. Next: `pivotmap import PATH`.", w.Config.Path)
+				} else {
+					p.linef("Kept the existing %s.", w.Config.Path)
+				}
+			})
+		})(cmd, args)
+	}
+	return cmd
+}

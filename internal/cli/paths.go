@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/pivotmap/pivotmap/graph/paths"
+	"github.com/pivotmap/pivotmap/internal/workspace"
+)
+
+// pathFlags select paths. Every command that works on paths takes them.
+type pathFlags struct {
+	paths.Options
+}
+
+func (f *pathFlags) add(flags *pflag.FlagSet) {
+	flags.StringVar(&f.From, "from", "", "start in this `ENVIRONMENT`, or at this tool id")
+	flags.StringVar(&f.To, "to", "", "end in this `ENVIRONMENT`, or at this tool id")
+	flags.IntVar(&f.MaxHops, "max-hops", paths.DefaultMaxHops, "follow at most `N` links")
+	flags.StringVar((*string)(&f.Kind), "kind", "", "keep one `KIND` of path: "+join(paths.Kinds()))
+}
+
+func (f *pathFlags) check() error {
+	if f.Kind != "" && !slices.Contains(paths.Kinds(), f.Kind) {
+		return usagef("--kind must be one of %s, not %q", join(paths.Kinds()), f.Kind)
+	}
+	return between("max-hops", f.MaxHops, 1, 1000)
+}
+
+func (a *app) pathsCommand() *cobra.Command {
+	var selected pathFlags
+	cmd := &cobra.Command{
+		Use:   "paths",
+		Short: "Rank the routes from one tool to harm in another",
+		Example: `  pivotmap paths
+  pivotmap paths --from hr --to code --limit 5`,
+		Args: cobra.NoArgs,
+	}
+	selected.add(cmd.Flags())
+	cmd.Flags().IntVar(&selected.Limit, "limit", paths.DefaultLimit, "show the best `N`")
+	cmd.Flags().IntVar(&selected.MaxWork, "max-work", paths.DefaultMaxWork, "examine at most `N` links")
+	cmd.RunE = a.inWorkspace(func(cmd *cobra.Command, w *workspace.Workspace, _ []string) error {
+		const most = 1<<31 - 1
+		if err := cmp.Or(selected.check(), between("limit", selected.Limit, 1, most), between("max-work", selected.MaxWork, 1, most)); err != nil {
+			return err
+		}
+		result, err := findPaths(cmd.Context(), w, selected.Options)
+		if err != nil {
+			return err
+		}
+		return a.print(result, func(p *page) { printPaths(p, result) })
+	})
+	return cmd
+}
+
+func findPaths(ctx context.Context, w *workspace.Workspace, opts paths.Options) (paths.Result, error) {
+	catalog, err := w.Tools(ctx)
+	if err != nil {
+		return paths.Result{}, err
+	}
+	if len(catalog.Environments) == 0 {
+		return paths.Result{}, workspace.ErrEmpty
+	}
+	return paths.NewIndex(catalog).Search(ctx, opts)
+}
+
+func printPaths(p *page, r paths.Result) {
+	for i, path := range r.Paths {
+		p.linef("%3d. %.2f  %-9s %s", i+1, path.Score, path.Status, describeRoute(path.Steps))
+		reason := path.Reason
+		if path.OtherSources > 0 {
+			reason += fmt.Sprintf(" (+%s)", count(path.OtherSources, "other source"))
+		}
+		p.linef("     %s", reason)
+	}
+	switch {
+	case r.Truncated:
+		p.linef("Truncated: showing %d of the %d found. Raise --%s to see more.",
+			len(r.Paths), r.Total, strings.ReplaceAll(join(r.TruncatedBy), ", ", " or --"))
+	case len(r.Paths) == 0:
+		p.linef("No path. That rests on the labels, so check them with `pivotmap tools`.")
+	}
+}
+
+func describeRoute(steps []paths.Step) string {
+	var b strings.Builder
+	for _, step := range steps {
+		if step.Via != "" {
+			fmt.Fprintf(&b, " ─%s→ ", step.Via)
+		}
+		b.WriteString(string(step.Tool))
+	}
+	return b.String()
+}

@@ -1,0 +1,165 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/pivotmap/pivotmap/graph"
+	"github.com/pivotmap/pivotmap/ingest/tools"
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+// Counts says how much one call took in.
+type Counts struct {
+	Environments int `json:"environments"`
+	Tools        int `json:"tools"`
+	Atoms        int `json:"atoms"`
+}
+
+func (c *Counts) add(env scenario.Environment, atoms int) {
+	c.Environments++
+	c.Tools += len(env.Tools)
+	c.Atoms += atoms
+}
+
+// ImportOptions adjust [Workspace.Import].
+type ImportOptions struct {
+	// Name replaces the name that the source states.
+	Name string
+	// Replace takes over names held by other sources, and undoes edits made in the graph.
+	Replace bool
+}
+
+// ImportResult describes one import.
+type ImportResult struct {
+	Counts
+	Skipped []tools.Skipped `json:"skipped"`
+	// Removed lists environments that their source no longer holds.
+	Removed []string `json:"removed"`
+	// Changed is false when the graph already held all of it.
+	Changed bool `json:"changed"`
+}
+
+// Import labels the environments and stores them, with their atoms, in one
+// atomic batch. It replaces whatever came from the same sources before.
+func (w *Workspace) Import(ctx context.Context, envs []scenario.Environment, opts ImportOptions) (ImportResult, error) {
+	var result ImportResult
+	err := w.Update(ctx, graph.CatalogLabels(), func(s *graph.Snapshot) (graph.Batch, error) {
+		l, err := w.newLabelling(s)
+		if err != nil {
+			return graph.Batch{}, err
+		}
+		im := newImporter(l, opts)
+		for _, env := range envs {
+			if err := im.add(env); err != nil {
+				return graph.Batch{}, err
+			}
+		}
+		im.removeVanished()
+		batch := l.Batch()
+		result, result.Changed = im.result, !batch.Empty()
+		return batch, nil
+	})
+	return result, err
+}
+
+type origin struct{ source, statedName string }
+
+func originOf(node graph.Node) origin {
+	return origin{node.Props.String("source"), node.Props.String(propStatedName)}
+}
+
+type importer struct {
+	*labelling
+	opts   ImportOptions
+	result ImportResult
+	// storedNames lists the names under which each origin is in the graph.
+	storedNames map[origin][]string
+	// taken gives the source of each name that this import has used.
+	taken map[string]string
+	seen  map[origin]bool
+	// whole says of each source in this import whether none of it was skipped.
+	whole map[string]bool
+}
+
+func newImporter(l *labelling, opts ImportOptions) *importer {
+	im := &importer{
+		labelling: l, opts: opts, result: ImportResult{Skipped: []tools.Skipped{}, Removed: []string{}},
+		storedNames: map[origin][]string{}, taken: map[string]string{}, seen: map[origin]bool{}, whole: map[string]bool{},
+	}
+	for _, node := range l.snapshot.Nodes(graph.Environment) {
+		im.storedNames[originOf(node)] = append(im.storedNames[originOf(node)], node.ID)
+	}
+	return im
+}
+
+func (im *importer) add(env scenario.Environment) error {
+	from := origin{env.Source, env.Name}
+	if im.seen[from] {
+		return nil
+	}
+	im.seen[from] = true
+	if _, known := im.whole[env.Source]; !known {
+		im.whole[env.Source] = true
+	}
+	names := im.storedNames[from]
+	if im.opts.Name != "" {
+		names = []string{im.opts.Name}
+	} else if len(names) == 0 {
+		names = []string{env.Name}
+	}
+	for _, env.Name = range names {
+		if reason := im.conflict(env); reason != "" {
+			im.result.Skipped = append(im.result.Skipped, tools.Skipped{Path: env.Source, Reason: reason})
+			im.whole[env.Source] = false
+			continue
+		}
+		im.taken[env.Name] = env.Source
+		atoms, err := im.put(env, from.statedName, im.opts.Replace)
+		if err != nil {
+			return err
+		}
+		im.result.add(env, atoms)
+	}
+	return nil
+}
+
+func (im *importer) conflict(env scenario.Environment) string {
+	if source, taken := im.taken[env.Name]; taken {
+		return fmt.Sprintf("the name %q is also used by %s; import this one alone with --name", env.Name, source)
+	}
+	node, stored := im.snapshot.Node(graph.Key{Label: graph.Environment, ID: env.Name})
+	if source := originOf(node).source; stored && source != env.Source && !im.opts.Replace {
+		return fmt.Sprintf("the name %q is taken by %s; choose another with --name, or pass --replace", env.Name, source)
+	}
+	return ""
+}
+
+func (im *importer) removeVanished() {
+	for _, node := range im.snapshot.Nodes(graph.Environment) {
+		_, rewritten := im.taken[node.ID]
+		if from := originOf(node); im.whole[from.source] && !im.seen[from] && !rewritten {
+			im.DeleteEnvironment(node.ID)
+			im.result.Removed = append(im.result.Removed, node.ID)
+		}
+	}
+}
+
+// Remove deletes environments with their tools and generated atoms.
+func (w *Workspace) Remove(ctx context.Context, names []string) error {
+	return w.Update(ctx, graph.CatalogLabels(), func(s *graph.Snapshot) (graph.Batch, error) {
+		edit := graph.EditCatalog(s)
+		for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+			if _, ok := s.Node(graph.Key{Label: graph.Environment, ID: name}); !ok {
+				return graph.Batch{}, unknownEnvironment(name)
+			}
+			edit.DeleteEnvironment(name)
+		}
+		return edit.Batch(), nil
+	})
+}
+
+func unknownEnvironment(name string) error {
+	return fmt.Errorf("no environment is named %q; `pivotmap environments` lists them", name)
+}
