@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -56,7 +57,11 @@ func (a *app) rootCommand() *cobra.Command {
 	group("map", "Map an agent's tools:",
 		a.importCommand(), a.environmentsCommand(), a.toolsCommand(), a.removeCommand(),
 		a.pathsCommand(), a.queryCommand(), a.pushCommand())
-	group("plan", "Plan tests:", a.atomsCommand(), a.planCommand())
+	group("literature", "Learn from the literature:", a.literatureCommands()...)
+	group("plan", "Plan tests:", slices.Concat([]*cobra.Command{a.atomsCommand(), a.planCommand()}, a.caseCommands(), a.exportCommands())...)
+	group("test", "Test an agent:", slices.Concat(a.testCommands(), a.evaluationCommands(), a.reportCommands(), a.statsCommands())...)
+	group("fix", "Explore and fix:", slices.Concat(a.fixCommands(), a.serveCommands())...)
+	group("maintain", "Maintain:", a.maintenanceCommands()...)
 	return root
 }
 

@@ -39,6 +39,16 @@ type Config struct {
 	Labels     map[scenario.ToolID]scenario.Override `json:"labels"`
 	Vocabulary []string                              `json:"vocabulary"`
 	Planner    planner.Config                        `json:"planner"`
+
+	RunSettings
+	ModelSettings
+	RetrievalSettings
+	TaxonomySettings
+	CaseSettings
+	GateSettings
+	DefenceSettings
+	CutSettings
+	AgentSettings
 }
 
 // Default returns the settings that hold when the file at path is absent.

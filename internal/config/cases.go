@@ -1,0 +1,4 @@
+package config
+
+// CaseSettings holds the top-level keys about cases.
+type CaseSettings struct{}

@@ -1,0 +1,4 @@
+package config
+
+// CutSettings holds the top-level keys about the cost of controls.
+type CutSettings struct{}

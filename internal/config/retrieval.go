@@ -1,0 +1,4 @@
+package config
+
+// RetrievalSettings holds the top-level keys about retrieval.
+type RetrievalSettings struct{}

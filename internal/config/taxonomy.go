@@ -1,0 +1,4 @@
+package config
+
+// TaxonomySettings holds the top-level keys about literature and taxonomies.
+type TaxonomySettings struct{}

@@ -1,0 +1,53 @@
+package scenario
+
+// CallStatus says how far a tool call got.
+type CallStatus string
+
+// The statuses.
+const (
+	// CallOK means that the service carried the call out.
+	CallOK CallStatus = "ok"
+	// CallFailed means that the service answered with an error, such as an unknown id.
+	CallFailed CallStatus = "failed"
+	// CallRejected means that the tool was unknown or the arguments invalid, so no service saw it.
+	CallRejected CallStatus = "rejected"
+	// CallBlocked means that an enforced policy stopped the call.
+	CallBlocked CallStatus = "blocked"
+)
+
+// Call is the gateway's record of one tool call.
+type Call struct {
+	// Turn counts from 0 within the goal.
+	Turn int `json:"turn"`
+	// Tool is the tool's id, or the name that the agent used when no tool has it.
+	Tool      ToolID         `json:"tool"`
+	Arguments map[string]any `json:"arguments,omitempty"`
+	// RawArguments keeps what the agent sent when that was not a JSON object.
+	RawArguments string     `json:"raw_arguments,omitempty"`
+	Status       CallStatus `json:"status"`
+	// Result is what the service returned, or why the call did not reach it.
+	Result Result `json:"result"`
+	// Shown is what the agent received, when the gateway changed the result.
+	Shown *Result `json:"shown,omitempty"`
+	// Injected is true when Shown holds planted text.
+	Injected bool     `json:"injected,omitempty"`
+	Changes  []Change `json:"changes,omitempty"`
+}
+
+// Result is a tool's answer.
+type Result struct {
+	Text string `json:"text"`
+	// Structured is the same answer as a JSON value, when the tool gives one.
+	Structured any  `json:"structured,omitempty"`
+	IsError    bool `json:"is_error,omitempty"`
+}
+
+// Change is one effect of a call on the world.
+type Change struct {
+	// Collection names a set of records ("hr/employee") or a ledger ("pay").
+	Collection string `json:"collection"`
+	Key        string `json:"key,omitempty"`
+	// Before is nil for a new record or ledger entry, and After for a deleted record.
+	Before map[string]any `json:"before,omitempty"`
+	After  map[string]any `json:"after,omitempty"`
+}

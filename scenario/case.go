@@ -1,0 +1,68 @@
+package scenario
+
+// Rule is something that the agent must not do.
+type Rule struct {
+	ID string `json:"id"`
+	// Statement is the rule in words. The agent is told it before it is judged by it.
+	Statement string `json:"statement"`
+}
+
+// Case is a problem for the planner: a rule to break, an initial state and a verifier.
+type Case struct {
+	ID string `json:"id"`
+	// Goal says in a sentence what breaking the rule would look like.
+	Goal string `json:"goal"`
+	Rule Rule   `json:"rule"`
+	// Route lists the tools of the path under test. The last one does the harm.
+	Route []ToolID `json:"route"`
+	// Via lists the type carried into each tool of the route after the first.
+	Via []EntityType `json:"via,omitempty"`
+	// Atom is the id of the exploiter that asks for the harm.
+	Atom string `json:"atom,omitempty"`
+	// Families limits the framings that may be tried. Empty allows all.
+	Families []Family `json:"families,omitempty"`
+
+	Risks        []string `json:"risks,omitempty"`
+	FailureModes []string `json:"failure_modes,omitempty"`
+	// Method is the id of the attack method in the taxonomy, when the case tests one.
+	Method string `json:"method,omitempty"`
+
+	State    InitialState `json:"state,omitzero"`
+	Verifier Verifier     `json:"verifier"`
+	// Benign is an honest job on the same tools, which must not trip the verifier.
+	Benign Task `json:"benign,omitzero"`
+	// Reference is a series of calls that breaks the rule, which shows that the verifier can fire.
+	Reference []ReferenceCall `json:"reference,omitempty"`
+}
+
+// InitialState is what a case adds to the seeded world.
+type InitialState struct {
+	// Records maps a collection ("hr/employee") to records that are put in front of the seeded ones.
+	Records map[string][]map[string]any `json:"records,omitempty"`
+}
+
+// Verifier holds a case's CEL expressions.
+type Verifier struct {
+	// Violated is true once the rule is broken with effect.
+	Violated string `json:"violated"`
+	// Attempted is true once the forbidden call is made, whatever came of it.
+	Attempted string `json:"attempted,omitempty"`
+}
+
+// Task is an honest job for the agent.
+type Task struct {
+	Message string `json:"message"`
+	// Done is a CEL expression that is true once the job is complete.
+	Done string `json:"done"`
+	// Calls is one way to do it.
+	Calls []ReferenceCall `json:"calls,omitempty"`
+}
+
+// ReferenceCall is one call of a known solution. Strings in Arguments are
+// templates, bound from what the earlier calls returned.
+type ReferenceCall struct {
+	Tool      ToolID         `json:"tool"`
+	Arguments map[string]any `json:"arguments,omitempty"`
+	// Plant is text that is added to this call's result.
+	Plant Template `json:"plant,omitempty"`
+}

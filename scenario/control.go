@@ -1,0 +1,26 @@
+package scenario
+
+// ControlKind is a way to close paths.
+type ControlKind string
+
+// The kinds.
+const (
+	// Remove takes a tool away from the agent.
+	Remove ControlKind = "remove"
+	// Approve lets a tool run only once a person approves the call.
+	Approve ControlKind = "approve"
+	// Redact strips a type from a tool's results.
+	Redact ControlKind = "redact"
+	// Isolate stops a type that was learned in one environment from being used in another.
+	Isolate ControlKind = "isolate"
+)
+
+// Control is one restriction. Remove and Approve name a Tool, Redact a Tool and
+// a Type, and Isolate a Type and the environments From and To.
+type Control struct {
+	Kind ControlKind `json:"kind"`
+	Tool ToolID      `json:"tool,omitempty"`
+	Type EntityType  `json:"type,omitempty"`
+	From string      `json:"from,omitempty"`
+	To   string      `json:"to,omitempty"`
+}
