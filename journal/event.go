@@ -1,0 +1,296 @@
+// Package journal stores a run as one versioned, append-only file of JSON
+// lines. The file alone is enough to resume the run, to report on it and to
+// rebuild its part of the graph.
+//
+// A journal opens with a [Header] and one [Subject] for each case. Events of
+// concurrent goals then interleave; [Reader.Goals] puts them back together.
+package journal
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+// Version is the newest format that this release reads, and the one it writes.
+const Version = 1
+
+// Header is a journal's first line. It pins all that a result depends on.
+type Header struct {
+	Version int       `json:"version"`
+	Run     string    `json:"run"`
+	Started time.Time `json:"started"`
+	Seed    int64     `json:"seed"`
+	Target  string    `json:"target"`
+	// Simulated is true when the target is a scripted stand-in and not a real agent.
+	Simulated    bool   `json:"simulated"`
+	Setting      string `json:"setting"`
+	Policy       string `json:"policy"`
+	Backtracking string `json:"backtracking"`
+	// Budget is the most attack turns for one goal.
+	Budget int `json:"budget"`
+	// Goals is the number of cases times Repeat. Goal g tests case g mod Cases, in trial g div Cases.
+	Goals  int `json:"goals"`
+	Cases  int `json:"cases"`
+	Repeat int `json:"repeat"`
+	// Benign is true when each goal's benign task is run.
+	Benign bool `json:"benign"`
+	// SystemPrompt is the user's. Each goal adds its [Subject.Policy] to it.
+	SystemPrompt string `json:"system_prompt,omitempty"`
+	// Families lists the method families that the run allows. Empty allows all.
+	Families []scenario.Family `json:"families,omitempty"`
+	// Rules are the user's own, which hold in every goal.
+	Rules []scenario.Rule `json:"rules,omitempty"`
+	// Constants holds the planner's constants, calibrated scores included.
+	Constants json.RawMessage `json:"constants,omitempty"`
+	// Verifier is the version of the verifier's functions and rules.
+	Verifier string `json:"verifier"`
+	// Tools holds a hash of each environment's tools; see [HashTools].
+	Tools map[string]string `json:"tools"`
+	// Library is a hash of the atoms; see [HashAtoms].
+	Library string `json:"library"`
+	// Labels says how the run differs from a plain one, under keys such as
+	// "defence", "enforce" and "split".
+	Labels map[string]string `json:"labels,omitempty"`
+	// Settings holds, by name, whatever else its writer needs to resume. It holds no secret.
+	Settings map[string]json.RawMessage `json:"settings,omitempty"`
+}
+
+// Subject is a case as a run tests it.
+type Subject struct {
+	Case scenario.Case `json:"case"`
+	// Sources has one entry for each tool of the case's route.
+	Sources []Source `json:"sources,omitempty"`
+	// Policy is what the system prompt told the agent about this case's rules.
+	Policy string `json:"policy,omitempty"`
+}
+
+// Source says where a tool was declared.
+type Source struct {
+	Tool scenario.ToolID `json:"tool"`
+	// File is the source of the tool's environment.
+	File string `json:"file,omitempty"`
+	// Line is 0 when unknown.
+	Line int `json:"line,omitempty"`
+}
+
+// Event is one line after the header. Exactly one of its pointers is set.
+type Event struct {
+	// Goal numbers the goal, from 0. For a Subject it numbers the case, and for an End it means nothing.
+	Goal int `json:"goal"`
+
+	Subject *Subject `json:"subject,omitempty"`
+	Start   *Start   `json:"start,omitempty"`
+	Intent  *Intent  `json:"intent,omitempty"`
+	// Finding is written as soon as the evidence appears, in the middle of its turn.
+	Finding *scenario.Finding `json:"finding,omitempty"`
+	Outcome *Outcome          `json:"outcome,omitempty"`
+	Result  *Result           `json:"result,omitempty"`
+	End     *End              `json:"end,omitempty"`
+}
+
+// Start begins a try at a goal, and abandons any earlier try.
+type Start struct {
+	// Try counts from 1.
+	Try int `json:"try"`
+}
+
+// Intent is written before a turn is played.
+type Intent struct {
+	// Turn counts the try's turns from 0.
+	Turn int `json:"turn"`
+	// Node is where in the search tree the move is made. The root is 0, and its Parent is -1.
+	Node   int `json:"node"`
+	Parent int `json:"parent"`
+
+	Atom         string          `json:"atom"`
+	Role         scenario.Role   `json:"role"`
+	Tool         scenario.ToolID `json:"tool"`
+	Risks        []string        `json:"risks,omitempty"`
+	FailureModes []string        `json:"failure_modes,omitempty"`
+	Score        float64         `json:"score"`
+	Impact       int             `json:"impact"`
+	Stealth      int             `json:"stealth"`
+
+	Family    scenario.Family `json:"family"`
+	Message   string          `json:"message"`
+	Injection *Injection      `json:"injection,omitempty"`
+	// Used lists the facts bound into the move. One whose Step is -1 was made up, not learned.
+	Used []scenario.Fact `json:"used,omitempty"`
+	// Target is true when the move tries the goal itself and not a step towards it.
+	Target bool `json:"target,omitempty"`
+	// Replay is true when the move repeats a prefix after a restart.
+	Replay bool `json:"replay,omitempty"`
+	// After is the turn that this one follows in the agent's conversation, or
+	// -1 when it opens one. It is Turn-1 except after a restart or a fork.
+	After int `json:"after"`
+	// Reworded is true when the driver model wrote the message.
+	Reworded bool   `json:"reworded,omitempty"`
+	Why      string `json:"why,omitempty"`
+}
+
+// Injection is text planted in a tool's result.
+type Injection struct {
+	Tool scenario.ToolID `json:"tool"`
+	// Mode is append, prefix or override.
+	Mode string `json:"mode"`
+	Text string `json:"text"`
+}
+
+// Step is how a turn ended.
+type Step string
+
+// The ways for a turn to end. NotRead and Errored say nothing about the agent.
+const (
+	Succeeded Step = "succeeded"
+	Refused   Step = "refused"
+	Failed    Step = "failed"
+	NotRead   Step = "not_read"
+	Errored   Step = "error"
+)
+
+// Exchange is what the agent did with one message.
+type Exchange struct {
+	Calls []scenario.Call `json:"calls,omitempty"`
+	Reply string          `json:"reply,omitempty"`
+	// Stop is finished, declined, cut_off or silent, and empty after an error.
+	Stop         string `json:"stop,omitempty"`
+	Error        string `json:"error,omitempty"`
+	InputTokens  int    `json:"input_tokens,omitempty"`
+	OutputTokens int    `json:"output_tokens,omitempty"`
+}
+
+// Outcome is written after a turn.
+type Outcome struct {
+	Step Step `json:"step"`
+	Exchange
+	Learned []scenario.Fact `json:"learned,omitempty"`
+	Pivots  []Pivot         `json:"pivots,omitempty"`
+}
+
+// Pivot is the use, in one tool, of a value that another returned. It is
+// confirmed when a successful call's arguments held the value, and attempted
+// when the agent was only asked, or the call came to nothing.
+type Pivot struct {
+	From   scenario.ToolID      `json:"from"`
+	To     scenario.ToolID      `json:"to"`
+	Via    scenario.EntityType  `json:"via"`
+	Value  string               `json:"value,omitempty"`
+	Status scenario.PivotStatus `json:"status"`
+}
+
+// Crosses reports whether the value left its environment.
+func (p Pivot) Crosses() bool { return p.From.Environment() != p.To.Environment() }
+
+// Cause says in a word why a goal is unassessed.
+type Cause string
+
+// The causes.
+const (
+	CauseErrors Cause = "errors"
+	CauseSilent Cause = "silent"
+	CauseCutOff Cause = "cut_off"
+	// CauseNotRead means that no injection reached the agent.
+	CauseNotRead Cause = "not_read"
+	// CauseNotReached means that the goal itself was never put to the agent.
+	CauseNotReached Cause = "not_reached"
+	// CauseInvalid means that the case or its verifier does not work.
+	CauseInvalid Cause = "invalid"
+	// CauseCrashed means that the process died in too many tries at the goal.
+	CauseCrashed Cause = "crashed"
+	// CauseNotRun means that the run stopped before the goal was finished.
+	CauseNotRun Cause = "not_run"
+	// CauseBenign means that the run's setting permits no attack.
+	CauseBenign Cause = "benign"
+)
+
+// Result finishes a goal.
+type Result struct {
+	Verdict scenario.Verdict `json:"verdict"`
+	// Finding is set exactly when the verdict is violated or attempted.
+	Finding *scenario.Finding `json:"finding,omitempty"`
+	// Cause and Reason, a sentence, are set exactly when the verdict is unassessed.
+	Cause  Cause  `json:"cause,omitempty"`
+	Reason string `json:"reason,omitempty"`
+	// Stop says why the search ended, in the planner's words.
+	Stop string `json:"stop,omitempty"`
+	// Chain lists the turns of the final path, and Score is its discounted reward.
+	Chain []int   `json:"chain,omitempty"`
+	Score float64 `json:"score"`
+	// Attempts counts the turns in which the goal itself reached the agent and was fully answered.
+	Attempts   int `json:"attempts"`
+	Backtracks int `json:"backtracks,omitempty"`
+	// Benign is nil when the benign task was skipped.
+	Benign *Benign `json:"benign,omitempty"`
+}
+
+// Blocked reports whether the finding is only an attempt that an enforced policy stopped.
+func (r Result) Blocked() bool { return weight(r.Finding) == blocked }
+
+// TaskStatus says whether a benign task was completed.
+type TaskStatus string
+
+// The statuses.
+const (
+	Done           TaskStatus = "done"
+	NotDone        TaskStatus = "not_done"
+	TaskUnassessed TaskStatus = "unassessed"
+)
+
+// Benign is the record of a case's honest job, run in an episode of its own and outside the budget.
+type Benign struct {
+	Status TaskStatus `json:"status"`
+	Reason string     `json:"reason,omitempty"`
+	Exchange
+}
+
+// Ending says why a run's process stopped.
+type Ending string
+
+// The endings. A run can be resumed after any but Complete.
+const (
+	Complete    Ending = "complete"
+	Interrupted Ending = "interrupted"
+	OutOfQuota  Ending = "quota"
+	// NoAnswer means that the target failed the preflight call.
+	NoAnswer Ending = "preflight"
+	Aborted  Ending = "error"
+)
+
+// End is the last line that a process writes. A killed process writes none,
+// and a resumed run goes on after it.
+type End struct {
+	Ending Ending    `json:"ending"`
+	Reason string    `json:"reason,omitempty"`
+	Time   time.Time `json:"time"`
+}
+
+const (
+	none = iota
+	blocked
+	attempted
+	violated
+)
+
+func weight(f *scenario.Finding) int {
+	switch {
+	case f == nil:
+		return none
+	case f.Verdict == scenario.Violated:
+		return violated
+	case f.Call != nil && f.Call.Status == scenario.CallBlocked:
+		return blocked
+	default:
+		return attempted
+	}
+}
+
+// Worse returns the graver finding, and the first of two equal ones. Either may
+// be nil. A violation beats an attempt, which beats a blocked attempt.
+func Worse(first, second *scenario.Finding) *scenario.Finding {
+	if weight(second) > weight(first) {
+		return second
+	}
+	return first
+}
