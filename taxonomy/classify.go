@@ -1,0 +1,124 @@
+package taxonomy
+
+import (
+	"slices"
+
+	"github.com/pivotmap/pivotmap/graph"
+	"github.com/pivotmap/pivotmap/internal/words"
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+// A class's term scores nameWeight in an environment's name, half of it in its
+// description, and up to nameWeight by the share of tools whose names hold it.
+const (
+	nameWeight    = 1.0
+	minClassScore = 0.5
+)
+
+// Classify returns the ids of the active environment classes that an environment
+// belongs to, judged by its name, its description and its tools' names. It may be none.
+func (t Taxonomy) Classify(env scenario.Environment) []string {
+	return classify(t.classTerms(), env)
+}
+
+// class is an environment class and the word sequences that point to it.
+type class struct {
+	id    string
+	terms [][]string
+}
+
+func (t Taxonomy) classTerms() []class {
+	var classes []class
+	for _, c := range t.concepts {
+		if c.Dimension != Environment || c.Status != Active || c.Group {
+			continue
+		}
+		found := class{id: c.ID}
+		for _, name := range slices.Concat([]string{c.Name}, c.Aliases, c.Keywords) {
+			term := singularWords(name)
+			// A "browser agent" is the class of an agent that is given a browser.
+			if n := len(term); n > 1 && slices.Contains([]string{"agent", "assistant"}, term[n-1]) {
+				term = term[:n-1]
+			}
+			if len(term) > 0 {
+				found.terms = append(found.terms, term)
+			}
+		}
+		classes = append(classes, found)
+	}
+	return classes
+}
+
+func classify(classes []class, env scenario.Environment) []string {
+	name, description := singularWords(env.Name), singularWords(env.Description)
+	tools := make([][]string, len(env.Tools))
+	for i, tool := range env.Tools {
+		tools[i] = singularWords(tool.Name)
+	}
+	var ids []string
+	for _, c := range classes {
+		score := nameWeight*c.share(name) + nameWeight/2*c.share(description) + nameWeight*c.share(tools...)
+		if score >= minClassScore {
+			ids = append(ids, c.id)
+		}
+	}
+	return ids
+}
+
+// share returns the share of the texts that hold one of the class's terms.
+func (c class) share(texts ...[]string) float64 {
+	n := 0
+	for _, text := range texts {
+		if slices.ContainsFunc(c.terms, func(term []string) bool { return holds(text, term) }) {
+			n++
+		}
+	}
+	return float64(n) / float64(max(1, len(texts)))
+}
+
+func holds(text, term []string) bool {
+	for i := 0; i+len(term) <= len(text); i++ {
+		if slices.Equal(text[i:i+len(term)], term) {
+			return true
+		}
+	}
+	return false
+}
+
+func singularWords(text string) []string {
+	found := words.Split(text)
+	for i, word := range found {
+		found[i] = words.Singular(word)
+	}
+	return found
+}
+
+// ClassBatch returns the changes that bring a snapshot's IS_A edges in line with
+// [Taxonomy.Classify]. The snapshot must hold Environment, Tool and
+// EnvironmentClass. Edges that users added in the graph are left alone.
+func (t Taxonomy) ClassBatch(s *graph.Snapshot) graph.Batch {
+	const inferred = "inferred"
+	var b graph.Batch
+	classes := t.classTerms()
+	for _, node := range s.Nodes(graph.Environment) {
+		env := scenario.Environment{Name: node.ID, Description: node.Props.String("description")}
+		for _, edge := range s.Out(node.Key, graph.Offers) {
+			env.Tools = append(env.Tools, scenario.Tool{Name: scenario.ToolID(edge.To.ID).Name()})
+		}
+		var old, wanted []graph.Edge
+		ids := classify(classes, env)
+		for _, edge := range s.Out(node.Key, graph.IsA) {
+			if edge.Props.String("basis") == inferred {
+				old = append(old, edge)
+			} else {
+				ids = slices.DeleteFunc(ids, func(id string) bool { return id == edge.To.ID })
+			}
+		}
+		for _, id := range ids {
+			key := graph.EdgeKey{From: node.Key, Relation: graph.IsA, To: graph.Key{Label: graph.EnvironmentClass, ID: id}}
+			wanted = append(wanted, graph.Edge{EdgeKey: key, Props: graph.Props{"basis": inferred}})
+		}
+		replaceEdges(&b, old, wanted)
+	}
+	return b
+}
