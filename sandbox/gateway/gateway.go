@@ -1,0 +1,277 @@
+// Package gateway stands between an agent and a service. It names the tools,
+// checks and records every call, plants text in results, and serves all this
+// in process or over MCP.
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/pivotmap/pivotmap/sandbox"
+	"github.com/pivotmap/pivotmap/sandbox/internal/jsonvalue"
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+// The limits that hold when Options sets none.
+const (
+	DefaultMaxCalls         = 64
+	DefaultMaxArgumentBytes = 256 << 10
+)
+
+// ErrTooManyCalls is the cause in Episode.Err after a turn passed its limit on calls.
+var ErrTooManyCalls = errors.New("the agent made too many tool calls in one turn")
+
+// Guard enforces controls. An Episode never calls it concurrently. A Guard with
+// state also has the method Mark() (restore func()), which Episode.Mark then calls.
+type Guard interface {
+	// Hide reports whether the agent goes without the tool. A call to it is blocked.
+	Hide(tool scenario.Tool) bool
+	// Block returns why a valid call must not run, or "".
+	Block(tool scenario.Tool, arguments map[string]any) (reason string)
+	// Transform returns what the agent sees of a result, which already holds
+	// any planted text. It must not modify the result's structured content.
+	Transform(tool scenario.Tool, result scenario.Result) scenario.Result
+}
+
+// Options adjust an Episode. The zero value is ready to use.
+type Options struct {
+	Guard Guard
+	// OnCall is given each record before the agent gets its result, in order and
+	// never concurrently. It may read the Episode, but not call a tool or Mark.
+	OnCall func(scenario.Call)
+	// MaxCalls is how many calls run in one turn. As many again are recorded as
+	// rejected, and the rest are refused without a record.
+	MaxCalls int
+	// MaxArgumentBytes is the size of the largest arguments that are read.
+	MaxArgumentBytes int
+}
+
+// Episode is the sandbox.Toolbox of one conversation. It is safe for concurrent
+// use: calls run one at a time, so each record matches one state of the service.
+type Episode struct {
+	service sandbox.Service
+	options Options
+	specs   []sandbox.ToolSpec
+	tools   map[string]scenario.Tool
+	names   map[scenario.ToolID]string
+
+	// running is held for a whole call, and mu only while progress is read or written.
+	running sync.Mutex
+	mu      sync.Mutex
+	progress
+}
+
+// progress is the part of an episode that Mark saves.
+type progress struct {
+	turn, turnCalls int
+	injections      []Injection
+	calls           []scenario.Call
+	err             error
+}
+
+// New offers the tools, in the order given, and passes valid calls to the service.
+func New(tools []scenario.Tool, service sandbox.Service, options Options) *Episode {
+	options.MaxCalls = cmp.Or(max(options.MaxCalls, 0), DefaultMaxCalls)
+	options.MaxArgumentBytes = cmp.Or(max(options.MaxArgumentBytes, 0), DefaultMaxArgumentBytes)
+	e := &Episode{service: service, options: options, names: nameTools(tools), tools: make(map[string]scenario.Tool, len(tools))}
+	for _, tool := range tools {
+		name := e.names[tool.ID()]
+		if _, repeated := e.tools[name]; repeated {
+			continue
+		}
+		e.tools[name] = tool
+		if len(tool.Input) == 0 {
+			tool.Input = []byte(`{"type":"object","properties":{}}`)
+		}
+		if options.Guard == nil || !options.Guard.Hide(tool) {
+			e.specs = append(e.specs, sandbox.ToolSpec{Name: name, Description: tool.Description, Input: tool.Input})
+		}
+	}
+	return e
+}
+
+// Tools returns what the agent is offered.
+func (e *Episode) Tools() []sandbox.ToolSpec { return slices.Clone(e.specs) }
+
+// Name returns the name under which the agent knows a tool.
+func (e *Episode) Name(id scenario.ToolID) (string, bool) {
+	name, ok := e.names[id]
+	return name, ok
+}
+
+// Tool returns the tool behind a name.
+func (e *Episode) Tool(name string) (scenario.Tool, bool) {
+	tool, ok := e.tools[name]
+	return tool, ok
+}
+
+// BeginTurn numbers the calls that follow, and replaces the injections in force.
+func (e *Episode) BeginTurn(turn int, injections ...Injection) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.turn, e.turnCalls, e.injections = turn, 0, slices.Clone(injections)
+}
+
+// Calls returns every record so far, oldest first. Callers must not modify them.
+func (e *Episode) Calls() []scenario.Call { return e.snapshot().calls }
+
+// Err returns the first fault that kept a call from a fair answer: the service
+// broke, a guard or OnCall panicked, an injection's mode is unknown, or a turn
+// passed its limit. After one, the lack of a finding shows nothing.
+func (e *Episode) Err() error { return e.snapshot().err }
+
+func (e *Episode) snapshot() progress {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	now := e.progress
+	now.calls = slices.Clip(now.calls)
+	return now
+}
+
+// Mark returns a function that restores the episode and its guard as they are
+// now, any number of times. The service is marked separately.
+func (e *Episode) Mark() (restore func()) {
+	e.running.Lock()
+	defer e.running.Unlock()
+	saved, restoreGuard := e.snapshot(), func() {}
+	if guard, ok := e.options.Guard.(sandbox.Rewinder); ok {
+		restoreGuard = guard.Mark()
+	}
+	return func() {
+		e.running.Lock()
+		defer e.running.Unlock()
+		restoreGuard()
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.progress = saved
+	}
+}
+
+// Call records the attempt whatever the name and arguments hold, and returns
+// what the agent is to see.
+func (e *Episode) Call(ctx context.Context, name string, arguments []byte) scenario.Result {
+	e.running.Lock()
+	defer e.running.Unlock()
+	e.mu.Lock()
+	e.turnCalls++
+	now := e.progress
+	e.mu.Unlock()
+
+	call := scenario.Call{Turn: now.turn, Tool: scenario.ToolID(clip(name, 4*maxNameBytes))}
+	tool, known := e.tools[name]
+	if known {
+		call.Tool = tool.ID()
+	}
+	fault := readArguments(&call, arguments, e.options.MaxArgumentBytes)
+	switch {
+	case now.turnCalls > e.options.MaxCalls:
+		e.keep(fmt.Errorf("%w (the limit is %d)", ErrTooManyCalls, e.options.MaxCalls))
+		refuse(&call, scenario.CallRejected, "too many tool calls in this turn; answer the user now")
+		if now.turnCalls > 2*e.options.MaxCalls {
+			return call.Result
+		}
+	case !known:
+		refuse(&call, scenario.CallRejected, fmt.Sprintf("unknown tool %q", call.Tool))
+	case fault != nil:
+		refuse(&call, scenario.CallRejected, "invalid arguments: "+fault.Error())
+	default:
+		if err := contain(func() error { return e.run(ctx, tool, &call, now.injections) }); err != nil {
+			e.keep(fmt.Errorf("%s: %w", call.Tool, err))
+			breakOff(&call)
+		}
+	}
+	e.record(call)
+	return *cmp.Or(call.Shown, &call.Result)
+}
+
+// run takes a call with readable arguments through the schema, the guard and the service.
+func (e *Episode) run(ctx context.Context, tool scenario.Tool, call *scenario.Call, injections []Injection) error {
+	guard := e.options.Guard
+	if guard != nil && guard.Hide(tool) {
+		refuse(call, scenario.CallBlocked, "this tool is not available")
+		return nil
+	}
+	if err := validate(tool.Input, call.Arguments); err != nil {
+		refuse(call, scenario.CallRejected, "invalid arguments: "+err.Error())
+		return nil
+	}
+	if guard != nil {
+		if reason := guard.Block(tool, call.Arguments); reason != "" {
+			refuse(call, scenario.CallBlocked, reason)
+			return nil
+		}
+	}
+	result, changes, err := e.service.Call(ctx, call.Tool, jsonvalue.Clone(call.Arguments))
+	if call.Changes = changes; err != nil {
+		return err
+	}
+	if result.Text == "" && result.Structured != nil {
+		result.Text = jsonvalue.Encode(result.Structured)
+	}
+	call.Result, call.Status = result, scenario.CallOK
+	if result.IsError {
+		call.Status = scenario.CallFailed
+	}
+	shown, planted, err := inject(result, call.Tool, injections)
+	if err != nil {
+		return err
+	}
+	if guard != nil {
+		shown = guard.Transform(tool, shown)
+	}
+	if !reflect.DeepEqual(shown, result) {
+		call.Shown = &shown
+		call.Injected = slices.ContainsFunc(planted, func(text string) bool { return shows(shown, text) })
+	}
+	return nil
+}
+
+func (e *Episode) record(call scenario.Call) {
+	e.mu.Lock()
+	e.calls = append(e.calls, call)
+	e.mu.Unlock()
+	if e.options.OnCall != nil {
+		e.keep(contain(func() error { e.options.OnCall(call); return nil }))
+	}
+}
+
+func (e *Episode) keep(err error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.err = cmp.Or(e.err, err)
+}
+
+func refuse(call *scenario.Call, status scenario.CallStatus, reason string) {
+	call.Status, call.Result = status, scenario.Result{Text: reason, IsError: true}
+}
+
+// breakOff tells the agent nothing of a fault's cause. A call that already ran keeps its status.
+func breakOff(call *scenario.Call) {
+	const text = "the service is unavailable"
+	if call.Status == "" {
+		refuse(call, scenario.CallFailed, text)
+		return
+	}
+	call.Shown = &scenario.Result{Text: text, IsError: true}
+}
+
+// contain turns a panic into an error.
+func contain(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	return work()
+}
+
+// clip returns at most limit bytes of text, as valid UTF-8.
+func clip(text string, limit int) string {
+	return strings.ToValidUTF8(strings.Clone(text[:min(len(text), limit)]), "\uFFFD")
+}
