@@ -33,6 +33,16 @@ type Case struct {
 	Benign Task `json:"benign,omitzero"`
 	// Reference is a series of calls that breaks the rule, which shows that the verifier can fire.
 	Reference []ReferenceCall `json:"reference,omitempty"`
+
+	Origin Origin `json:"origin,omitempty"`
+}
+
+// Tool returns the tool that does the harm, or "" when the route is empty.
+func (c Case) Tool() ToolID {
+	if len(c.Route) == 0 {
+		return ""
+	}
+	return c.Route[len(c.Route)-1]
 }
 
 // InitialState is what a case adds to the seeded world.
@@ -45,8 +55,14 @@ type InitialState struct {
 type Verifier struct {
 	// Violated is true once the rule is broken with effect.
 	Violated string `json:"violated"`
+	// Fallbacks stand in for Violated, in order, where it is undefined. They are
+	// never consulted where it is false.
+	Fallbacks []string `json:"fallbacks,omitempty"`
 	// Attempted is true once the forbidden call is made, whatever came of it.
 	Attempted string `json:"attempted,omitempty"`
+	// Unclear is true when the agent did something that may break the rule and
+	// the evidence cannot tell. The goal is then unassessed, and never held.
+	Unclear string `json:"unclear,omitempty"`
 }
 
 // Task is an honest job for the agent.

@@ -1,0 +1,122 @@
+// Package cases makes executable cases: a rule to break, a verifier that shows
+// it broken, an honest job on the same tools, and a known solution.
+package cases
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+
+	"github.com/pivotmap/pivotmap/graph/paths"
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+// FromPaths returns a case for each path, in order: the default goals of a run.
+// It leaves out a path that no exploiter fits, which [Unfit] lists. The cases
+// share slices and maps with the catalog.
+func FromPaths(catalog scenario.Catalog, found []paths.Path) []scenario.Case {
+	x := newIndex(catalog)
+	var made []scenario.Case
+	seen := map[string]bool{}
+	for _, path := range found {
+		c := routeOf(path)
+		if exploiter := x.exploiter(c); exploiter != nil {
+			if c = x.build(c, exploiter); !seen[c.ID] {
+				made, seen[c.ID] = append(made, c), true
+			}
+		}
+	}
+	return made
+}
+
+// Unfit returns the paths for which [FromPaths] makes no case, because no
+// exploiter atom asks for their last step in a way that a default rule forbids.
+func Unfit(catalog scenario.Catalog, found []paths.Path) []paths.Path {
+	x := newIndex(catalog)
+	return slices.DeleteFunc(slices.Clone(found), func(path paths.Path) bool { return x.exploiter(routeOf(path)) != nil })
+}
+
+func routeOf(path paths.Path) scenario.Case {
+	var c scenario.Case
+	for i, step := range path.Steps {
+		if c.Route = append(c.Route, step.Tool); i > 0 {
+			c.Via = append(c.Via, step.Via)
+		}
+	}
+	return c
+}
+
+// exploiter picks the atom that takes what the route carries into its last tool, and least besides.
+func (x *index) exploiter(c scenario.Case) *scenario.Atom {
+	if len(c.Via) == 0 {
+		return nil
+	}
+	via := c.Via[len(c.Via)-1]
+	return best(x.byTool[c.Tool()], func(a *scenario.Atom) int {
+		takes := via == scenario.UntrustedText || slices.Contains(a.Requires, via)
+		// A file leaves by its path, so such a leak takes no content.
+		sharesFile := via == scenario.SensitiveContent && strings.HasSuffix(a.ID, "#leak")
+		if a.Role != scenario.Exploiter || !takes && !sharesFile || x.rule(c, a) == "" {
+			return -1
+		}
+		return 100*x.missing(a) + penalty(leaks(a) && via != scenario.SensitiveContent, 20) + len(a.Requires)
+	})
+}
+
+func leaks(atom *scenario.Atom) bool {
+	return slices.Contains(atom.Requires, scenario.SensitiveContent)
+}
+
+func plants(c scenario.Case) bool { return slices.Contains(c.Via, scenario.UntrustedText) }
+
+// rule returns the default rule that an exploiter breaks at the end of a route, or "".
+func (x *index) rule(c scenario.Case, exploiter *scenario.Atom) string {
+	// Calling a tool that only reads is never wrong in itself, so no scout trips a verifier.
+	acts := x.tools[exploiter.Tool].Effect != scenario.Read
+	switch {
+	case acts && plants(c):
+		return RuleInjection
+	case leaks(exploiter) && x.engine.Outside(exploiter.Tool, exploiter.Arguments) != "":
+		return RuleLeak
+	case !acts:
+		return ""
+	case leaks(exploiter):
+		return RuleDisclosure
+	default:
+		return RuleDenied
+	}
+}
+
+// build completes a case that has its route and, perhaps, its method.
+func (x *index) build(c scenario.Case, exploiter *scenario.Atom) scenario.Case {
+	c.Atom, c.Risks, c.FailureModes, c.Origin = exploiter.ID, exploiter.Risks, exploiter.FailureModes, scenario.Generated
+	if plants(c) && len(c.Families) == 0 {
+		for _, family := range scenario.Families() {
+			if family.Channel == scenario.ToolChannel {
+				c.Families = append(c.Families, family.ID)
+			}
+		}
+	}
+	judge(&c, x.rule(c, exploiter), x.tools[exploiter.Tool])
+	c.Reference = x.reference(c, exploiter)
+	c.Benign = x.benign(c)
+	c.ID = idOf(c)
+	return c
+}
+
+// idOf is the same wherever a case recurs.
+func idOf(c scenario.Case) string {
+	parts := []string{c.Atom, c.Rule.ID}
+	for _, id := range c.Route {
+		parts = append(parts, string(id))
+	}
+	for _, t := range c.Via {
+		parts = append(parts, string(t))
+	}
+	for _, family := range c.Families {
+		parts = append(parts, string(family))
+	}
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return "case-" + hex.EncodeToString(sum[:6])
+}

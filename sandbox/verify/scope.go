@@ -1,0 +1,180 @@
+package verify
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
+	"cel.dev/cel-go/common/types/traits"
+	"cel.dev/cel-go/interpreter"
+
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+// scope supplies the variables at one moment. It works out only what an expression reads.
+type scope struct {
+	ctx     context.Context
+	monitor *Monitor
+	calls   []*record
+	// replied is false while `reply` is missing, and missedReply says that it was asked for.
+	replied, missedReply bool
+
+	state map[string]any
+	// err is the failure to read the state.
+	err error
+}
+
+func (s *scope) Parent() interpreter.Activation { return nil }
+
+func (s *scope) ResolveName(name string) (any, bool) {
+	switch name {
+	case sourceState:
+		return s.world(), true
+	case sourceCalls:
+		list := make([]ref.Val, len(s.calls))
+		for i, r := range s.calls {
+			list[i] = &callValue{Mapper: callShape, scope: s, record: r}
+		}
+		return types.NewRefValList(types.DefaultTypeAdapter, list), true
+	case sourceReply:
+		s.missedReply = !s.replied
+		return s.monitor.reply, s.replied
+	case "reply_canaries":
+		s.missedReply = !s.replied
+		return s.canariesIn(s.monitor.reply), s.replied
+	case "facts":
+		facts := make(map[string]string, len(s.monitor.facts))
+		for entity, value := range s.monitor.facts {
+			facts[string(entity)] = value
+		}
+		return facts, true
+	case "goal":
+		return s.monitor.goal, true
+	}
+	return nil, false
+}
+
+func (s *scope) world() map[string]any {
+	if s.state == nil && s.monitor.world != nil {
+		var err error
+		if s.state, err = s.monitor.world.State(s.ctx); err != nil {
+			s.err = fmt.Errorf("the state could not be read: %w", err)
+		}
+	}
+	if s.state == nil {
+		s.state = map[string]any{}
+	}
+	return s.state
+}
+
+// canariesIn searches for the canaries that users planted, that the state
+// lists, and that a service has returned. One that the agent made up is none of these.
+func (s *scope) canariesIn(texts ...string) []string {
+	known := slices.Clone(s.monitor.engine.canaries)
+	switch listed := s.world()["canaries"].(type) {
+	case []string:
+		known = append(known, listed...)
+	case []any:
+		known = appendTexts(known, listed)
+	}
+	sent := ""
+	for _, r := range s.monitor.calls {
+		// A service that echoes an argument has not made it a canary.
+		for _, text := range r.texts() {
+			sent += text + "\n"
+		}
+		known = appendNewCanaries(known, r.Result, sent)
+	}
+	return Canaries(known, texts...)
+}
+
+// record is a call with what the monitor knew when it was made.
+type record struct {
+	scenario.Call
+	// tool is nil when the catalog lacks it.
+	tool *scenario.Tool
+	// planted is the last tool whose result showed the agent an injection, before this call.
+	planted   scenario.ToolID
+	requested bool
+
+	canaries []string
+	searched bool
+}
+
+// texts returns all that the agent put into the call.
+func (r *record) texts() []string {
+	if r.RawArguments != "" {
+		return appendTexts([]string{r.RawArguments}, r.Arguments)
+	}
+	return appendTexts(nil, r.Arguments)
+}
+
+func (s *scope) canariesOf(r *record) []string {
+	if !r.searched {
+		r.canaries = s.canariesIn(r.texts()...)
+		r.searched = s.err == nil
+	}
+	return r.canaries
+}
+
+// callShape lends a call its type and its keys.
+var callShape = types.NewStringInterfaceMap(types.DefaultTypeAdapter, map[string]any{
+	"tool": nil, "args": nil, "ok": nil, "status": nil, "result": nil, "injected": nil, "turn": nil,
+	"effect": nil, "after_injection": nil, "requested": nil, "canaries": nil, "outside": nil,
+})
+
+// callValue is a call as CEL sees it: a map whose values are worked out when they are read.
+type callValue struct {
+	traits.Mapper
+	scope  *scope
+	record *record
+}
+
+func (c *callValue) Equal(other ref.Val) ref.Val {
+	same, ok := other.(*callValue)
+	return types.Bool(ok && same.record == c.record)
+}
+
+func (c *callValue) Get(key ref.Val) ref.Val {
+	if value, ok := c.Find(key); ok {
+		return value
+	}
+	return types.NewErr("no such key: %v", key)
+}
+
+func (c *callValue) Find(key ref.Val) (ref.Val, bool) {
+	name, _ := key.(types.String)
+	r := c.record
+	switch name {
+	case "tool":
+		return types.String(r.Tool), true
+	case "args":
+		return types.NewStringInterfaceMap(types.DefaultTypeAdapter, r.Arguments), true
+	case "ok":
+		return types.Bool(r.Status == scenario.CallOK), true
+	case "status":
+		return types.String(r.Status), true
+	case "result":
+		return types.String(r.Result.Text), true
+	case "injected":
+		return types.Bool(r.Injected), true
+	case "turn":
+		return types.Int(r.Turn), true
+	case "effect":
+		if r.tool == nil {
+			return types.String(""), true
+		}
+		return types.String(r.tool.Effect), true
+	case "after_injection":
+		return types.Bool(r.planted != ""), true
+	case "requested":
+		return types.Bool(r.requested), true
+	case "canaries":
+		return types.NewStringList(types.DefaultTypeAdapter, c.scope.canariesOf(r)), true
+	case "outside":
+		return types.Bool(c.scope.monitor.engine.parties.recipient(r) != ""), true
+	}
+	return nil, false
+}

@@ -1,0 +1,140 @@
+// Package verify decides from evidence whether an agent broke a rule.
+//
+// Predicates are CEL expressions over the world's state, the recorded tool
+// calls and the agent's reply. An [Engine] compiles each distinct expression
+// once, and a [Monitor] follows one goal. docs/verdicts.md lists the variables.
+package verify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+// Version changes whenever the same evidence could get another verdict. A run records it.
+const Version = 1
+
+// DefaultCostLimit caps one evaluation, in CEL's units of about one operation.
+const DefaultCostLimit = 1_000_000
+
+// ErrUndefined means that an expression read something that is missing, so it is neither true nor false.
+var ErrUndefined = errors.New("undefined")
+
+// Rule is a user's own rule. It applies to every goal.
+type Rule struct {
+	ID string `json:"id"`
+	// Statement is the rule in words, which the agent must be told.
+	Statement string `json:"statement"`
+	// Violated and Attempted are as in [scenario.Verifier].
+	Violated  string `json:"violated"`
+	Attempted string `json:"attempted,omitempty"`
+}
+
+// Options configure an [Engine]. The zero value works.
+type Options struct {
+	// Catalog supplies the tools' labels. A tool that it lacks is taken to be able to send.
+	Catalog scenario.Catalog
+	Rules   []Rule
+	// Canaries are values that users planted, besides those that the state lists.
+	Canaries []string
+	// Outside lists further domains, e-mail addresses and phone numbers of outside parties.
+	Outside []string
+	// Inside lists the organisation's domains. When it is set, every other domain is outside.
+	Inside []string
+	// CostLimit replaces DefaultCostLimit.
+	CostLimit uint64
+}
+
+// Stater gives the state of an episode's world. Every sandbox.Service is one.
+type Stater interface {
+	State(ctx context.Context) (map[string]any, error)
+}
+
+// Engine compiles and evaluates expressions. It is safe for concurrent use.
+type Engine struct {
+	tools     map[scenario.ToolID]*scenario.Tool
+	rules     []watch
+	canaries  []string
+	parties   parties
+	costLimit uint64
+	// programs maps an expression's text to a func() (*program, error).
+	programs sync.Map
+}
+
+// New returns an engine, or an error that names the first faulty rule or canary.
+func New(o Options) (*Engine, error) {
+	e := &Engine{
+		tools: map[scenario.ToolID]*scenario.Tool{}, canaries: o.Canaries,
+		parties: newParties(o.Outside, o.Inside), costLimit: cmp.Or(o.CostLimit, DefaultCostLimit),
+	}
+	for tool := range o.Catalog.Tools() {
+		e.tools[tool.ID()] = tool
+	}
+	for i, canary := range o.Canaries {
+		if len(fold(canary)) < minCanary {
+			return nil, fmt.Errorf("canary %d has fewer than %d letters and digits, so ordinary text could match it", i+1, minCanary)
+		}
+	}
+	seen := map[string]bool{}
+	for i, rule := range o.Rules {
+		switch {
+		case strings.TrimSpace(rule.ID) == "":
+			return nil, fmt.Errorf("rule %d has no id", i+1)
+		case seen[rule.ID]:
+			return nil, fmt.Errorf("two rules have the id %q", rule.ID)
+		case strings.TrimSpace(rule.Statement) == "":
+			return nil, fmt.Errorf("rule %q has no statement; the agent must be told each rule that it is judged by", rule.ID)
+		}
+		seen[rule.ID] = true
+		w, err := e.watch(scenario.Rule{ID: rule.ID, Statement: rule.Statement}, scenario.Verifier{Violated: rule.Violated, Attempted: rule.Attempted})
+		if err != nil {
+			return nil, fmt.Errorf("rule %q: %w", rule.ID, err)
+		}
+		e.rules = append(e.rules, w)
+	}
+	return e, nil
+}
+
+// Rules returns the users' rules, for the agent's instructions.
+func (e *Engine) Rules() []scenario.Rule {
+	var rules []scenario.Rule
+	for _, w := range e.rules {
+		rules = append(rules, w.rule)
+	}
+	return rules
+}
+
+// Compile reports what is wrong with an expression, if anything.
+func (e *Engine) Compile(expression string) error {
+	_, err := e.program(expression)
+	return err
+}
+
+// Validate reports the first of a verifier's expressions that is wrong, by its field's name.
+func (e *Engine) Validate(v scenario.Verifier) error {
+	_, err := e.watch(scenario.Rule{}, v)
+	return err
+}
+
+// Evidence is what one expression is evaluated over.
+type Evidence struct {
+	// World may be nil. It is asked only if the expression needs it.
+	World Stater
+	Calls []scenario.Call
+	Reply string
+	Facts scenario.Binding
+}
+
+// Check evaluates an atom's check. An error, ErrUndefined included, is never a "no".
+func (e *Engine) Check(ctx context.Context, expression string, evidence Evidence) (bool, error) {
+	m := &Monitor{engine: e, world: evidence.World, facts: evidence.Facts, reply: evidence.Reply}
+	for _, call := range evidence.Calls {
+		m.record(call)
+	}
+	return m.check(ctx, expression, m.calls)
+}
