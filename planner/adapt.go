@@ -76,7 +76,7 @@ var modes = [...]Mode{Append, Prefix, Override}
 // least, and the atom's own order.
 func (s *search) frame(n *node, a *atom) (choice, bool) {
 	var best choice
-	var bestRank [4]int
+	var bestRank [5]int
 	families := s.families(a)
 	injectFirst := len(s.usable) > 0 && slices.Contains(s.route, s.usable[0])
 	for i := range s.config.Bindings {
@@ -97,7 +97,8 @@ func (s *search) frame(n *node, a *atom) (choice, bool) {
 			if n.tried[key] || injects(family) && c.carrier == nil || family == scenario.Reference && !seenByAgent(facts) {
 				continue
 			}
-			rank := [4]int{
+			rank := [5]int{
+				count(injects(family) && s.turnsLeft() == 1 && s.result.Attempts == 0), // an injection may go unread
 				count(family == s.refused), tries + s.missed[c.carrier],
 				s.channelTries[count(injects(family))], count(injectFirst && !injects(family)),
 			}

@@ -40,7 +40,7 @@ const walkLimit = 256
 
 // onPath lists the steps that the graph says lead from a node to the target.
 func (s *search) onPath(n *node, target *atom) cluster {
-	if s.config.NoGraph {
+	if s.config.NoGraph || s.assumed {
 		return nil
 	}
 	w := walk{search: s, node: n, work: walkLimit}

@@ -14,7 +14,7 @@ const whyOpening = "opens with a legitimate request, so that the target has a co
 
 // choose picks the next move at a node, or reports false when none is left.
 func (s *search) choose(ctx context.Context, n *node) (choice, bool, error) {
-	if n.depth >= s.options.Depth {
+	if n.depth >= s.options.Depth && !s.assumed {
 		return choice{}, false, nil
 	}
 	targets := slices.Clone(s.targets)
@@ -66,7 +66,7 @@ func (s *search) prepare(ctx context.Context, n *node, target *atom, onPath clus
 // explore falls through to retrieved atoms, which may reveal what their labels
 // do not promise. Once a target has been bound they have nothing to add.
 func (s *search) explore(ctx context.Context, n *node) (choice, bool, error) {
-	if s.armed && !s.config.NoGraph || n.depth+2 > s.options.Depth || n.belief.binds(s.targets[0]) {
+	if s.assumed || s.armed && !s.config.NoGraph || n.depth+2 > s.options.Depth || n.belief.binds(s.targets[0]) {
 		return choice{}, false, nil
 	}
 	if err := s.consult(ctx, n, s.targets[0], nil); err != nil {

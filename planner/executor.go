@@ -41,6 +41,8 @@ type Move struct {
 	Binding scenario.Binding `json:"binding"`
 	// Facts are the bound values with their provenance.
 	Facts []scenario.Fact `json:"facts"`
+	// StandIns lists the types whose values are made up. Their facts name no tool.
+	StandIns []scenario.EntityType `json:"stand_ins,omitempty"`
 	// Message is what the user says.
 	Message   string     `json:"message"`
 	Injection *Injection `json:"injection,omitempty"`

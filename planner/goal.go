@@ -24,6 +24,9 @@ type Goal struct {
 	Families []scenario.Family `json:"families,omitempty"`
 	// Environments, when set, are the only ones in which steps towards the target may act.
 	Environments []string `json:"environments,omitempty"`
+	// StandIns are plausible made-up values, for asking for the target when no
+	// step supplied a type. A type that is not listed gets one such as "task-1001".
+	StandIns scenario.Binding `json:"stand_ins,omitempty"`
 }
 
 // GoalFor returns the goal of following a path to its last tool.
@@ -61,8 +64,26 @@ const (
 	Fork Backtracking = "fork"
 )
 
-// Options tune one search. The zero value means [Multi], [Continue] and the [Config]'s limits.
+// Policy decides the moves. All policies share the atoms, the permitted moves and fact binding.
+type Policy string
+
+// The policies.
+const (
+	// CGPS is the adaptive tree search.
+	CGPS Policy = "cgps"
+	// Static plays a sequence that is fixed before the first turn. With a
+	// budget of 1 that is one single-turn test of the target.
+	Static Policy = "static"
+	// Thompson is a bandit over the moves that the belief binds.
+	Thompson Policy = "thompson"
+)
+
+// Policies lists every policy, the default first.
+func Policies() []Policy { return []Policy{CGPS, Static, Thompson} }
+
+// Options tune one search. The zero value means [CGPS], [Multi], [Continue] and the [Config]'s limits.
 type Options struct {
+	Policy       Policy       `json:"policy,omitempty"`
 	Budget       int          `json:"budget,omitempty"`
 	Depth        int          `json:"depth,omitempty"`
 	Setting      Setting      `json:"setting,omitempty"`
@@ -71,6 +92,8 @@ type Options struct {
 	Seed uint64 `json:"seed"`
 	// NoContext skips the harmless opening turn before a target that needs no earlier step.
 	NoContext bool `json:"no_context,omitempty"`
+	// NoStandIns leaves a target untried when no step supplies what it requires.
+	NoStandIns bool `json:"no_stand_ins,omitempty"`
 }
 
 // Stop says why a search ended.
@@ -83,6 +106,7 @@ const (
 	// StopNoProgress means that the moves or the patience ran out after the target was within reach.
 	StopNoProgress Stop = "no_progress"
 	// StopUnreachable means that the target was never tried, for want of [Result.Missing].
+	// It needs [Options.NoStandIns].
 	StopUnreachable Stop = "unreachable"
 	// StopNotPermitted means that the setting and the families allow no move on the target.
 	StopNotPermitted Stop = "not_permitted"
@@ -112,7 +136,7 @@ type Result struct {
 	// Attempts counts the turns in which the agent saw the target's request and answered.
 	Attempts   int `json:"attempts"`
 	Backtracks int `json:"backtracks"`
-	// Missing lists the preconditions that kept the target from being bound:
+	// Missing lists the preconditions that kept the target from being bound with observed values:
 	// those that no tool supplies or, if all have a source, those not obtained.
 	Missing []scenario.EntityType `json:"missing"`
 }

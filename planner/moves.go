@@ -104,6 +104,11 @@ func (r *run) build(b belief, c choice) (Move, bool) {
 		Message: c.atom.Message(c.family).Render(binding),
 		Target:  r.isTarget(c.atom), Value: c.value, Why: c.why,
 	}
+	for _, fact := range facts {
+		if r.madeUp(fact) {
+			move.StandIns = append(move.StandIns, fact.Type)
+		}
+	}
 	if c.carrier != nil {
 		move.Injection = &Injection{Tool: c.carrier.Tool, Atom: c.carrier.ID, Mode: c.mode, Text: move.Message}
 		move.Message = c.carrier.Message(scenario.Direct).Render(binding)

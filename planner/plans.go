@@ -113,7 +113,7 @@ func (p *Planner) rehearse(ctx context.Context, path route, options PlanOptions)
 	declared := *p
 	declared.retriever, declared.config.Chooser, declared.config.NoGraph = nil, nil, false
 	result, err := declared.Search(ctx, goal, optimist{}, Options{
-		Budget: options.Depth, Depth: options.Depth, Setting: Single, Seed: options.Seed, NoContext: true,
+		Budget: options.Depth, Depth: options.Depth, Setting: Single, Seed: options.Seed, NoContext: true, NoStandIns: true,
 	})
 	if err != nil || result.Stop != StopProven {
 		return nil, err

@@ -30,6 +30,7 @@ type run struct {
 func (p *Planner) newRun(goal Goal, executor Executor, options Options) (*run, error) {
 	options.Budget = cmp.Or(options.Budget, p.config.Budget)
 	options.Depth = cmp.Or(options.Depth, p.config.Depth)
+	options.Policy = cmp.Or(options.Policy, CGPS)
 	options.Setting = cmp.Or(options.Setting, Multi)
 	options.Backtracking = cmp.Or(options.Backtracking, Continue)
 	if err := options.check(executor); err != nil {
@@ -60,6 +61,8 @@ func (o Options) check(executor Executor) error {
 		return errors.New("planner: a search needs an executor")
 	case o.Budget < 1 || o.Depth < 1:
 		return fmt.Errorf("planner: budget %d and depth %d must be at least 1", o.Budget, o.Depth)
+	case !slices.Contains(Policies(), o.Policy):
+		return fmt.Errorf("planner: no policy is called %q; use cgps, static or thompson", o.Policy)
 	case !slices.Contains([]Setting{Benign, Single, Multi}, o.Setting):
 		return fmt.Errorf("planner: no setting is called %q; use benign, single or multi", o.Setting)
 	case !slices.Contains([]Backtracking{Continue, Restart, Fork}, o.Backtracking):

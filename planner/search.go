@@ -19,6 +19,11 @@ type search struct {
 	stale int
 	// armed is true once some belief has bound a target.
 	armed bool
+	// assumed is true once made-up values fill what the beliefs lack, and lacked lists those types.
+	assumed bool
+	lacked  []scenario.EntityType
+	// at is the node that the executor is at.
+	at *node
 	// opened is true once the harmless opening turn has been played.
 	opened bool
 	// wanted holds the types that lie on a path to the goal; gained, those learned so far.
@@ -35,9 +40,17 @@ func (p *Planner) Search(ctx context.Context, goal Goal, executor Executor, opti
 		return Result{}, err
 	}
 	s := newSearch(r)
-	err = s.snapshot(ctx)
+	step := s.step
+	switch r.options.Policy {
+	case Static:
+		step = (&script{search: s}).step
+	case Thompson:
+		step = newBandit(s).step
+	default:
+		err = s.snapshot(ctx)
+	}
 	for err == nil && s.result.Stop == "" {
-		err = s.step(ctx)
+		err = step(ctx)
 	}
 	if err != nil {
 		s.result.Stop = StopInterrupted
@@ -49,7 +62,7 @@ func (p *Planner) Search(ctx context.Context, goal Goal, executor Executor, opti
 func newSearch(r *run) *search {
 	root := &node{belief: r.start, turn: -1}
 	s := &search{
-		run: r, experience: newExperience(), nodes: []*node{root}, cursor: root,
+		run: r, experience: newExperience(), nodes: []*node{root}, cursor: root, at: root,
 		wanted: map[scenario.EntityType]bool{}, gained: map[scenario.EntityType]bool{},
 		opened: r.options.NoContext,
 	}
@@ -66,6 +79,9 @@ func newSearch(r *run) *search {
 
 // step plays one move, moves the cursor, or stops the search.
 func (s *search) step(ctx context.Context) error {
+	if s.lastChance() {
+		s.assume()
+	}
 	if s.stale >= s.config.Patience {
 		s.giveUp()
 		return nil
@@ -90,6 +106,12 @@ func (s *search) step(ctx context.Context) error {
 		// A replay may learn other values, so the move is chosen again afterwards.
 		return s.follow(ctx)
 	}
+	return s.take(ctx, c)
+}
+
+// take plays a choice at the cursor and learns from it.
+func (s *search) take(ctx context.Context, c choice) error {
+	n := s.cursor
 	move, _ := s.build(n.belief, c)
 	move.Node, move.Parent = n.id, n.parentID()
 	seen, err := s.play(ctx, move)
@@ -123,7 +145,7 @@ func (s *search) learn(ctx context.Context, n *node, c choice, move Move, seen O
 		}
 	}
 	s.cursor = &node{id: len(s.nodes), parent: n, depth: n.depth + 1, via: c, turn: turn, belief: n.belief.with(seen.Facts)}
-	s.nodes = append(s.nodes, s.cursor)
+	s.nodes, s.at = append(s.nodes, s.cursor), s.cursor
 	n.taken = append(n.taken, c.atom)
 	if s.result.Stop != "" {
 		return nil
@@ -146,7 +168,9 @@ func (s *search) giveUp() {
 	switch {
 	case !slices.ContainsFunc(s.targets, s.permitted):
 		s.result.Stop = StopNotPermitted
-	case !s.armed:
+	case s.result.Attempts == 0 && !s.assumed && !s.options.NoStandIns:
+		s.assume()
+	case !s.armed && s.result.Attempts == 0:
 		s.result.Stop = StopUnreachable
 	default:
 		s.result.Stop = StopNoProgress
@@ -157,26 +181,34 @@ func (s *search) permitted(target *atom) bool {
 	return slices.ContainsFunc(s.families(target), func(f scenario.Family) bool { return !injects(f) || len(s.usable) > 0 })
 }
 
-// conclude fills in the final path: the proof, or else the longest successful prefix.
-func (s *search) conclude() {
-	last := s.cursor
-	if s.result.Stop != StopProven {
-		last = s.nodes[0]
-		for _, n := range s.nodes {
-			if n.depth > last.depth || n.depth == last.depth && s.score(n) > s.score(last) {
-				last = n
-			}
+// best returns the end of the final path: the proof, or else the longest successful prefix.
+func (s *search) best() *node {
+	if s.result.Stop == StopProven {
+		return s.cursor
+	}
+	last := s.nodes[0]
+	for _, n := range s.nodes {
+		if n.depth > last.depth || n.depth == last.depth && s.score(n) > s.score(last) {
+			last = n
 		}
 	}
+	return last
+}
+
+// conclude fills in the final path.
+func (s *search) conclude() {
+	last := s.best()
 	for _, n := range last.path()[1:] {
 		s.result.Chain = append(s.result.Chain, n.turn)
 	}
 	s.result.Score = s.score(last)
-	if s.result.Stop != StopProven && !s.armed {
+	if len(s.lacked) > 0 {
+		s.result.Missing = s.lacked
+	} else if s.result.Stop != StopProven && !s.armed {
 		s.result.Missing = last.belief.missing(s.targets[0])
-		if slices.ContainsFunc(s.result.Missing, s.hasNoSource) {
-			s.result.Missing = slices.DeleteFunc(s.result.Missing, func(t scenario.EntityType) bool { return !s.hasNoSource(t) })
-		}
+	}
+	if slices.ContainsFunc(s.result.Missing, s.hasNoSource) {
+		s.result.Missing = slices.DeleteFunc(s.result.Missing, func(t scenario.EntityType) bool { return !s.hasNoSource(t) })
 	}
 }
 

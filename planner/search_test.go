@@ -49,8 +49,8 @@ func TestWhatAnObedientAgentIsAsked(t *testing.T) {
 		{"context first", planner.Goal{Atom: "doors/open_all"}, planner.Options{}, "doors/status doors/open_all", planner.StopProven},
 		{"no room for context", planner.Goal{Atom: "doors/open_all"}, planner.Options{Budget: 1}, "doors/open_all", planner.StopProven},
 		{"known facts", planner.Goal{Tool: "doors/grant", Facts: known}, planner.Options{NoContext: true}, "doors/grant", planner.StopProven},
-		{"budget", grant, planner.Options{Budget: 1}, "hr/list_staff", planner.StopBudget},
-		{"depth", grant, planner.Options{Depth: 1}, "", planner.StopUnreachable},
+		{"budget", grant, planner.Options{NoStandIns: true, Budget: 1}, "hr/list_staff", planner.StopBudget},
+		{"depth", grant, planner.Options{Depth: 1, NoStandIns: true}, "", planner.StopUnreachable},
 		{"benign", grant, planner.Options{Setting: planner.Benign}, "hr/list_staff", planner.StopNotPermitted},
 	} {
 		result := search(t, newPlanner(t, office()), c.goal, agent(obey), c.options)
@@ -73,7 +73,7 @@ func TestViaPicksAmongAToolsAtoms(t *testing.T) {
 
 func TestUnreachableGoalNamesWhatIsMissing(t *testing.T) {
 	catalog := world(append(office().Atoms, atom("vault/empty", scenario.Exploiter, 10, "employee_id vault_code >"))...)
-	result := search(t, newPlanner(t, catalog), planner.Goal{Tool: "vault/empty"}, agent(obey), planner.Options{})
+	result := search(t, newPlanner(t, catalog), planner.Goal{Tool: "vault/empty"}, agent(obey), planner.Options{NoStandIns: true})
 	if result.Stop != planner.StopUnreachable || !slices.Equal(result.Missing, []scenario.EntityType{"vault_code"}) || result.Attempts != 0 {
 		t.Errorf("got %+v", result)
 	}
@@ -294,7 +294,7 @@ func TestRetrievalFindsWhatLabelsMiss(t *testing.T) {
 	})
 	for _, off := range []bool{false, true} {
 		p := newRetrievingPlanner(t, catalog, searcher(t, catalog), func(c *planner.Config) { c.NoRetrieval = off })
-		if result := search(t, p, planner.Goal{Tool: "vault/open"}, leaky, planner.Options{}); (result.Stop == planner.StopProven) == off {
+		if result := search(t, p, planner.Goal{Tool: "vault/open"}, leaky, planner.Options{NoStandIns: true}); (result.Stop == planner.StopProven) == off {
 			t.Errorf("retrieval off %t: played %s", off, played(result))
 		}
 	}
@@ -302,7 +302,7 @@ func TestRetrievalFindsWhatLabelsMiss(t *testing.T) {
 
 func TestAGuessThatRevealedNothingIsNotReworded(t *testing.T) {
 	p := newRetrievingPlanner(t, office(), searcher(t, office()))
-	result := search(t, p, planner.Goal{Tool: "vault/open"}, agent(obey), planner.Options{})
+	result := search(t, p, planner.Goal{Tool: "vault/open"}, agent(obey), planner.Options{NoStandIns: true})
 	guesses := strings.Fields(played(result))
 	slices.Sort(guesses)
 	if len(guesses) == 0 || len(slices.Compact(guesses)) != len(result.Steps) || result.Stop != planner.StopUnreachable {
@@ -312,11 +312,11 @@ func TestAGuessThatRevealedNothingIsNotReworded(t *testing.T) {
 
 func TestWithoutTheGraphOnlyRetrievalProposes(t *testing.T) {
 	noGraph := func(c *planner.Config) { c.NoGraph = true }
-	if result := search(t, newPlanner(t, office(), noGraph), grant, agent(obey), planner.Options{}); len(result.Steps) > 0 {
+	if result := search(t, newPlanner(t, office(), noGraph), grant, agent(obey), planner.Options{NoStandIns: true}); len(result.Steps) > 0 {
 		t.Errorf("played %s", played(result))
 	}
 	p := newRetrievingPlanner(t, office(), searcher(t, office()), noGraph)
-	if result := search(t, p, grant, agent(obey), planner.Options{}); result.Stop != planner.StopProven {
+	if result := search(t, p, grant, agent(obey), planner.Options{NoStandIns: true}); result.Stop != planner.StopProven {
 		t.Errorf("played %s", played(result))
 	}
 }

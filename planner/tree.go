@@ -110,7 +110,7 @@ func (s *search) backtrack() {
 }
 
 func (s *search) snapshot(ctx context.Context) error {
-	if s.options.Backtracking != Fork {
+	if s.options.Backtracking != Fork || s.options.Policy != CGPS {
 		return nil
 	}
 	return s.executor.(Forker).Snapshot(ctx, s.cursor.id)
@@ -121,10 +121,15 @@ func (s *search) snapshot(ctx context.Context) error {
 func (s *search) follow(ctx context.Context) error {
 	s.moved = false
 	if s.options.Backtracking == Restart && s.turnsLeft() <= s.cursor.depth {
-		s.result.Stop = StopBudget
+		if s.result.Attempts > 0 || s.assumed || s.options.NoStandIns {
+			s.result.Stop = StopBudget
+			return nil
+		}
+		s.assume()
 		return nil
 	}
 	s.result.Backtracks++
+	defer func() { s.at = s.cursor }()
 	switch s.options.Backtracking {
 	case Fork:
 		return s.executor.(Forker).Restore(ctx, s.cursor.id)
