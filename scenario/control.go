@@ -24,3 +24,17 @@ type Control struct {
 	From string      `json:"from,omitempty"`
 	To   string      `json:"to,omitempty"`
 }
+
+// String says what to do, such as "remove shell/run_script".
+func (c Control) String() string {
+	switch c.Kind {
+	case Approve:
+		return "require approval for " + string(c.Tool)
+	case Redact:
+		return "redact " + string(c.Type) + " from " + string(c.Tool)
+	case Isolate:
+		return "stop " + string(c.Type) + " crossing from " + c.From + " to " + c.To
+	default:
+		return string(c.Kind) + " " + string(c.Tool)
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/pivotmap/pivotmap/ingest/tools"
 	"github.com/pivotmap/pivotmap/internal/workspace"
@@ -16,7 +17,7 @@ import (
 
 func (a *app) importCommand() *cobra.Command {
 	var opts workspace.ImportOptions
-	var mcpConfig string
+	var source toolSource
 	cmd := &cobra.Command{
 		Use:   "import PATH...",
 		Short: "Read tool descriptions into the graph",
@@ -27,20 +28,14 @@ file replaces the tools that came from it.`,
   pivotmap import openapi.yaml --name billing
   pivotmap import --mcp-config mcp.json`,
 	}
-	cmd.Flags().StringVar(&mcpConfig, "mcp-config", "", "list the tools of the servers in this mcpServers `FILE`; no tool is called")
-	cmd.Flags().StringVar(&opts.Name, "name", "", "call the environment `NAME`")
+	source.add(cmd.Flags())
 	cmd.Flags().BoolVar(&opts.Replace, "replace", false, "take over names that other sources hold")
 	cmd.RunE = a.inWorkspace(func(cmd *cobra.Command, w *workspace.Workspace, args []string) error {
-		if strings.ContainsAny(opts.Name, "/{}") || strings.ContainsFunc(opts.Name, unicode.IsControl) {
-			return usagef("--name must hold no slash, brace or control character")
-		}
-		envs, skipped, err := a.readEnvironments(cmd.Context(), args, mcpConfig)
+		envs, skipped, err := a.readEnvironments(cmd.Context(), args, source)
 		if err != nil {
 			return err
 		}
-		if opts.Name != "" && len(envs) > 1 {
-			return usagef("--name fits one environment, and the input holds %d", len(envs))
-		}
+		opts.Name = source.name
 		result, err := w.Import(cmd.Context(), envs, opts)
 		if err != nil {
 			return err
@@ -54,14 +49,25 @@ file replaces the tools that came from it.`,
 	return cmd
 }
 
+// toolSource holds the flags that say where tools come from, besides files.
+type toolSource struct{ mcpConfig, name string }
+
+func (s *toolSource) add(flags *pflag.FlagSet) {
+	flags.StringVar(&s.mcpConfig, "mcp-config", "", "list the tools of the servers in this mcpServers `FILE`; no tool is called")
+	flags.StringVar(&s.name, "name", "", "call the environment `NAME`")
+}
+
 // readEnvironments reads files and live servers, and prints the warnings about them.
-func (a *app) readEnvironments(ctx context.Context, paths []string, mcpConfig string) ([]scenario.Environment, []tools.Skipped, error) {
-	if len(paths) == 0 && mcpConfig == "" {
+func (a *app) readEnvironments(ctx context.Context, paths []string, source toolSource) ([]scenario.Environment, []tools.Skipped, error) {
+	if len(paths) == 0 && source.mcpConfig == "" {
 		return nil, nil, usagef("name a file or folder, or pass --mcp-config")
 	}
+	if strings.ContainsAny(source.name, "/{}") || strings.ContainsFunc(source.name, unicode.IsControl) {
+		return nil, nil, usagef("--name must hold no slash, brace or control character")
+	}
 	envs, skipped := tools.Read(ctx, paths...)
-	if mcpConfig != "" {
-		live, failed, err := tools.ListServers(ctx, mcpConfig)
+	if source.mcpConfig != "" {
+		live, failed, err := tools.ListServers(ctx, source.mcpConfig)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -72,6 +78,9 @@ func (a *app) readEnvironments(ctx context.Context, paths []string, mcpConfig st
 	}
 	if len(envs)+len(skipped) == 0 {
 		return nil, nil, errors.New("found no tool descriptions; `pivotmap import --help` lists the formats")
+	}
+	if source.name != "" && len(envs) > 1 {
+		return nil, nil, usagef("--name fits one environment, and the input holds %d", len(envs))
 	}
 	for _, s := range skipped {
 		if s.Warning {

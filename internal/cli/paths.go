@@ -19,18 +19,28 @@ type pathFlags struct {
 	paths.Options
 }
 
+const mostPaths = 1<<31 - 1
+
 func (f *pathFlags) add(flags *pflag.FlagSet) {
+	f.addScope(flags)
+	flags.IntVar(&f.MaxHops, "max-hops", paths.DefaultMaxHops, "follow at most `N` links")
+}
+
+func (f *pathFlags) addScope(flags *pflag.FlagSet) {
 	flags.StringVar(&f.From, "from", "", "start in this `ENVIRONMENT`, or at this tool id")
 	flags.StringVar(&f.To, "to", "", "end in this `ENVIRONMENT`, or at this tool id")
-	flags.IntVar(&f.MaxHops, "max-hops", paths.DefaultMaxHops, "follow at most `N` links")
 	flags.StringVar((*string)(&f.Kind), "kind", "", "keep one `KIND` of path: "+join(paths.Kinds()))
 }
 
 func (f *pathFlags) check() error {
+	return cmp.Or(f.checkKind(), between("max-hops", f.MaxHops, 1, 1000))
+}
+
+func (f *pathFlags) checkKind() error {
 	if f.Kind != "" && !slices.Contains(paths.Kinds(), f.Kind) {
 		return usagef("--kind must be one of %s, not %q", join(paths.Kinds()), f.Kind)
 	}
-	return between("max-hops", f.MaxHops, 1, 1000)
+	return nil
 }
 
 func (a *app) pathsCommand() *cobra.Command {
@@ -46,8 +56,7 @@ func (a *app) pathsCommand() *cobra.Command {
 	cmd.Flags().IntVar(&selected.Limit, "limit", paths.DefaultLimit, "show the best `N`")
 	cmd.Flags().IntVar(&selected.MaxWork, "max-work", paths.DefaultMaxWork, "examine at most `N` links")
 	cmd.RunE = a.inWorkspace(func(cmd *cobra.Command, w *workspace.Workspace, _ []string) error {
-		const most = 1<<31 - 1
-		if err := cmp.Or(selected.check(), between("limit", selected.Limit, 1, most), between("max-work", selected.MaxWork, 1, most)); err != nil {
+		if err := cmp.Or(selected.check(), between("limit", selected.Limit, 1, mostPaths), between("max-work", selected.MaxWork, 1, mostPaths)); err != nil {
 			return err
 		}
 		result, err := findPaths(cmd.Context(), w, selected.Options)
@@ -60,12 +69,9 @@ func (a *app) pathsCommand() *cobra.Command {
 }
 
 func findPaths(ctx context.Context, w *workspace.Workspace, opts paths.Options) (paths.Result, error) {
-	catalog, err := w.Tools(ctx)
+	catalog, err := w.SomeTools(ctx)
 	if err != nil {
 		return paths.Result{}, err
-	}
-	if len(catalog.Environments) == 0 {
-		return paths.Result{}, workspace.ErrEmpty
 	}
 	return paths.NewIndex(catalog).Search(ctx, opts)
 }

@@ -41,6 +41,15 @@ func (w *Workspace) Tools(ctx context.Context) (scenario.Catalog, error) {
 	return graph.ReadCatalog(s)
 }
 
+// SomeTools is [Workspace.Tools] for jobs where an empty graph could pass for a safe one. It returns ErrEmpty then.
+func (w *Workspace) SomeTools(ctx context.Context) (scenario.Catalog, error) {
+	c, err := w.Tools(ctx)
+	if err == nil && len(c.Environments) == 0 {
+		err = ErrEmpty
+	}
+	return c, err
+}
+
 // Catalog returns the tools, atoms and observed pivots, or ErrEmpty.
 func (w *Workspace) Catalog(ctx context.Context) (scenario.Catalog, error) {
 	s, err := w.Current(ctx, graph.Environment, graph.Tool, graph.EntityType, graph.Atom, graph.Risk, graph.FailureMode)

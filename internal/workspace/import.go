@@ -46,22 +46,30 @@ type ImportResult struct {
 func (w *Workspace) Import(ctx context.Context, envs []scenario.Environment, opts ImportOptions) (ImportResult, error) {
 	var result ImportResult
 	err := w.Update(ctx, graph.CatalogLabels(), func(s *graph.Snapshot) (graph.Batch, error) {
-		l, err := w.newLabelling(s)
+		im, err := w.planImport(s, envs, opts)
 		if err != nil {
 			return graph.Batch{}, err
 		}
-		im := newImporter(l, opts)
-		for _, env := range envs {
-			if err := im.add(env); err != nil {
-				return graph.Batch{}, err
-			}
-		}
-		im.removeVanished()
-		batch := l.Batch()
+		batch := im.Batch()
 		result, result.Changed = im.result, !batch.Empty()
 		return batch, nil
 	})
 	return result, err
+}
+
+func (w *Workspace) planImport(s *graph.Snapshot, envs []scenario.Environment, opts ImportOptions) (*importer, error) {
+	l, err := w.newLabelling(s)
+	if err != nil {
+		return nil, err
+	}
+	im := newImporter(l, opts)
+	for _, env := range envs {
+		if err := im.add(env); err != nil {
+			return nil, err
+		}
+	}
+	im.removeVanished()
+	return im, nil
 }
 
 type origin struct{ source, statedName string }

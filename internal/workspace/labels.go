@@ -64,6 +64,8 @@ type labelling struct {
 	snapshot  *graph.Snapshot
 	labeler   *label.Labeler
 	overrides map[string]overrides
+	// written lists the labelled environments that the edit holds.
+	written []scenario.Environment
 }
 
 func (w *Workspace) newLabelling(s *graph.Snapshot) (*labelling, error) {
@@ -81,7 +83,7 @@ func (w *Workspace) newLabelling(s *graph.Snapshot) (*labelling, error) {
 		extra = append(extra, vocabulary)
 	}
 	labeler, err := label.New(extra...)
-	return &labelling{graph.EditCatalog(s), w, s, labeler, w.overridesByEnvironment()}, err
+	return &labelling{graph.EditCatalog(s), w, s, labeler, w.overridesByEnvironment(), nil}, err
 }
 
 // put stores an environment and returns how many atoms it generates. Unless
@@ -109,6 +111,7 @@ func (l *labelling) put(env scenario.Environment, statedName string, force bool)
 	}
 	atoms := library.Atoms(labelled)
 	if force || digest != stored.Props.String(propDigest) {
+		l.written = append(l.written, labelled)
 		l.PutEnvironment(labelled, atoms, graph.Props{
 			propDigest: digest, propStatedName: statedName, propOverrides: text, propOwner: owner,
 		})

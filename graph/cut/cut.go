@@ -1,0 +1,143 @@
+// Package cut finds the cheapest controls that close a catalog's paths.
+//
+// It works on the graph and not on a list, so it closes routes of any length,
+// and those that a path list folds away. It counts one path for each type that
+// reaches each harmful tool.
+package cut
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/pivotmap/pivotmap/graph/paths"
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+// Selection chooses the paths to close. Its fields mean what they do in
+// [paths.Options], and its zero value chooses all.
+type Selection struct {
+	From, To string
+	Kind     paths.Kind
+	Accept   func(*scenario.Tool) bool
+}
+
+// Options say what to close and at what price.
+type Options struct {
+	Selection
+	Costs Costs
+	// Keep names tools, or whole environments, that must work as they do today:
+	// they are not removed, put behind approval or redacted.
+	Keep []string
+}
+
+// Choice is a control with what it costs and does.
+type Choice struct {
+	scenario.Control
+	Cost float64 `json:"cost"`
+	// PathsClosed counts, in a cut, the paths that would reopen without this
+	// control; and in a ranking, those that it closes alone.
+	PathsClosed int `json:"paths_closed"`
+	// ConfirmedClosed counts the pivots confirmed in runs that the control stops.
+	ConfirmedClosed int `json:"confirmed_closed"`
+}
+
+// Result is a set of controls, and how good it is.
+type Result struct {
+	// Optimal is true when the controls close every path and no cheaper set does.
+	Optimal bool `json:"optimal"`
+	// Feasible is false when no allowed set closes every path. Controls then close the others.
+	Feasible bool    `json:"feasible"`
+	Cost     float64 `json:"cost"`
+	// LowerBound is a cost that no cut can beat. It is 0 when none is known.
+	LowerBound float64  `json:"lower_bound"`
+	Controls   []Choice `json:"controls"`
+	// Total counts the selected paths, and Remaining those still open under Controls.
+	Total     int `json:"total"`
+	Remaining int `json:"remaining"`
+	// Open is one route that stays open, when any does.
+	Open []paths.Step `json:"open,omitempty"`
+	// Ranking lists the single controls that close most, confirmed pivots first.
+	Ranking []Choice `json:"ranking"`
+}
+
+// Solve returns the cheapest controls that it can find.
+func Solve(ctx context.Context, catalog scenario.Catalog, o Options) (Result, error) {
+	if err := cmp.Or(check(catalog, o.Selection, o.Keep), o.Costs.check(catalog)); err != nil {
+		return Result{}, err
+	}
+	n, complete := pricedNetwork(catalog, o)
+	result := Result{Total: n.countOpen(nil), Ranking: n.rank(catalog.Pivots)}
+	unclosable := n.dropUnclosable()
+	best, bound, err := n.solve(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	result.Controls = n.describe(best, catalog.Pivots)
+	result.Cost, result.Feasible = n.cost(best), !unclosable
+	if complete && result.Feasible {
+		result.LowerBound, result.Optimal = bound, bound >= result.Cost-epsilon
+	}
+	result.Remaining, result.Open = remaining(catalog, o.Selection, result.Policy().Controls)
+	return result, nil
+}
+
+// Remaining counts the selected paths that stay open under some controls, and returns one of them.
+func Remaining(catalog scenario.Catalog, s Selection, controls []scenario.Control) (int, []paths.Step, error) {
+	if err := check(catalog, s, nil); err != nil {
+		return 0, nil, err
+	}
+	count, example := remaining(catalog, s, controls)
+	return count, example, nil
+}
+
+func remaining(catalog scenario.Catalog, s Selection, controls []scenario.Control) (int, []paths.Step) {
+	applied, apart := map[scenario.Control]bool{}, map[site]bool{}
+	for _, c := range controls {
+		applied[c] = true
+		if c.Kind == scenario.Isolate {
+			apart[site{c.Type, c.From}], apart[site{c.Type, c.To}] = true, true
+		}
+	}
+	n := build(catalog, s, apart, func(c scenario.Control) (float64, bool) { return 1, applied[c] })
+	all := n.everyControl()
+	return n.countOpen(all), n.steps(n.openRoute(all))
+}
+
+// Closes reports whether a control lies on a route.
+func Closes(c scenario.Control, route []paths.Step) bool {
+	for i, step := range route {
+		if (c.Kind == scenario.Remove || c.Kind == scenario.Approve) && c.Tool == step.Tool {
+			return true
+		}
+		if i == 0 || c.Type != step.Via {
+			continue
+		}
+		before := route[i-1].Tool
+		if c.Kind == scenario.Redact && c.Tool == before ||
+			c.Kind == scenario.Isolate && c.From == before.Environment() && c.To == step.Tool.Environment() {
+			return true
+		}
+	}
+	return false
+}
+
+func check(catalog scenario.Catalog, s Selection, keep []string) error {
+	if s.Kind != "" && !slices.Contains(paths.Kinds(), s.Kind) {
+		return fmt.Errorf("unknown kind of path %q; use one of %v", s.Kind, paths.Kinds())
+	}
+	for _, name := range slices.Concat([]string{s.From, s.To}, keep) {
+		_, isTool := catalog.Tool(scenario.ToolID(name))
+		if _, isEnvironment := catalog.Environment(name); name != "" && !isTool && !isEnvironment {
+			// The index words the error, with a near miss.
+			return paths.NewIndex(catalog).Check(name)
+		}
+	}
+	return nil
+}
+
+// names reports whether name, an environment's or a tool's id, covers the tool.
+func names(name string, id scenario.ToolID) bool {
+	return name == string(id) || name == id.Environment()
+}
