@@ -56,7 +56,7 @@ type Result struct {
 	// Total counts the selected paths, and Remaining those still open under Controls.
 	Total     int `json:"total"`
 	Remaining int `json:"remaining"`
-	// Open is one route that stays open, when any does.
+	// Open is a route that no allowed control closes, when there is one.
 	Open []paths.Step `json:"open,omitempty"`
 	// Ranking lists the single controls that close most, confirmed pivots first.
 	Ranking []Choice `json:"ranking"`
@@ -69,17 +69,18 @@ func Solve(ctx context.Context, catalog scenario.Catalog, o Options) (Result, er
 	}
 	n, complete := pricedNetwork(catalog, o)
 	result := Result{Total: n.countOpen(nil), Ranking: n.rank(catalog.Pivots)}
-	unclosable := n.dropUnclosable()
+	result.Open = n.steps(n.openRoute(n.everyControl()))
+	n.dropUnclosable()
 	best, bound, err := n.solve(ctx)
 	if err != nil {
 		return Result{}, err
 	}
 	result.Controls = n.describe(best, catalog.Pivots)
-	result.Cost, result.Feasible = n.cost(best), !unclosable
+	result.Cost, result.Feasible = n.cost(best), result.Open == nil
 	if complete && result.Feasible {
 		result.LowerBound, result.Optimal = bound, bound >= result.Cost-epsilon
 	}
-	result.Remaining, result.Open = remaining(catalog, o.Selection, result.Policy().Controls)
+	result.Remaining, _ = remaining(catalog, o.Selection, result.Policy().Controls)
 	return result, nil
 }
 

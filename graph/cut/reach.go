@@ -166,9 +166,9 @@ func (n *network) openRoute(applied set) []int32 {
 	return nil
 }
 
-// dropUnclosable takes out the paths that no allowed control closes, and reports whether there were any.
-func (n *network) dropUnclosable() bool {
-	r, before := n.explore(n.everyControl()), len(n.finals)
+// dropUnclosable takes out the paths that no allowed control closes.
+func (n *network) dropUnclosable() {
+	r := n.explore(n.everyControl())
 	n.finals = slices.DeleteFunc(n.finals, func(final int32) bool {
 		if r.origin(final) == none {
 			return false
@@ -177,7 +177,6 @@ func (n *network) dropUnclosable() bool {
 		n.out[a.from], n.in[a.to] = slices.DeleteFunc(n.out[a.from], same), slices.DeleteFunc(n.in[a.to], same)
 		return true
 	})
-	return len(n.finals) < before
 }
 
 func (n *network) steps(route []int32) []paths.Step {

@@ -120,9 +120,11 @@ func printCut(p *page, r cutResult) {
 		p.linef("  and %d more in the policy", len(r.Controls)-shown)
 	}
 	p.blank()
-	p.linef("If you make only one change:")
-	printChoices(p, "CLOSES ALONE", r.Ranking[:min(5, len(r.Ranking))])
-	p.blank()
+	if len(r.Ranking) > 0 {
+		p.linef("If you make only one change:")
+		printChoices(p, "CLOSES ALONE", r.Ranking[:min(5, len(r.Ranking))])
+		p.blank()
+	}
 	p.linef("Wrote %s. Prove it with `pivotmap run --enforce %[1]s`, then `pivotmap compare`.", r.PolicyFile)
 }
 
