@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/pivotmap/pivotmap/internal/redact"
+
 	"github.com/pivotmap/pivotmap/internal/textfile"
 )
 
@@ -49,8 +51,8 @@ func TestSecretsAreHiddenWhereverTheyWereGiven(t *testing.T) {
 	} {
 		_, redactor, err := server.resolve()
 		require.NoError(t, err)
-		require.Equal(t, "got [redacted] and [redacted]", redactor.message("got "+secret+"\nand fake+pass%2Bword"), "%v", server)
-		require.Equal(t, []any{"[redacted]"}, redactValue(replacer(redactor.secrets), []any{secret}), "%v", server)
+		require.Equal(t, "got [redacted] and [redacted]", redactor.Message("got "+secret+"\nand fake+pass%2Bword"), "%v", server)
+		require.Equal(t, []any{"[redacted]"}, redactor.Value([]any{secret}), "%v", server)
 	}
 }
 
@@ -62,9 +64,9 @@ func FuzzReadConfig(f *testing.F) {
 		entries, err := ReadConfig(path)
 		require.Equal(t, err != nil, len(entries) == 0)
 		for _, entry := range entries {
-			var r redactor
-			r.learn(entry.Server)
-			require.NotContains(t, r.message(string(data)), "\n")
+			var r redact.Redactor
+			entry.Server.teach(&r)
+			require.NotContains(t, r.Message(string(data)), "\n")
 		}
 	})
 }

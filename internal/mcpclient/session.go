@@ -10,6 +10,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/pivotmap/pivotmap/internal/redact"
 )
 
 // MaxMessageBytes is the size of the largest message, and of a whole tool list.
@@ -25,8 +27,7 @@ const handshakeVersion = "2025-11-25"
 // [Session.Explain], and results through [Session.Redact], before keeping them.
 type Session struct {
 	*mcp.ClientSession
-	redactor *redactor
-	secrets  *strings.Replacer
+	redactor *redact.Redactor
 	process  *process
 	endpoint *endpoint
 	cancel   context.CancelFunc
@@ -45,11 +46,11 @@ func Connect(ctx context.Context, server Server) (*Session, error) {
 		attempts, err = attemptsFor(server)
 	}
 	if err != nil {
-		return nil, errors.New(replacer(redactor.secrets).Replace(err.Error()))
+		return nil, errors.New(redactor.Text(err.Error()))
 	}
 	var first error
 	for _, attempt := range attempts {
-		s := &Session{redactor: redactor, secrets: replacer(redactor.secrets)}
+		s := &Session{redactor: redactor}
 		err := s.open(ctx, server, attempt)
 		if err == nil {
 			return s, nil
@@ -159,7 +160,7 @@ func (s *Session) release() {
 
 // Redact returns a copy of a string or a decoded JSON value without the secrets
 // of the server's entry.
-func (s *Session) Redact(value any) any { return redactValue(s.secrets, value) }
+func (s *Session) Redact(value any) any { return s.redactor.Value(value) }
 
 // Explain returns an error fit to show and store: one line with no configured
 // value, and with the HTTP status, or the child's exit status and last output.
@@ -169,7 +170,7 @@ func (s *Session) Explain(err error) error {
 		return nil
 	}
 	const most = 1000
-	cause := s.redactor.message(err.Error())
+	cause := s.redactor.Message(err.Error())
 	cause = strings.ToValidUTF8(cause[:min(len(cause), most)], "")
 	var wrapped error
 	switch {
@@ -185,7 +186,7 @@ func (s *Session) Explain(err error) error {
 		cause = fmt.Sprintf("the server ended (%s): %s", s.process.command.ProcessState, cause)
 	}
 	if s.process != nil {
-		if log := s.redactor.message(s.process.log.String()); log != "" {
+		if log := s.redactor.Message(s.process.log.String()); log != "" {
 			cause += "; its last output: " + strings.ToValidUTF8(log[max(0, len(log)-most):], "")
 		}
 	}

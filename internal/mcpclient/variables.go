@@ -12,19 +12,21 @@ import (
 	"strings"
 
 	"github.com/pivotmap/pivotmap/internal/textfile"
+
+	"github.com/pivotmap/pivotmap/internal/redact"
 )
 
 // expansion fills variables in one pass, and tells the redactor each value.
 type expansion struct {
 	pattern  *regexp.Regexp
 	dir      string
-	redactor *redactor
+	redactor *redact.Redactor
 	err      error
 }
 
 // resolve returns the server with its variables filled and its env file read.
-func (s Server) resolve() (Server, *redactor, error) {
-	e := expansion{pattern: regexp.MustCompile(`\$\{([\w.:-]+?)(:-[^}]*)?\}`), dir: s.Dir, redactor: &redactor{}}
+func (s Server) resolve() (Server, *redact.Redactor, error) {
+	e := expansion{pattern: regexp.MustCompile(`\$\{([\w.:-]+?)(:-[^}]*)?\}`), dir: s.Dir, redactor: &redact.Redactor{}}
 	s.Command, s.URL = e.text(s.Command), e.text(s.URL)
 	s.Cwd = e.path(s.Cwd)
 	s.Env, s.Headers = e.values(s.Env), e.values(s.Headers)
@@ -35,7 +37,7 @@ func (s Server) resolve() (Server, *redactor, error) {
 	if s.EnvFile != "" {
 		e.err = cmp.Or(e.err, addEnvFile(s.Env, e.path(s.EnvFile)))
 	}
-	e.redactor.learn(s)
+	s.teach(e.redactor)
 	return s, e.redactor, e.err
 }
 
@@ -80,7 +82,7 @@ func (e *expansion) variable(name string) (string, error) {
 	if !ok {
 		return "", errors.New("the environment variable " + name + " is not set")
 	}
-	e.redactor.add(name, value)
+	e.redactor.Add(name, value)
 	return value, nil
 }
 
@@ -108,4 +110,16 @@ func envValue(written string) string {
 	}
 	value, _, _ := strings.Cut(written, " #")
 	return strings.TrimSpace(value)
+}
+
+// teach tells the redactor every value that the entry gives to its server.
+func (s Server) teach(r *redact.Redactor) {
+	for name, value := range s.Env {
+		r.Add(name, value)
+	}
+	for name, value := range s.Headers {
+		r.AddHeader(name, value)
+	}
+	r.AddURL(s.URL)
+	r.AddArguments(s.Args)
 }

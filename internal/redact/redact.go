@@ -1,4 +1,5 @@
-package mcpclient
+// Package redact keeps configured secrets out of errors and results.
+package redact
 
 import (
 	"cmp"
@@ -14,23 +15,19 @@ import (
 
 const redacted = "[redacted]"
 
-// redactor knows a server's configured values. Error messages lose all of them.
-// Results lose only those that may be secret, so that MODE=read does not rename
-// the tool read_file.
-type redactor struct {
+// Redactor knows the values that were configured for a server. Error messages
+// lose all of them. Results lose only those that may be secret, so that MODE=read
+// does not rename the tool read_file.
+//
+// The zero value is ready. Once nothing more is added, it is safe for concurrent use.
+type Redactor struct {
 	values, secrets []string
 }
 
-func (r *redactor) learn(s Server) {
-	for name, value := range s.Env {
-		r.add(name, value)
-	}
-	for name, value := range s.Headers {
-		r.addHeader(name, value)
-	}
-	r.addURL(s.URL)
+// AddArguments learns the secrets on a command line.
+func (r *Redactor) AddArguments(args []string) {
 	flag := ""
-	for _, arg := range s.Args {
+	for _, arg := range args {
 		r.addArgument(flag, arg)
 		if flag = ""; strings.HasPrefix(arg, "-") && !strings.Contains(arg, "=") {
 			flag = arg
@@ -38,42 +35,44 @@ func (r *redactor) learn(s Server) {
 	}
 }
 
-func (r *redactor) addArgument(flag, arg string) {
-	r.addURL(arg)
+func (r *Redactor) addArgument(flag, arg string) {
+	r.AddURL(arg)
 	if name, value, ok := strings.Cut(arg, ":"); ok && (flag == "--header" || flag == "-H") {
-		r.addHeader(name, strings.TrimSpace(value))
+		r.AddHeader(name, strings.TrimSpace(value))
 	}
 	if name, value, ok := strings.Cut(arg, "="); ok && !strings.Contains(name, "/") {
-		r.addURL(value)
+		r.AddURL(value)
 		if namesSecret(name) {
-			r.add(name, value)
+			r.Add(name, value)
 		}
 	}
 	if namesSecret(flag) && !strings.HasPrefix(arg, "-") || looksRandom(arg, 20) && !strings.ContainsAny(arg, "/@.=") {
-		r.add("secret", arg)
+		r.Add("secret", arg)
 	}
 }
 
-func (r *redactor) addHeader(name, value string) {
+// AddHeader learns an HTTP header, with the token, cookies or password in it.
+func (r *Redactor) AddHeader(name, value string) {
 	if slices.Contains([]string{"accept", "content-type", "user-agent"}, strings.ToLower(name)) {
 		return
 	}
-	r.add(name, value)
+	r.Add(name, value)
 	for _, part := range strings.FieldsFunc(value, func(c rune) bool { return c == ' ' || c == ';' }) {
 		if !slices.Contains([]string{"bearer", "basic", "token"}, strings.ToLower(part)) {
-			r.add(name, part)
+			r.Add(name, part)
 			_, cookie, _ := strings.Cut(part, "=")
-			r.add(name, cookie)
+			r.Add(name, cookie)
 		}
 	}
 	if encoded, ok := strings.CutPrefix(value, "Basic "); ok {
 		login, _ := base64.StdEncoding.DecodeString(encoded) // What does not decode holds no password.
 		_, password, _ := strings.Cut(string(login), ":")
-		r.add("password", password)
+		r.Add("password", password)
 	}
 }
 
-func (r *redactor) addURL(text string) {
+// AddURL learns a URL's login, query values and the parts of its path that look random.
+func (r *Redactor) AddURL(text string) {
 	address, err := url.Parse(text)
 	if err != nil || address.Host == "" {
 		return
@@ -96,9 +95,9 @@ func (r *redactor) addURL(text string) {
 	}
 }
 
-// add learns a value, and the parts of it if it is a URL or has several lines.
-func (r *redactor) add(name, value string) {
-	r.addURL(value)
+// Add learns a named value, and the parts of it if it is a URL or has several lines.
+func (r *Redactor) Add(name, value string) {
+	r.AddURL(value)
 	r.keep(name, value)
 	if strings.Contains(value, "\n") {
 		for line := range strings.Lines(value) {
@@ -107,16 +106,16 @@ func (r *redactor) add(name, value string) {
 	}
 }
 
-func (r *redactor) keep(name, value string) {
+func (r *Redactor) keep(name, value string) {
 	value = strings.TrimSpace(value)
 	if len(value) < 4 {
 		return
 	}
 	quoted, _ := json.Marshal(value) // A string always encodes.
 	forms := []string{value, url.QueryEscape(value), url.PathEscape(value), string(quoted[1 : len(quoted)-1])}
-	r.values = append(r.values, forms...)
+	r.values = merge(r.values, forms)
 	if namesSecret(name) && len(value) >= 6 || !filepath.IsAbs(value) && (looksRandom(value, 8) || len(value) >= 16) {
-		r.secrets = append(r.secrets, forms...)
+		r.secrets = merge(r.secrets, forms)
 	}
 }
 
@@ -130,40 +129,55 @@ func looksRandom(value string, shortest int) bool {
 	return len(value) >= shortest && strings.ContainsFunc(value, unicode.IsDigit) && strings.ContainsFunc(value, unicode.IsLetter)
 }
 
-// replacer hides the longest value first, in case one value starts with another.
-func replacer(values []string) *strings.Replacer {
-	var pairs []string
-	for _, value := range slices.SortedFunc(slices.Values(values), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
-		pairs = append(pairs, value, redacted)
-	}
-	return strings.NewReplacer(pairs...)
+// merge puts the longest value first, in case one value holds another.
+func merge(values, more []string) []string {
+	values = append(values, more...)
+	slices.SortFunc(values, func(a, b string) int { return cmp.Or(cmp.Compare(len(b), len(a)), cmp.Compare(a, b)) })
+	return slices.Compact(values)
 }
 
-// message makes text from a server or a library fit for one line of an error:
+func hide(text string, values []string) string {
+	var pairs []string
+	for _, value := range values {
+		if strings.Contains(text, value) {
+			pairs = append(pairs, value, redacted)
+		}
+	}
+	if pairs == nil {
+		return text
+	}
+	return strings.NewReplacer(pairs...).Replace(text)
+}
+
+// Text returns a result without the secrets, and otherwise unchanged.
+func (r *Redactor) Text(text string) string { return hide(text, r.secrets) }
+
+// Message makes text from a server or a library fit for one line of an error:
 // no configured value, no URL past its host, and no terminal control.
-func (r *redactor) message(text string) string {
+func (r *Redactor) Message(text string) string {
 	text = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`).ReplaceAllString(text, "")
-	text = replacer(r.values).Replace(text)
+	text = hide(text, r.values)
 	text = regexp.MustCompile(`(://)(?:[^\s"/]*@)?([^\s"/?#]+)[^\s"]*`).ReplaceAllString(text, "$1$2")
 	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, ""), func(c rune) bool {
 		return unicode.IsSpace(c) || unicode.In(c, unicode.Cc, unicode.Cf)
 	}), " ")
 }
 
-func redactValue(secrets *strings.Replacer, value any) any {
+// Value returns a copy of a string or a decoded JSON value without the secrets.
+func (r *Redactor) Value(value any) any {
 	switch value := value.(type) {
 	case string:
-		return secrets.Replace(value)
+		return r.Text(value)
 	case []any:
 		items := make([]any, len(value))
 		for i, item := range value {
-			items[i] = redactValue(secrets, item)
+			items[i] = r.Value(item)
 		}
 		return items
 	case map[string]any:
 		fields := make(map[string]any, len(value))
 		for key, item := range value {
-			fields[secrets.Replace(key)] = redactValue(secrets, item)
+			fields[r.Text(key)] = r.Value(item)
 		}
 		return fields
 	}
