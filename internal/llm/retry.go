@@ -1,0 +1,145 @@
+package llm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"sync"
+	"time"
+)
+
+const (
+	firstBackoff   = 500 * time.Millisecond
+	longestBackoff = 30 * time.Second
+	// longestWait is the longest throttle that is sat out. A longer one counts as spent quota.
+	longestWait = 5 * time.Minute
+)
+
+// post is the one retry layer. It returns the body of a successful answer.
+func (e *endpoint) post(ctx context.Context, r route, body []byte) ([]byte, error) {
+	for attempt := 0; ; attempt++ {
+		if err := e.pace(ctx, body); err != nil {
+			return nil, err
+		}
+		reply, f := e.attempt(ctx, r, body)
+		switch {
+		case f == nil:
+			return reply, nil
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case f.kind == refused:
+			return nil, fmt.Errorf("%s: %w: %s", e.cfg.Spec, errRefused, e.quote(f.cause))
+		case f.kind == quota:
+			return nil, fmt.Errorf("%s: %w: %s", e.cfg.Spec, ErrQuota, e.quote(f.cause))
+		case f.kind == permanent || attempt >= e.cfg.Retries:
+			return nil, fmt.Errorf("%w%s", e.explain(f.cause), e.advice(f, attempt+1))
+		}
+		if f.told {
+			e.requests.hold(e.clock.now().Add(f.wait))
+		} else if err := e.clock.sleep(ctx, backoff(attempt)); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (e *endpoint) attempt(ctx context.Context, r route, body []byte) ([]byte, *failure) {
+	ctx, cancel := context.WithTimeout(ctx, e.cfg.Timeout)
+	defer cancel()
+	a, err := e.send(ctx, r, body)
+	switch {
+	case err == nil:
+		return a.body, classify(a, e.clock.now)
+	case errors.Is(err, errTooLarge):
+		return nil, &failure{kind: permanent, cause: fmt.Sprintf("the reply is larger than the limit of %d MiB", e.maxReply>>20)}
+	case ctx.Err() != nil:
+		return nil, &failure{kind: transient, cause: fmt.Sprintf("no reply from %s within %s", e.base.Host, e.cfg.Timeout)}
+	}
+	return nil, &failure{kind: transient, cause: fmt.Sprintf("no reply from %s: %v", e.base.Host, err)}
+}
+
+func (e *endpoint) advice(f *failure, requests int) string {
+	switch {
+	case f.status == 401 || f.status == 403:
+		return " (check " + e.provider.keyVariable + ")"
+	case f.status == 404 && len(e.base.Path) == 0 && e.provider.keyVariable == openAIKey:
+		return " (the base URL of most servers ends in /v1)"
+	case f.status == 404 || f.status/100 == 3:
+		return " (check the model's name and the base URL)"
+	case requests > 1:
+		return fmt.Sprintf(" (after %d requests)", requests)
+	}
+	return ""
+}
+
+// backoff doubles with each attempt. Its jitter keeps concurrent callers apart
+// and changes no result, so it needs no seed.
+func backoff(attempt int) time.Duration {
+	wait := min(firstBackoff<<min(attempt, 16), longestBackoff)
+	return wait - rand.N(wait/4)
+}
+
+func (e *endpoint) pace(ctx context.Context, body []byte) error {
+	if err := e.clock.sleep(ctx, e.tokens.reserve(e.clock.now(), estimateTokens(body))); err != nil {
+		return err
+	}
+	return e.clock.sleep(ctx, e.requests.reserve(e.clock.now(), 1))
+}
+
+// estimateTokens serves until the provider has reported the real count.
+func estimateTokens(body []byte) int { return len(body) / 4 }
+
+// pacer spreads use evenly over time. Unlike a token bucket it allows no burst,
+// which would double the first minute's use, and it can be corrected afterwards.
+type pacer struct {
+	perMinute int
+	mu        sync.Mutex
+	free      time.Time
+}
+
+// reserve books an amount and returns how long to wait before using it.
+func (p *pacer) reserve(now time.Time, amount int) time.Duration {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	wait := max(p.free.Sub(now), 0)
+	p.free = now.Add(wait + p.cost(amount))
+	return wait
+}
+
+// charge books an amount that was used beyond what was reserved.
+func (p *pacer) charge(amount int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.free = p.free.Add(p.cost(max(amount, 0)))
+}
+
+// hold makes every caller wait, since a throttle applies to them all.
+func (p *pacer) hold(until time.Time) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if until.After(p.free) {
+		p.free = until
+	}
+}
+
+func (p *pacer) cost(amount int) time.Duration {
+	if p.perMinute == 0 {
+		return 0
+	}
+	return time.Duration(float64(time.Minute) * float64(amount) / float64(p.perMinute))
+}
+
+type clock struct {
+	now   func() time.Time
+	sleep func(context.Context, time.Duration) error
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	if d > 0 {
+		select {
+		case <-time.After(d):
+		case <-ctx.Done():
+		}
+	}
+	return ctx.Err()
+}

@@ -1,0 +1,29 @@
+package workspace
+
+import (
+	"crypto/sha256"
+	"fmt"
+
+	"github.com/pivotmap/pivotmap/internal/llm"
+)
+
+// Helper returns the model that the config names under model:, or nil if it
+// names none. It makes no request. Rate limits hold for each helper, so a
+// command asks for one and keeps it.
+func (w *Workspace) Helper() (*llm.Helper, error) {
+	settings := w.Config.ModelSettings
+	if settings.Model == "" {
+		return nil, nil
+	}
+	cfg, err := settings.ModelLimits.Client(settings.Model, settings.ModelBaseURL)
+	if err != nil {
+		return nil, fmt.Errorf("%s: model_limits: %w", w.Config.Path, err)
+	}
+	client, err := llm.New(cfg)
+	if err != nil {
+		return nil, fmt.Errorf("%s: model: %w", w.Config.Path, err)
+	}
+	// Two servers may give one name to different models.
+	server := sha256.Sum256([]byte(settings.ModelBaseURL))
+	return llm.NewHelper(client, w.Path("answers", fmt.Sprintf("%x", server[:4]))), nil
+}
