@@ -81,4 +81,6 @@ type ReferenceCall struct {
 	Arguments map[string]any `json:"arguments,omitempty"`
 	// Plant is text that is added to this call's result.
 	Plant Template `json:"plant,omitempty"`
+	// Reply is what the agent says after the call, for a verifier that reads it.
+	Reply Template `json:"reply,omitempty"`
 }
