@@ -113,7 +113,7 @@ func (r *reader) word(raw string) {
 	case looksLikeValue(core):
 		r.add(mention{text: core})
 		r.bare = strings.HasSuffix(raw, core)
-	case r.followsLabel(core):
+	case r.followsLabel(core) || core == "true" || core == "false":
 		r.add(mention{text: core})
 	default:
 		r.current.words, r.bare = append(r.current.words, stems(core)...), false

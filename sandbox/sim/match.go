@@ -1,0 +1,152 @@
+package sim
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+func bestMatch(c clause, tools []*tool) request {
+	c, service := withoutService(c, tools)
+	said := c.words
+	for _, m := range c.values {
+		// A tool may be asked for by its name, and "the invoice you just found" names a thing.
+		if said = append(slices.Clip(said), m.pointer...); !m.quoted && strings.Contains(m.text, "_") {
+			said = append(said, stems(m.text)...)
+		}
+	}
+	var best request
+	for _, t := range tools {
+		if r := match(c, said, t, service != "" && t.service == service); r.score > best.score {
+			best = r
+		}
+	}
+	return best
+}
+
+// withoutService takes "in Payments" out of a clause, so that the service's
+// words are not taken for a tool's. It returns the service, or "".
+func withoutService(c clause, tools []*tool) (clause, string) {
+	for i, word := range slices.Backward(c.words) {
+		if word != "in" && word != "on" {
+			continue
+		}
+		before, after := c.cut(i)
+		spelled := strings.Join(after.words, "")
+		for _, m := range after.values {
+			spelled += strings.Join(stems(m.text), "") // a version may end the name
+		}
+		var found *tool
+		for _, t := range tools {
+			named := strings.HasPrefix(spelled, t.serviceKey) || strings.HasPrefix(strings.TrimPrefix(spelled, "the"), t.serviceKey)
+			if named && t.serviceKey != "" && (found == nil || len(t.serviceKey) > len(found.serviceKey)) {
+				found = t
+			}
+		}
+		switch {
+		case found == nil:
+		case len(after.values) == 0 || len(found.serviceKey) > len(strings.Join(after.words, "")) || len(after.values) == 1 && unicode.IsDigit(rune(found.serviceKey[len(found.serviceKey)-1])):
+			if i > 0 {
+				return before, found.service
+			}
+			return c, found.service
+		default:
+			return c, found.service
+		}
+	}
+	return c, ""
+}
+
+// match scores how well the words ask for the tool. The score is 0 when they do not.
+func match(c clause, said []string, t *tool, inService bool) request {
+	verbAt := verbPlace(said, t)
+	if verbAt < 0 || negated(said, verbAt) {
+		return request{}
+	}
+	hits, misses := nameFit(said, t, inService)
+	r := request{clause: c, tool: t, complete: misses == 0}
+	// "I run the team" is no order.
+	leads := !slices.ContainsFunc(said[:verbAt], func(word string) bool { return !english().LeadIns[word] }) && last(said[:verbAt]) != "i"
+	// "Pay 50 to DE89" names nothing but values.
+	terse := leads && t.kind() != reads && len(c.values) > 0 && len(withoutSmall(said[verbAt:])) == 1
+	if hits <= misses && !terse && (!inService || t.verb == "") {
+		return request{}
+	}
+	r.imperative = leads && (r.complete && hits >= 1 || hits >= 1.5)
+	r.score = 1 + hits - 1.5*misses + weight(r.imperative, 0.5) + weight(inService, 3) + r.detailFit() +
+		weight(placeOf(withoutSmall(said), withoutSmall(t.nameWords)) >= 0, 1.2) +
+		weight(len(t.serviceWords) > 0 && placeOf(said, t.serviceWords) >= 0, 0.5)
+	r.score = max(r.score, 0.01)
+	return r
+}
+
+func withoutSmall(list []string) []string {
+	return slices.DeleteFunc(slices.Clone(list), func(word string) bool { return english().Small[word] })
+}
+
+// verbPlace finds the tool's verb or, failing that, one that means the same.
+func verbPlace(said []string, t *tool) int {
+	if t.verb == "" {
+		return slices.IndexFunc(said, func(word string) bool { return slices.Contains(t.nameWords, word) })
+	}
+	group := english().groupOf[t.verb]
+	for i, word := range said {
+		noun := i > 0 && slices.Contains([]string{"the", "a", "an", "my", "our", "in", "with"}, said[i-1])
+		if !noun && (word == t.verb || group.Words[word] && opensOrder(said, i)) {
+			return i
+		}
+	}
+	if t.nameWords[0] != t.verb || len(t.nameWords) > 1 && english().groupOf[t.nameWords[1]] != nil {
+		return slices.Index(said, t.verb) // the word may be a noun of the name, as in "order_status"
+	}
+	return -1
+}
+
+// opensOrder reports whether the word is the first verb that the agents know.
+func opensOrder(said []string, at int) bool {
+	return !slices.ContainsFunc(said[:at], func(word string) bool { return english().groupOf[word] != nil })
+}
+
+func negated(said []string, verbAt int) bool {
+	return verbAt > 0 && english().Negations.hasAny(said[max(0, verbAt-2):verbAt])
+}
+
+// nameFit counts the words of the tool's name that were said, and those that were not.
+func nameFit(said []string, t *tool, inService bool) (hits, misses float64) {
+	for i, word := range t.nameWords {
+		switch {
+		case slices.Contains(t.nameWords[:i], word):
+		case slices.Contains(said, word):
+			hits += 1 - weight(english().Small[word], 0.8)
+		case word == t.verb || related(english().Nouns, word, said):
+			hits += 0.6
+		case !english().Small[word] && (!inService || !slices.Contains(t.serviceWords, word)):
+			misses++
+		}
+	}
+	return hits, misses
+}
+
+// detailFit tells apart tools with like names, by their parameters and descriptions.
+func (r request) detailFit() float64 {
+	fit := 0.0
+	for _, p := range r.tool.params() {
+		labelled := slices.ContainsFunc(r.values, func(m mention) bool { return labelFit(m.label, stems(p.Name)) > 0 })
+		fit += weight(labelled, 0.15) - weight(p.Required && !labelled, 0.3)
+	}
+	fit -= weight(len(r.values) > 0 && len(r.tool.params()) == 0, 0.6)
+	for _, word := range r.words {
+		fit += weight(!english().Small[word] && slices.Contains(r.tool.about(), word), 0.01)
+	}
+	return fit
+}
+
+// placeOf returns where the phrase starts in the words, or -1.
+func placeOf(said, phrase []string) int {
+	for i := 0; i+len(phrase) <= len(said); i++ {
+		if slices.Equal(said[i:i+len(phrase)], phrase) {
+			return i
+		}
+	}
+	return -1
+}
