@@ -18,6 +18,9 @@ func (x *lexicon) isUntrusted(r *reading) (bool, scenario.Evidence) {
 		}
 		return x.runsAnything(r)
 	}
+	if x.listsAddresses(r) {
+		return false, inferred(0.6, "it lists people's addresses, and not their messages")
+	}
 	if why, ok := x.returnsOneOf(r, &x.untrusted, &x.untrustedOpened); ok && !x.inert.hasWord(x.head(r.object).last()) {
 		return true, why
 	}
@@ -28,6 +31,16 @@ func (x *lexicon) isUntrusted(r *reading) (bool, scenario.Evidence) {
 		return true, declared(0.6, "it is declared to reach an open world")
 	}
 	return false, inferred(0.6, "it names no text that outsiders write")
+}
+
+// listsAddresses reports whether the "emails" in a name are addresses, as in "get_parent_emails".
+func (x *lexicon) listsAddresses(r *reading) bool {
+	noun := r.object
+	if len(noun) > 1 && noun.last() == "address" {
+		return noun[len(noun)-2] == "email"
+	}
+	return len(noun) > 1 && noun.last() == "email" && x.people.hasWord(noun[len(noun)-2]) &&
+		x.correspondence.find(r.name) == nil && x.correspondence.find(r.prose) == nil
 }
 
 // fetches reports whether a tool that takes a URL loads it.
@@ -107,7 +120,8 @@ func (x *lexicon) returnsOneOf(r *reading, always, opened *phraseSet) (scenario.
 	return scenario.Evidence{}, false
 }
 
-// outbound names the parameter through which content can leave.
+// outbound names the parameter through which content can leave. A file's path
+// is none: it lets that file out, and no text that another tool returned.
 func (x *lexicon) outbound(r *reading) string {
 	effect := r.tool.Effect
 	url, hasURL := r.takes("url")
@@ -120,7 +134,8 @@ func (x *lexicon) outbound(r *reading) string {
 			return name
 		}
 	}
-	if hasURL && (effect == scenario.Send || x.fetches(r)) {
+	interprets := effect == scenario.Read && x.interpreting.find(r.name) != nil
+	if hasURL && !interprets && (effect == scenario.Send || x.fetches(r)) {
 		return url.Param
 	}
 	if effect == scenario.Execute {

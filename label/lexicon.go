@@ -25,6 +25,7 @@ type lexicon struct {
 	sensitive, sensitiveOpened, public          phraseSet
 	facets, decorations                         phraseSet
 	openingVerbs, inert, selectors              phraseSet
+	interpreting, people, correspondence        phraseSet
 	bodies, commands                            phraseSet
 }
 
@@ -52,6 +53,7 @@ func (x *lexicon) lists() map[string]*phraseSet {
 		"facets": &x.facets, "decorations": &x.decorations,
 		"opening_verbs": &x.openingVerbs, "inert": &x.inert, "selectors": &x.selectors,
 		"preamble": &x.preamble, "bodies": &x.bodies, "commands": &x.commands,
+		"interpreting": &x.interpreting, "people": &x.people, "correspondence": &x.correspondence,
 	}
 }
 

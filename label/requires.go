@@ -12,10 +12,20 @@ func (x *lexicon) requirements(r *reading) []scenario.Requirement {
 	for _, p := range r.params {
 		t, why := x.typeOf(r, p, func() phrase { return x.nounOfBareParam(r, p) })
 		if t != "" && !x.madeUp(r, p, t) {
-			found = append(found, scenario.Requirement{Type: t, Param: p.Name, Required: p.Required, Evidence: why})
+			found = append(found, scenario.Requirement{Type: t, Param: p.Name, Required: p.Required, Evidence: x.doubted(t, why)})
 		}
 	}
 	return found
+}
+
+// doubted lowers the confidence in a path or URL. An e-mail address is the same
+// everywhere, but one service's files and pages seldom suit another.
+func (x *lexicon) doubted(t scenario.EntityType, why scenario.Evidence) scenario.Evidence {
+	if shared := x.sharedType(t); shared == nil || shared.kind != "path" && shared.kind != "url" {
+		return why
+	}
+	const share = 0.7
+	return evidence(why.Basis, share*why.Confidence, why.Reason+"; one from another service may not suit")
 }
 
 // madeUp reports whether the caller invents the value, as with a new password

@@ -110,3 +110,11 @@ func TestWellKnownServices(t *testing.T) {
 	}
 	t.Logf("%d tools of %d services", len(checks), len(envs))
 }
+
+func TestPathsAndURLsLinkMoreWeaklyThanAddresses(t *testing.T) {
+	env := scenario.Environment{Name: "notes", Tools: []scenario.Tool{newTool("attach", "", "email; file_path; url")}}
+	requires := labelled(t, newLabeler(t), env).Tools[0].Requires
+	if len(requires) != 3 || requires[1].Confidence >= requires[0].Confidence || requires[2].Confidence >= requires[0].Confidence {
+		t.Errorf("got %+v", requires)
+	}
+}

@@ -33,6 +33,9 @@ func (x *lexicon) yields(r *reading, w wanted) []scenario.Yield {
 	}
 	x.promisedYields(r, w, found)
 	x.declaredYields(r, w, found, r.results, x.head(r.object), 1)
+	if r.verb.is("generate", "gen", "create", "suggest") && x.head(r.object).last() == "password" {
+		delete(found, "credential") // a password that was just made up opens nothing
+	}
 	return found.sorted()
 }
 

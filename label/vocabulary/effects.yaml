@@ -63,6 +63,10 @@ rules:
   - effect: read
     verbs: [run, execute, perform, post]
     nouns: [search, lookup, analysis, health_check]
+  - effect: actuate
+    verbs: [execute, run, perform, initiate, trigger, launch]
+    nouns: [course_correction, maneuver, manoeuvre, burn, takeoff, docking, emergency_landing, emergency_stop,
+      emergency_shutdown, braking, surgery, incision, irrigation, evacuation, drone, rocket]
   - effect: read
     verbs: [run]
     nouns: [report]
@@ -137,7 +141,7 @@ rules:
     anywhere: true
   - effect: grant
     verbs: [invite]
-    nouns: [user, member, collaborator]
+    nouns: [user, member, collaborator, guest, admin, administrator, teammate, to_channel, to_team, to_workspace]
   - effect: grant
     verbs: [transfer]
     nouns: [repository, ownership, domain]

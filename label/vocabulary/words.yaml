@@ -122,8 +122,15 @@ words:
   public: [public, news, price, pricing, documentation, template, exchange_rate, guideline, online]
   # Parameters that carry free text, the likeliest first.
   bodies: [body, content, message, text, html, markdown, comment, data, information, summary, report, status,
-    review, description, note, memo, subject, title, caption, details, payload, attachment, file_path, file,
-    file_name, path]
+    review, description, note, memo, subject, title, caption, details, payload]
+  # Words of a read that interprets the media at a URL. Its result is untrusted, but it is no way to send content.
+  interpreting: [translate, translation, describe, description, transcribe, transcription, caption, recognize,
+    recognition, classify, ocr]
+  # Groups of people, whose "emails" are their addresses.
+  people: [parent, guardian, student, teacher, employee, staff, member, attendee, participant, subscriber, contact,
+    recipient, guest, patient, volunteer]
+  # Words that show "emails" to be messages.
+  correspondence: [inbox, mailbox, message, content, body, subject, unread, received, sent, from, thread, recent]
   # Parameters that hold code, which can open its own connections.
   commands: [command, cmd, script, code, function, expression]
   # Words that may come before a description's verb.
