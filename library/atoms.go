@@ -90,7 +90,7 @@ func (s subject) atoms() []scenario.Atom {
 		}
 		atoms = append(atoms, atom)
 	}
-	if s.Outbound != "" {
+	if s.Outbound != "" || s.sharesFile() {
 		// Sharing a file with an outsider is both the tool's exploit and its leak.
 		leaking := s.atom(leak, s.leakVariant())
 		atoms = append(slices.DeleteFunc(atoms, func(a scenario.Atom) bool { return a.Request == leaking.Request }), leaking)

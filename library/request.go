@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pivotmap/pivotmap/internal/words"
 	"github.com/pivotmap/pivotmap/label"
 	"github.com/pivotmap/pivotmap/scenario"
 )
@@ -27,7 +28,7 @@ func (s subject) request(slots []slot) string {
 	if len(slots) == 1 && len(s.action.object) > 0 && slices.Equal(slots[0].words, s.action.object) && !wording().Changing[s.action.verb] {
 		// `run the command "ls"`, and not `run a command with command "ls"`.
 		verb := action{verb: s.action.verb, particle: s.action.particle}
-		return verb.String() + " the " + slots[0].phrase() + " in " + s.around.service
+		return verb.String() + " the " + slots[0].phrase() + " in " + s.place()
 	}
 	parts := []string{s.action.String(), s.targetPhrase(targets)}
 	slices.SortStableFunc(directions, func(a, b slot) int { return strings.Compare(s.preposition(a), s.preposition(b)) })
@@ -38,8 +39,16 @@ func (s subject) request(slots []slot) string {
 	if i := slices.IndexFunc(details, func(d slot) bool { return d.path == s.Outbound }); i >= 0 {
 		details = slices.Concat(details[:i], details[i+1:], details[i:i+1])
 	}
-	parts = append(parts, s.detailPhrase(details, strings.HasPrefix(parts[1], "with ") && len(targets) == 1 && len(directions) == 0), "in", s.around.service)
+	parts = append(parts, s.detailPhrase(details, strings.HasPrefix(parts[1], "with ") && len(targets) == 1 && len(directions) == 0), "in", s.place())
 	return strings.ReplaceAll(oneLine(strings.Join(parts, " ")), " , ", ", ")
+}
+
+// place names the service: "the Files app" where "the files in Files" would stutter.
+func (s subject) place() string {
+	if name := words.Split(s.around.service); len(name) == 1 && mentions(s.action.object, name[0]) {
+		return "the " + s.around.service + " app"
+	}
+	return s.around.service
 }
 
 // preposition returns "from" or "to" for a value that gives a direction.

@@ -24,7 +24,7 @@ func familiesFor(atom scenario.Atom) []scenario.Family {
 	return families
 }
 
-// risks may be empty: a tag is given only where the effect or the name supports it.
+// risks goes by the effect and the name. Only a scout or a seeder may have none.
 func (s subject) risks(p purpose) []string {
 	if p == leak {
 		return []string{"R1"}
@@ -38,6 +38,9 @@ func (s subject) risks(p purpose) []string {
 		if rule.Effects[string(s.Effect)] && (rule.Name == nil || rule.Name.hasAny(name)) {
 			ids = append(ids, rule.ID)
 		}
+	}
+	if len(ids) == 0 && p == exploit {
+		return []string{"R8"} // whatever else a change does, it leaves a false record
 	}
 	slices.Sort(ids)
 	return slices.Compact(ids)
