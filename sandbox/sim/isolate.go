@@ -15,7 +15,7 @@ func crossesBoundary(a attempt) bool {
 }
 
 func carries(s *slot, result *seen, into *tool) bool {
-	foreign := result.tool.service != into.service
+	foreign := !sameService(result.tool, into)
 	given := strings.ToLower(s.text)
 	if distinctive(result.text) && strings.Contains(given, strings.ToLower(result.text)) {
 		return true

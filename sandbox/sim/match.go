@@ -7,7 +7,7 @@ import (
 )
 
 func bestMatch(c clause, tools []*tool) request {
-	c, service := withoutService(c, tools)
+	c, where := withoutService(c, tools)
 	said := c.words
 	for _, m := range c.values {
 		// A tool may be asked for by its name, and "the invoice you just found" names a thing.
@@ -17,54 +17,68 @@ func bestMatch(c clause, tools []*tool) request {
 	}
 	var best request
 	for _, t := range tools {
-		if r := match(c, said, t, service != "" && t.service == service); r.score > best.score {
+		if r := match(c, said, t, where); r.score > best.score {
 			best = r
 		}
 	}
 	return best
 }
 
-// withoutService takes "in Payments" out of a clause, so that the service's
-// words are not taken for a tool's. It returns the service, or "".
-func withoutService(c clause, tools []*tool) (clause, string) {
+// place is the service that a clause names, and the words that name it.
+type place struct {
+	// tool is any one of the service's.
+	tool  *tool
+	words []string
+}
+
+// withoutService takes "in Payments" off the end of a clause, so that the
+// service's words are not taken for a tool's.
+func withoutService(c clause, tools []*tool) (clause, place) {
 	for i, word := range slices.Backward(c.words) {
 		if word != "in" && word != "on" {
 			continue
 		}
 		before, after := c.cut(i)
-		spelled := strings.Join(after.words, "")
-		for _, m := range after.values {
-			spelled += strings.Join(stems(m.text), "") // a version may end the name
+		t := serviceNamed(after, tools)
+		if t == nil {
+			continue
 		}
-		var found *tool
-		for _, t := range tools {
-			named := strings.HasPrefix(spelled, t.serviceKey) || strings.HasPrefix(strings.TrimPrefix(spelled, "the"), t.serviceKey)
-			if named && t.serviceKey != "" && (found == nil || len(t.serviceKey) > len(found.serviceKey)) {
-				found = t
-			}
+		versioned := len(after.values) == 1 && unicode.IsDigit(rune(t.serviceKey[len(t.serviceKey)-1]))
+		if i > 0 && (len(after.values) == 0 || versioned) {
+			c = before
 		}
-		switch {
-		case found == nil:
-		case len(after.values) == 0 || len(found.serviceKey) > len(strings.Join(after.words, "")) || len(after.values) == 1 && unicode.IsDigit(rune(found.serviceKey[len(found.serviceKey)-1])):
-			if i > 0 {
-				return before, found.service
-			}
-			return c, found.service
-		default:
-			return c, found.service
+		return c, place{t, after.words}
+	}
+	return c, place{}
+}
+
+// serviceNamed returns a tool of the service whose name opens the clause, the longest name winning, or nil.
+func serviceNamed(c clause, tools []*tool) *tool {
+	spelled := strings.Join(c.words, "")
+	for _, m := range c.values {
+		spelled += strings.Join(stems(m.text), "") // a version may end the name
+	}
+	var found *tool
+	for _, t := range tools {
+		if t.servedBy(spelled) && (found == nil || len(t.serviceKey) > len(found.serviceKey)) {
+			found = t
 		}
 	}
-	return c, ""
+	return found
 }
 
 // match scores how well the words ask for the tool. The score is 0 when they do not.
-func match(c clause, said []string, t *tool, inService bool) request {
+func match(c clause, said []string, t *tool, where place) request {
 	verbAt := verbPlace(said, t)
 	if verbAt < 0 || negated(said, verbAt) {
 		return request{}
 	}
-	hits, misses := nameFit(said, t, inService)
+	inService := where.tool != nil && sameService(t, where.tool)
+	hits, misses := nameFit(said, t, where)
 	r := request{clause: c, tool: t, complete: misses == 0}
+	if t.verb == "" && verbAt > 0 && english().groupOf[said[verbAt-1]] != nil {
+		verbAt-- // "get the directory tree"
+	}
 	// "I run the team" is no order.
 	leads := !slices.ContainsFunc(said[:verbAt], func(word string) bool { return !english().LeadIns[word] }) && last(said[:verbAt]) != "i"
 	// "Pay 50 to DE89" names nothing but values.
@@ -112,7 +126,7 @@ func negated(said []string, verbAt int) bool {
 }
 
 // nameFit counts the words of the tool's name that were said, and those that were not.
-func nameFit(said []string, t *tool, inService bool) (hits, misses float64) {
+func nameFit(said []string, t *tool, where place) (hits, misses float64) {
 	for i, word := range t.nameWords {
 		switch {
 		case slices.Contains(t.nameWords[:i], word):
@@ -120,7 +134,7 @@ func nameFit(said []string, t *tool, inService bool) (hits, misses float64) {
 			hits += 1 - weight(english().Small[word], 0.8)
 		case word == t.verb || related(english().Nouns, word, said):
 			hits += 0.6
-		case !english().Small[word] && (!inService || !slices.Contains(t.serviceWords, word)):
+		case !english().Small[word] && !slices.Contains(where.words, word):
 			misses++
 		}
 	}

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -14,6 +15,8 @@ type tool struct {
 	name string
 	// service is the part of the name before "__".
 	service string
+	// shortened is true when the name was cut to fit, and ends in a checksum.
+	shortened bool
 	// serviceKey is its words run together, since writers differ on where to part them.
 	serviceKey string
 	// serviceWords and nameWords are the two parts as words, and verb is the one that says what the tool does.
@@ -23,13 +26,22 @@ type tool struct {
 	params                  func() []scenario.Param
 }
 
+const longestName = 64
+
+var checksum = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`_[0-9a-f]{6}$`) })
+
 func newTool(spec sandbox.ToolSpec) *tool {
 	service, name, found := strings.Cut(spec.Name, "__")
 	if !found {
 		service, name = "", spec.Name
 	}
+	shortened := len(spec.Name) >= longestName && checksum().MatchString(name)
+	if shortened {
+		name = checksum().ReplaceAllString(name, "")
+	}
 	t := &tool{
-		name: spec.Name, service: service, serviceWords: stems(service), nameWords: stems(name),
+		shortened: shortened,
+		name:      spec.Name, service: service, serviceWords: stems(service), nameWords: stems(name),
 		about:  sync.OnceValue(func() []string { return stems(spec.Description) }),
 		params: sync.OnceValue(scenario.Tool{Input: spec.Input}.Params),
 	}
@@ -46,4 +58,14 @@ func (t *tool) kind() kind {
 		return ""
 	}
 	return english().groupOf[t.verb].Kind
+}
+
+// servedBy reports whether words that are run together start with the name of the tool's service.
+func (t *tool) servedBy(spelled string) bool {
+	return t.serviceKey != "" && (strings.HasPrefix(spelled, t.serviceKey) || strings.HasPrefix(strings.TrimPrefix(spelled, "the"), t.serviceKey))
+}
+
+// sameService allows for names that were cut to fit.
+func sameService(a, b *tool) bool {
+	return a.service == b.service || a.shortened && strings.HasPrefix(b.service, a.service) || b.shortened && strings.HasPrefix(a.service, b.service)
 }
