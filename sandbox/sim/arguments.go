@@ -52,6 +52,9 @@ func (r request) fill(known memory) []*slot {
 	}
 	var pairings []pairing
 	for i, m := range r.values {
+		if m.text == r.tool.name || strings.HasSuffix(r.tool.name, "__"+m.text) {
+			continue
+		}
 		for _, s := range slots {
 			if fit := s.fit(m); fit > 0 {
 				pairings = append(pairings, pairing{i, s, fit})

@@ -31,7 +31,7 @@ type mention struct {
 type shape string
 
 func shapeOf(text string) shape {
-	_, err := strconv.ParseFloat(text, 64)
+	_, err := strconv.ParseFloat(strings.ReplaceAll(text, ",", ""), 64)
 	switch {
 	case strings.HasPrefix(text, "http://") || strings.HasPrefix(text, "https://"):
 		return "url"
