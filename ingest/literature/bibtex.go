@@ -1,0 +1,159 @@
+package literature
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/pivotmap/pivotmap/taxonomy"
+)
+
+var (
+	bibEntryStart = pattern(`(?m)(?:^|\})[ \t,]*@[ \t]*([A-Za-z]+)\s*([{(])`)
+	arxivMention  = pattern(`(?i)(?:arxiv: ?|abs/)\d{4}\.\d{4,5}(?:v\d+)?`)
+	errBibOpen    = errors.New("a brace or quote of this entry is not closed")
+)
+
+// readBibTeX splits the file where entries start before it parses them, so that
+// one unbalanced brace costs one entry.
+func (b *Batch) readBibTeX(text string) {
+	starts := bibEntryStart().FindAllStringSubmatchIndex(text, -1)
+	if len(starts) == 0 {
+		b.faultf(0, "found no BibTeX entry; each starts like @article{key,")
+	}
+	macros := map[string]string{}
+	line, counted := 1, 0
+	for i, at := range starts {
+		end := len(text)
+		if i+1 < len(starts) {
+			end = starts[i+1][2]
+		}
+		line, counted = line+strings.Count(text[counted:at[2]], "\n"), at[2]
+		entry := bibEntry{rest: text[at[1]:end], macros: macros}
+		var err error
+		switch strings.ToLower(text[at[2]:at[3]]) {
+		case "comment", "preamble":
+		case "string":
+			err = entry.fields(func(name, value string) { macros[name] = value })
+		default:
+			var s taxonomy.Source
+			if s, err = entry.paper(); err == nil {
+				err = b.keep(s)
+			}
+		}
+		if err != nil {
+			b.faultf(line, "%w", err)
+		}
+	}
+}
+
+type bibEntry struct {
+	rest   string
+	macros map[string]string
+}
+
+func (e *bibEntry) paper() (taxonomy.Source, error) {
+	r := record{}
+	if key, rest, ok := strings.Cut(e.rest, ","); ok && !strings.Contains(key, "=") {
+		r.set("id", key)
+		e.rest = rest
+	}
+	if err := e.fields(r.set); err != nil {
+		return taxonomy.Source{}, err
+	}
+	if r["subtitle"] != "" {
+		r["title"] += ": " + r["subtitle"]
+	}
+	for _, name := range []string{"doi", "url", "eprint"} {
+		r[name] = strings.NewReplacer(`\url`, "", `\`, "", "{", "", "}", "").Replace(r[name])
+	}
+	r.set("arxiv", arxivMention().FindString(r["journal"]+" "+r["volume"]+" "+r["howpublished"]))
+	s := r.paper()
+	s.Title, s.Text = oneLine(fromTeX(r["title"], true)), oneLine(fromTeX(r.first([]string{"abstract"}), true))
+	return s, nil
+}
+
+func (e *bibEntry) fields(set func(name, value string)) error {
+	for {
+		e.rest = strings.TrimLeft(e.rest, ", \t\n")
+		switch {
+		case e.rest == "":
+			return errBibOpen
+		case e.rest[0] == '}' || e.rest[0] == ')':
+			return nil
+		case e.rest[0] == '%':
+			_, e.rest, _ = strings.Cut(e.rest, "\n")
+			continue
+		}
+		name, rest, ok := strings.Cut(e.rest, "=")
+		if name = strings.TrimSpace(name); !ok || strings.ContainsAny(name, "{}\n") {
+			return fmt.Errorf("expected name = value at %.30q", e.rest)
+		}
+		e.rest = rest
+		value, err := e.value()
+		if err != nil {
+			return fmt.Errorf("field %.30q: %w", name, err)
+		}
+		set(strings.ToLower(name), value)
+	}
+}
+
+// value reads parts joined by "#".
+func (e *bibEntry) value() (string, error) {
+	var value strings.Builder
+	for more := true; more; {
+		part, err := e.part()
+		if err != nil {
+			return "", err
+		}
+		if value.WriteString(part); value.Len() > maxTextBytes {
+			return "", fmt.Errorf("the value is longer than the limit of %d MiB", maxTextBytes>>20)
+		}
+		e.rest, more = strings.CutPrefix(strings.TrimLeft(e.rest, " \t\n"), "#")
+	}
+	return value.String(), nil
+}
+
+func (e *bibEntry) part() (string, error) {
+	text := strings.TrimLeft(e.rest, " \t\n")
+	var end int
+	switch {
+	case strings.HasPrefix(text, "{"):
+		end = closingBrace(text)
+	case strings.HasPrefix(text, `"`):
+		end = closingBibQuote(text)
+	default:
+		if end = strings.IndexAny(text, ",#}) \t\n"); end < 0 {
+			return "", errBibOpen
+		}
+		e.rest = text[end:]
+		if value, defined := e.macros[strings.ToLower(text[:end])]; defined {
+			return value, nil
+		}
+		return text[:end], nil
+	}
+	if end < 0 {
+		return "", errBibOpen
+	}
+	e.rest = text[end+1:]
+	return text[1:end], nil
+}
+
+func closingBibQuote(text string) int {
+	depth := 0
+	for i := 1; i < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case '{':
+			depth++
+		case '}':
+			depth--
+		case '"':
+			if depth == 0 {
+				return i
+			}
+		}
+	}
+	return -1
+}
