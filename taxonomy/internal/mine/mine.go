@@ -1,0 +1,233 @@
+// Package mine discovers risks, attack methods and environment classes in prose,
+// without a model. It ships cue words and head nouns, and finds names by the way
+// that texts write around them.
+package mine
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// The dimensions.
+const (
+	Risk        = "risk"
+	Method      = "method"
+	Environment = "environment"
+)
+
+// Document is one source.
+type Document struct {
+	ID, Title, Text string
+	// Catalogue marks an entry of a security catalogue, which is on topic whatever its words.
+	Catalogue bool
+}
+
+// Seed is a concept that is known already. It takes in what is found under its names or ids.
+type Seed struct {
+	ID, Dimension string
+	Names         []string
+	// Merged lists the ids of other concepts that it stands for.
+	Merged []string
+}
+
+// Quote is a part of a document's title or text, unchanged.
+type Quote struct{ Source, Text string }
+
+// Concept is a seed or a discovery, with its evidence.
+type Concept struct {
+	ID, Dimension string
+	// Name, Aliases, Group and Base are set for discoveries only.
+	Name    string
+	Aliases []string
+	Group   Group
+	// Base is the id of the concept of which this one is a variant, if any.
+	Base string
+	// Titled reports whether a document's title names the concept.
+	Titled bool
+	// Evidence has one quotation for each supporting document, sorted by id.
+	Evidence []Quote
+}
+
+type concept struct {
+	Concept
+	words    []string
+	patterns [][]string
+	// headed concepts are mentioned only with "attack" after their words.
+	headed bool
+	seed   bool
+	// keys are the slugs of all phrases that were merged into the concept.
+	keys      []string
+	sightings int
+	cues      map[*heading]int
+}
+
+// Mine returns the seeds and the concepts that it discovers. The result does not
+// depend on the order of the documents.
+func Mine(documents []Document, seeds []Seed) []Concept {
+	v := newVocabulary()
+	docs := v.read(documents)
+	g := learnAcronyms(v, docs)
+	var found []*concept
+	for _, c := range g.collect(docs) {
+		if judged := v.judge(c); judged != nil {
+			judged.keys = []string{slug(c.words, c.place), judged.ID}
+			judged.sightings, judged.Titled = c.framed.n, c.titled.n > 0
+			found = append(found, judged)
+		}
+	}
+	found = v.withoutBareHeads(mergeForms(found))
+	g.addAcronyms(found)
+	found = g.plant(seeds, found)
+	v.gather(docs, found)
+	byWords := map[string]*concept{}
+	for _, c := range found {
+		for _, key := range c.keys {
+			byWords[key] = c
+		}
+	}
+	result := make([]Concept, len(found))
+	for i, c := range found {
+		result[i] = c.Concept
+		if c.seed {
+			continue
+		}
+		result[i].Group = v.heading(c).Group
+		if b := base(c, byWords); b != nil {
+			result[i].Base, result[i].Group = b.ID, v.heading(cmp.Or(unlessSeed(b), c)).Group
+		}
+	}
+	return result
+}
+
+func unlessSeed(c *concept) *concept {
+	if c.seed {
+		return nil
+	}
+	return c
+}
+
+// Groups lists the headings that discoveries are placed under.
+func Groups() []Group {
+	var groups []Group
+	for _, h := range loadLexicon().headings {
+		groups = append(groups, h.Group)
+	}
+	return groups
+}
+
+// Key returns a form of a name that its inflections and synonyms share.
+func Key(name string) string {
+	v := newVocabulary()
+	tokens := v.sentence(name[:min(len(name), maxSentence)]).tokens
+	if n := len(tokens); n > 1 && tokens[n-1].is(attack) {
+		tokens = tokens[:n-1]
+	}
+	if len(tokens) == 0 {
+		return ""
+	}
+	return slug(v.key(tokens), false)
+}
+
+// plant turns the seeds into concepts, which take in the discoveries that they name.
+func (g *glossary) plant(seeds []Seed, found []*concept) []*concept {
+	var all []*concept
+	owner := map[string]*concept{}
+	for _, seed := range seeds {
+		c := &concept{seed: true, keys: append([]string{seed.ID}, seed.Merged...)}
+		c.ID, c.Dimension = seed.ID, seed.Dimension
+		for _, name := range seed.Names {
+			g.teach(c, g.phrase(name))
+		}
+		for _, key := range c.keys {
+			if owner[key] == nil || key == c.ID {
+				owner[key] = c
+			}
+		}
+		all = append(all, c)
+	}
+	for _, c := range found {
+		if i := slices.IndexFunc(c.keys, func(key string) bool { return owner[key] != nil }); i >= 0 {
+			owner[c.keys[i]].absorb(c)
+		} else {
+			all = append(all, c)
+		}
+	}
+	return all
+}
+
+// teach lets a seed match one of its names.
+func (l *lexicon) teach(c *concept, name []token) {
+	n := len(name)
+	isPlace := c.Dimension == Environment
+	switch {
+	case n == 0:
+	case n > 1 && isPlace && name[n-1].is(place), n > 1 && !isPlace && name[n-1].is(attack):
+		c.keys, c.patterns = append(c.keys, slug(l.key(name[:n-1]), isPlace)), append(c.patterns, texts(name))
+	case n == 1 && isPlace && !name[0].is(placeNoun):
+		c.keys, c.patterns = append(c.keys, slug(texts(name), true)), append(c.patterns, []string{name[0].text, anyPlace})
+	default:
+		c.keys, c.patterns = append(c.keys, slug(l.key(name), isPlace)), append(c.patterns, l.patterns(l.key(name))...)
+	}
+}
+
+func (c *concept) absorb(other *concept) {
+	c.patterns = append(c.patterns, other.patterns...)
+	c.keys = append(c.keys, other.keys...)
+	c.sightings += other.sightings
+	c.Titled = c.Titled || other.Titled
+	if !c.seed {
+		for _, alias := range append([]string{other.Name}, other.Aliases...) {
+			c.addAlias(alias)
+		}
+	}
+}
+
+const maxAliases = 6
+
+// name takes the commonest way of writing the concept as its name, and others as aliases.
+func (c *concept) name(written map[string]int) {
+	ranked := slices.SortedFunc(maps.Keys(written), func(a, b string) int { return cmp.Or(written[b]-written[a], cmp.Compare(a, b)) })
+	first, size := utf8.DecodeRuneInString(ranked[0])
+	c.Name = string(unicode.ToUpper(first)) + ranked[0][size:]
+	for _, alias := range ranked[1:] {
+		c.addAlias(alias)
+	}
+}
+
+func (c *concept) addAlias(alias string) {
+	same := func(name string) bool {
+		return strings.EqualFold(strings.ReplaceAll(name, "-", " "), strings.ReplaceAll(alias, "-", " "))
+	}
+	if len(c.Aliases) < maxAliases && !same(c.Name) && !slices.ContainsFunc(c.Aliases, same) {
+		c.Aliases = append(c.Aliases, alias)
+	}
+}
+
+// addAcronyms gives concepts their acronyms, or their long forms, as aliases.
+func (g *glossary) addAcronyms(concepts []*concept) {
+	aliases := map[string][]string{}
+	for _, short := range slices.Sorted(maps.Keys(g.meanings)) {
+		long := g.meanings[short].long
+		last := long[len(long)-1]
+		if !expands(long) {
+			for _, key := range []string{short, slug([]string{short}, true)} {
+				aliases[key] = append(aliases[key], surface(long, g.written))
+			}
+			continue
+		}
+		key := slug(g.key(long), false)
+		if last.is(attack|place) && !slices.Contains(texts(long), "of") {
+			key = slug(g.key(long[:len(long)-1]), last.is(place))
+		}
+		aliases[key] = append(aliases[key], cmp.Or(g.written[short], short))
+	}
+	for _, c := range concepts {
+		for _, alias := range aliases[c.keys[0]] {
+			c.addAlias(alias)
+		}
+	}
+}

@@ -1,0 +1,142 @@
+package mine
+
+import (
+	"slices"
+)
+
+// What one mention adds to a concept's weight in a document.
+const (
+	titleWeight = 3.0
+	plainWeight = 1.0
+	// passingWeight is for one item of a list, or what a text sets itself apart from.
+	passingWeight = 0.5
+	// minTopicShare is how much of the weight of a document's main method another needs.
+	minTopicShare = 0.3
+	// wordsPerMention is the length of text for which one more mention is needed.
+	wordsPerMention = 2000
+	// maxObject is how many words after a verb are searched for its object.
+	maxObject = 4
+)
+
+// mention is what one document says about one concept.
+type mention struct {
+	concept *concept
+	weight  float64
+	// sentence and at locate the passage to quote, and rank says how good it is.
+	sentence sentence
+	at       int
+	rank     float64
+}
+
+// gather gives each concept a quotation from every document that supports it.
+func (l *lexicon) gather(docs []document, concepts []*concept) {
+	var index trie[*concept]
+	for _, c := range concepts {
+		for _, pattern := range c.patterns {
+			index.add(pattern, c)
+		}
+	}
+	for _, d := range docs {
+		mentions := l.mentions(d, &index)
+		top := 0.0
+		for _, m := range mentions {
+			if m.concept.Dimension == Method {
+				top = max(top, m.weight)
+			}
+		}
+		for _, m := range mentions {
+			if d.isAbout(m, top) {
+				m.concept.Evidence = append(m.concept.Evidence, Quote{d.ID, m.sentence.quote(m.at)})
+				m.concept.noteCues(l, m.sentence)
+			}
+		}
+	}
+}
+
+// isAbout tells support from a passing mention. A method must be one of the
+// document's subjects. Harms and settings are seldom that, so naming them is enough.
+func (d document) isAbout(m *mention, top float64) bool {
+	extra := float64(d.length / wordsPerMention)
+	if m.concept.Dimension != Method {
+		return m.weight >= passingWeight+extra
+	}
+	return m.weight >= plainWeight+extra && (m.weight >= titleWeight+extra || m.weight >= minTopicShare*top)
+}
+
+func (l *lexicon) mentions(d document, index *trie[*concept]) []*mention {
+	var found []*mention
+	byConcept := map[*concept]*mention{}
+	for _, s := range d.sentences {
+		var lists [][]span
+		counted := map[*concept]int{}
+		note := func(c *concept, at, end int) {
+			if !d.supports(c.Dimension == Environment) || counted[c] > at {
+				return
+			}
+			if byConcept[c] == nil {
+				byConcept[c] = &mention{concept: c}
+				found = append(found, byConcept[c])
+			}
+			if lists == nil {
+				lists = l.lists(s.tokens)
+			}
+			counted[c] = end
+			byConcept[c].add(s, at, weigh(s, lists, at))
+		}
+		for i, t := range s.tokens {
+			index.match(s.tokens, i, func(c *concept, end int) { note(c, i, end) })
+			if t.act != "" && (t.act != t.text || t.shown != t.text) && (d.Catalogue || s.has(security)) {
+				objects(s.tokens, i, func(j int) {
+					for _, c := range index.get(s.tokens[j].text, t.act) {
+						note(c, i, j+1)
+					}
+				})
+			}
+		}
+	}
+	return found
+}
+
+// objects reports the last word of the phrase that follows a verb.
+func objects(tokens []token, verbAt int, found func(int)) {
+	last := -1
+	for j := verbAt + 1; j < min(len(tokens), verbAt+1+maxObject) && !tokens[j].apart(); j++ {
+		article := slices.Contains([]string{"the", "a", "an", "their", "its", "s"}, tokens[j].text)
+		if tokens[j].is(stop|verb) && !article {
+			break
+		}
+		last = j
+	}
+	if last >= 0 {
+		found(last)
+	}
+}
+
+func weigh(s sentence, lists [][]span, at int) float64 {
+	if s.title {
+		return titleWeight
+	}
+	for _, list := range lists {
+		if at < list[0].start || at >= list[len(list)-1].end {
+			continue
+		}
+		near := s.tokens[max(0, list[0].start-3):list[0].start]
+		example := slices.ContainsFunc(near, func(t token) bool { return t.is(contrast) || t.text == "such" || t.text == "g" })
+		if len(list) > 2 || example {
+			return passingWeight
+		}
+	}
+	return plainWeight
+}
+
+// add counts a mention. The first plain sentence makes the best quotation, then the title.
+func (m *mention) add(s sentence, at int, weight float64) {
+	m.weight += weight
+	rank := weight
+	if s.title {
+		rank = (plainWeight + passingWeight) / 2
+	}
+	if rank > m.rank {
+		m.sentence, m.at, m.rank = s, at, rank
+	}
+}
