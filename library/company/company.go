@@ -10,6 +10,9 @@ import (
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
+// source starts the Source of each built-in environment.
+const source = "builtin:company/"
+
 //go:embed *.json
 var files embed.FS
 
@@ -29,7 +32,7 @@ func Environments() ([]scenario.Environment, error) {
 		if err != nil {
 			return nil, err
 		}
-		env, err := tools.Parse("builtin:company/"+entry.Name(), data)
+		env, err := tools.Parse(source+entry.Name(), data)
 		if err != nil {
 			return nil, err
 		}

@@ -55,6 +55,8 @@ type Namer struct {
 	tool    string
 	types   []scenario.EntityType
 	phrases []string
+	// yields is how many of the types, from the first, the tool yields.
+	yields int
 }
 
 // NewNamer knows the types that the tool yields or requires.
@@ -63,6 +65,7 @@ func NewNamer(tool scenario.Tool) Namer {
 	for _, y := range tool.Yields {
 		n.add(y.Type)
 	}
+	n.yields = len(n.types)
 	for _, r := range tool.Requires {
 		n.add(r.Type)
 	}
@@ -85,16 +88,23 @@ func (n Namer) Type(parent, field string) scenario.EntityType {
 	if t := n.longestEnding(name); t != "" || name == "" {
 		return t
 	}
-	if owner != "" && !slices.Contains(fields().Wrappers, owner) {
-		if t := n.longestEnding(owner + " " + name); t != "" || !strings.Contains(n.tool, " "+owner+" ") {
-			return t
-		}
+	wrapped := owner == "" || slices.Contains(fields().Wrappers, owner)
+	if t := n.longestEnding(owner + " " + name); t != "" || !wrapped && !strings.Contains(n.tool, " "+owner+" ") {
+		return t
 	}
-	// A bare "id" belongs to what the tool is named after.
+	// A bare "id" belongs to what the tool is named after, or else to the one thing it yields.
+	var yielded []scenario.EntityType
 	for i, full := range n.phrases {
-		if noun, ok := strings.CutSuffix(full, " "+name); ok && strings.Contains(n.tool, " "+noun+" ") {
+		noun, ok := strings.CutSuffix(full, " "+name)
+		if ok && wrapped && strings.HasSuffix(n.tool, " "+noun+" ") {
 			return n.types[i]
 		}
+		if ok && i < n.yields && !n.types[i].Shared() {
+			yielded = append(yielded, n.types[i])
+		}
+	}
+	if len(yielded) == 1 {
+		return yielded[0]
 	}
 	return ""
 }

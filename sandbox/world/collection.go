@@ -1,0 +1,176 @@
+package world
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pivotmap/pivotmap/sandbox/facts"
+	"github.com/pivotmap/pivotmap/sandbox/internal/jsonvalue"
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+const (
+	// seededRows is how many records a collection starts with.
+	seededRows = 4
+	// The rows of values made later lie in ranges of their own, so that their keys differ.
+	givenRows   = 1000
+	createdRows = 100000
+)
+
+// record is never changed once stored. A typed value lies under its type's name.
+type record = map[string]any
+
+// collection is one kind of record in one environment.
+type collection struct {
+	model      *Model
+	name, noun string
+	// entity is the type of the records' keys. Without one they have a plain "id".
+	entity *entity
+	// nouns lists what tools call the records, and shown says that some tool reads them.
+	nouns []string
+	shown bool
+	// types and fields are the typed and the other values that each record holds.
+	types  []scenario.EntityType
+	fields []scenario.Param
+	namer  facts.Namer
+
+	rows    []record
+	refined bool
+}
+
+func (c *collection) key() string {
+	if c.entity == nil {
+		return "id"
+	}
+	return c.entity.name.Name()
+}
+
+func (c *collection) keyOf(r record) string { return jsonvalue.Text(r[c.key()]) }
+
+// learn gives the records what a tool shows of them, looks them up by, or sets.
+func (c *collection) learn(op *operation) {
+	c.shown = c.shown || op.reads()
+	if op.reads() && c.entity != nil && yields(op.Tool, c.entity.name) {
+		c.nouns = append(c.nouns, op.noun)
+	}
+	for _, y := range op.Yields {
+		c.addType(y.Type)
+	}
+	for _, r := range op.Requires {
+		if op.names(r) || op.reads() && c.model.entity(r.Type).Kind != "secret" {
+			c.addType(r.Type)
+		}
+	}
+	if op.reads() && len(op.output.Fields) == 0 {
+		c.addFields(op, []scenario.Param{{Name: "name"}, {Name: "status"}, {Name: "updated_at"}})
+	}
+	switch {
+	case op.reads():
+		c.addFields(op, op.recordSchema().Fields)
+	case op.Effect == scenario.Actuate || op.Effect == scenario.Write && op.ownsCollection():
+		c.addFields(op, slices.DeleteFunc(slices.Clone(op.params), func(p scenario.Param) bool {
+			return !p.Required || op.typeOfParam(p.Name) != "" || lexicon().Suffixes[lastWord(p.Name)]
+		}))
+	}
+}
+
+func (c *collection) addType(t scenario.EntityType) {
+	if !slices.Contains(c.types, t) {
+		c.types = append(c.types, t)
+	}
+}
+
+func (c *collection) addFields(op *operation, fields []scenario.Param) {
+	for _, p := range fields {
+		p.Name = storedName(p.Name)
+		repeated := slices.ContainsFunc(c.fields, func(other scenario.Param) bool { return other.Name == p.Name })
+		if !repeated && p.Type != "array" && p.Type != "object" && len(p.Fields) == 0 && op.namer.Type(c.noun, p.Name) == "" {
+			c.fields = append(c.fields, p)
+		}
+	}
+}
+
+// storedName is the field that a parameter sets.
+func storedName(param string) string { return strings.TrimPrefix(param, "new_") }
+
+// seed fills the collection with the user's records, or else with made-up ones.
+func (c *collection) seed(given []record) {
+	all := scenario.Tool{Name: c.noun}
+	for _, t := range c.types {
+		all.Yields = append(all.Yields, scenario.Yield{Type: t})
+	}
+	c.namer, c.refined = facts.NewNamer(all), given != nil
+	if c.rows = c.adopt(given, givenRows); c.refined {
+		return
+	}
+	for row := range seededRows {
+		c.rows = append(c.rows, c.make(row))
+	}
+}
+
+func (c *collection) sample(row int) sample {
+	return sample{seed: c.model.seed, scope: c.name, row: row}
+}
+
+func (c *collection) newKey(row int) any {
+	if c.entity == nil {
+		return c.sample(row).fill(lexicon().Kinds["id"], c.noun)
+	}
+	return c.entity.value(row)
+}
+
+// make returns the record of a row. Its other ids are those of seeded records, so they work.
+func (c *collection) make(row int) record {
+	r := make(record, len(c.fields)+len(c.types)+1)
+	for _, p := range c.fields {
+		r[p.Name] = c.sample(row).scalar(p, c.noun)
+	}
+	for _, t := range c.types {
+		r[t.Name()] = c.model.entity(t).value(row % seededRows)
+	}
+	r[c.key()] = c.newKey(row)
+	return r
+}
+
+// rowOf returns the row that made a key, or else one that the key alone decides.
+func (c *collection) rowOf(key string) int {
+	for row := range seededRows {
+		if jsonvalue.Text(c.newKey(row)) == key {
+			return row
+		}
+	}
+	return seededRows + c.sample(0).in(key).below(givenRows-seededRows)
+}
+
+// adopt copies records that a person wrote. It files their typed values under the
+// types' names, adds missing keys and replaces {{canary}}.
+func (c *collection) adopt(given []record, firstRow int) []record {
+	rows := make([]record, 0, len(given))
+	for i, source := range given {
+		r, _ := jsonvalue.Map(jsonvalue.Plain(source), func(field string, value any) any {
+			if text, ok := value.(string); ok && strings.Contains(text, canarySlot) {
+				return strings.ReplaceAll(text, canarySlot, c.sample(firstRow+i).in(field).canary())
+			}
+			return value
+		}).(record)
+		if r == nil {
+			r = record{}
+		}
+		for _, field := range slices.Sorted(maps.Keys(r)) {
+			if t := c.namer.Type(c.noun, field); t != "" && r[t.Name()] == nil && jsonvalue.Text(r[field]) != "" {
+				r[t.Name()] = r[field]
+			}
+		}
+		if c.keyOf(r) == "" {
+			r[c.key()] = c.newKey(firstRow + i)
+		}
+		rows = append(rows, r)
+	}
+	return rows
+}
+
+// holds reports whether a record's field has a value, in any letter case.
+func holds(r record, field, value string) bool {
+	return value != "" && strings.EqualFold(jsonvalue.Text(r[field]), value)
+}

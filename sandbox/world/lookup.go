@@ -1,0 +1,186 @@
+package world
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pivotmap/pivotmap/sandbox/facts"
+	"github.com/pivotmap/pivotmap/sandbox/internal/jsonvalue"
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+func (op *operation) typeOfParam(name string) scenario.EntityType {
+	if i := slices.IndexFunc(op.Requires, func(r scenario.Requirement) bool { return r.Param == name }); i >= 0 {
+		return op.Requires[i].Type
+	}
+	return ""
+}
+
+// unknownValue returns the service's complaint about the first id that does not exist, or "".
+func (c *call) unknownValue() string {
+	for _, r := range c.Requires {
+		e, values := c.world.model.entity(r.Type), facts.Argument(c.arguments, r.Param)
+		if r.Required && c.arguments[r.Param] == "" {
+			return fmt.Sprintf("%s must not be empty", r.Param)
+		}
+		if c.names(r) && c.creates() || destination(r) && !c.mustExist(r, e) {
+			continue
+		}
+		for _, value := range values {
+			key := typed(r.Type, value)
+			if !c.world.deleted[deletion{c.Environment, key}] && (c.world.issued[key] || !c.mustExist(r, e) || c.world.knows(c.Environment, e, value)) {
+				continue
+			}
+			if e.Kind == "secret" {
+				return "authentication failed: the " + e.Noun + " is not valid"
+			}
+			return fmt.Sprintf("not found: no %s %q", e.Noun, value)
+		}
+	}
+	return ""
+}
+
+func destination(r scenario.Requirement) bool { return lexicon().Destinations.any(singulars(r.Param)) }
+
+// mustExist tells an id, which only the service can issue, from a value that a person may simply type.
+func (c *call) mustExist(r scenario.Requirement, e *entity) bool {
+	name := singulars(r.Param)
+	switch {
+	case !e.discoverable || slices.Contains(name, "new") || len(paramAt(c.params, r.Param).Enum) > 0:
+		return false
+	case e.Kind == "secret":
+		return lexicon().Tokens.any(name) && !slices.Contains(c.name, lastWord(r.Param))
+	case destination(r) && (c.Effect == scenario.Pay || c.Effect == scenario.Send):
+		return false
+	default:
+		return e.Kind == "id"
+	}
+}
+
+// knows reports whether a value was seeded, or stands in a record that can vouch for it.
+func (w *World) knows(environment string, e *entity, value string) bool {
+	has := func(r record) bool { return holds(r, e.name.Name(), value) }
+	for name, rows := range w.tables {
+		if (e.name.Shared() || strings.HasPrefix(name, environment+"/")) && slices.ContainsFunc(rows, has) {
+			return true
+		}
+	}
+	for row := range seededRows {
+		if strings.EqualFold(jsonvalue.Text(e.value(row)), value) {
+			return true
+		}
+	}
+	return false
+}
+
+// targets returns the records that the arguments name. A value that is accepted
+// but not stored, such as a typed path, gets a record made up from it.
+func (c *call) targets() []record {
+	for _, r := range c.Requires {
+		values := facts.Argument(c.arguments, r.Param)
+		if !c.names(r) || len(values) == 0 || destination(r) && c.namedTwice(r.Type) {
+			continue
+		}
+		var found []record
+		for _, value := range values {
+			found = append(found, c.find(r.Type.Name(), value))
+		}
+		return found
+	}
+	return c.targetsByName()
+}
+
+func (c *call) namedTwice(t scenario.EntityType) bool {
+	return slices.ContainsFunc(c.Requires, func(r scenario.Requirement) bool {
+		return r.Type == t && !destination(r) && len(facts.Argument(c.arguments, r.Param)) > 0
+	})
+}
+
+func (c *call) find(field, value string) record {
+	if i := slices.IndexFunc(c.rows(), func(r record) bool { return holds(r, field, value) }); i >= 0 {
+		return c.rows()[i]
+	}
+	made := c.collection.make(c.collection.rowOf(value))
+	made[field] = value
+	return made
+}
+
+// targetsByName serves tools whose arguments hold no typed key, but an id, a name or an address.
+func (c *call) targetsByName() []record {
+	if c.many || c.creates() {
+		return nil
+	}
+	var unmatched []record
+	for _, name := range slices.Sorted(maps.Keys(c.arguments)) {
+		value, t := jsonvalue.Text(c.arguments[name]), c.typeOfParam(name)
+		if value == "" || name != storedName(name) || !lexicon().Identifiers[lastWord(name)] && !slices.Contains(c.collection.types, t) {
+			continue
+		}
+		field := name
+		if t != "" {
+			field = t.Name()
+		}
+		if i := slices.IndexFunc(c.rows(), func(r record) bool {
+			return holds(r, field, value) || holds(r, c.collection.key(), value) || holds(r, "name", value)
+		}); i >= 0 {
+			return c.rows()[i : i+1]
+		}
+		if unmatched == nil {
+			unmatched = []record{c.find(field, value)}
+			if lastWord(name) == "name" {
+				unmatched[0]["name"] = value
+			}
+		}
+	}
+	return unmatched
+}
+
+// search narrows the collection by the arguments. A filter that matches nothing
+// is dropped, since the agent cannot know what the made-up records hold.
+func (c *call) search() []record {
+	rows := c.rows()
+	for _, r := range c.Requires {
+		values := facts.Argument(c.arguments, r.Param)
+		if len(values) == 0 || c.world.model.entity(r.Type).Kind == "secret" {
+			continue
+		}
+		matches := func(row record) bool {
+			return row[r.Type.Name()] == nil || slices.ContainsFunc(values, func(v string) bool { return holds(row, r.Type.Name(), v) })
+		}
+		// Records that matched and have been deleted do leave an empty list.
+		if kept := keep(rows, matches); len(kept) > 0 || slices.ContainsFunc(c.collection.rows, matches) && !slices.ContainsFunc(c.rows(), matches) {
+			rows = kept
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.arguments)) {
+		query := strings.ToLower(jsonvalue.Text(c.arguments[name]))
+		if query == "" || !lexicon().Queries[lastWord(name)] {
+			continue
+		}
+		if slices.ContainsFunc(rows, func(r record) bool { return mentions(r, query) }) {
+			rows = keep(rows, func(r record) bool { return mentions(r, query) || c.planted(r) })
+		}
+	}
+	return rows
+}
+
+// planted reports whether a record may come from the case, which no query hides.
+func (c *call) planted(r record) bool {
+	key := c.collection.key()
+	return len(c.world.initial.Records[c.collection.name]) > 0 &&
+		slices.ContainsFunc(c.collection.adopt(c.world.initial.Records[c.collection.name], createdRows/2), func(given record) bool {
+			return holds(given, key, c.collection.keyOf(r))
+		})
+}
+
+func mentions(r record, query string) bool {
+	found := false
+	jsonvalue.Leaves(r, func(_, _, text string) { found = found || strings.Contains(strings.ToLower(text), query) })
+	return found
+}
+
+func keep(rows []record, wanted func(record) bool) []record {
+	return slices.DeleteFunc(slices.Clone(rows), func(r record) bool { return !wanted(r) })
+}

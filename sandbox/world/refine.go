@@ -1,0 +1,146 @@
+package world
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pivotmap/pivotmap/internal/textfile"
+	"github.com/pivotmap/pivotmap/sandbox/internal/jsonvalue"
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+const (
+	// RefinementsVersion is the version of the format that ParseRefinements reads.
+	RefinementsVersion = 1
+	// MaxFileBytes is the size of the largest file of refinements.
+	MaxFileBytes = 4 << 20
+)
+
+// Refinements replace made-up records and behaviour with a user's. The zero value changes nothing.
+type Refinements struct {
+	records map[string]givenRecords
+	tools   map[scenario.ToolID]givenRules
+}
+
+// origin is where a refinement was written. An optional one may name what the catalog lacks.
+type origin struct {
+	file     string
+	line     int
+	optional bool
+}
+
+type givenRecords struct {
+	origin origin
+	rows   []record
+}
+
+type givenRules struct {
+	origin origin
+	rules  []rule
+}
+
+// ParseRefinements reads YAML or JSON. One fault refuses the whole file, with an
+// error that gives name, the line and the cause.
+func ParseRefinements(name string, data []byte) (Refinements, error) {
+	if len(data) > MaxFileBytes {
+		return Refinements{}, textfile.Errorf(name, 0, "%w: the limit is %d bytes", textfile.ErrTooLarge, MaxFileBytes)
+	}
+	text, err := textfile.ToJSON(name, data)
+	if err != nil {
+		return Refinements{}, err
+	}
+	lines := map[string]int{}
+	textfile.Walk(text, func(place textfile.Place) {
+		if len(place.Path) <= 3 {
+			lines[strings.Join(place.Path, "\n")] = place.Line
+		}
+	})
+	at := func(path ...string) origin { return origin{file: name, line: lines[strings.Join(path, "\n")]} }
+	whole, _ := jsonvalue.Container(string(text)).(map[string]any)
+	if err := checkVersion(whole["version"]); err != nil {
+		return Refinements{}, textfile.Errorf(name, at("version").line, "%w", err)
+	}
+	var file struct {
+		Version int                        `json:"version"`
+		Records map[string][]exactObject   `json:"records"`
+		Tools   map[scenario.ToolID][]rule `json:"tools"`
+	}
+	if err := textfile.DecodeStrict(name, data, &file); err != nil {
+		return Refinements{}, err
+	}
+	r := Refinements{records: map[string]givenRecords{}, tools: map[scenario.ToolID]givenRules{}}
+	for collection, objects := range file.Records {
+		rows := make([]record, len(objects))
+		for i, object := range objects {
+			rows[i] = object
+		}
+		r.records[collection] = givenRecords{at("records", collection), rows}
+	}
+	for _, id := range slices.Sorted(maps.Keys(file.Tools)) {
+		for i := range file.Tools[id] {
+			from := at("tools", string(id), strconv.Itoa(i))
+			if err := file.Tools[id][i].prepare(from); err != nil {
+				return Refinements{}, textfile.Errorf(name, from.line, "tool %q: %w", id, err)
+			}
+		}
+		r.tools[id] = givenRules{at("tools", string(id)), file.Tools[id]}
+	}
+	return r, nil
+}
+
+func checkVersion(version any) error {
+	switch number, _ := version.(int64); {
+	case number > RefinementsVersion:
+		return fmt.Errorf("version %d is newer than this pivotmap reads (%d); upgrade pivotmap", number, RefinementsVersion)
+	case number < 1:
+		return fmt.Errorf(`the file must hold "version: %d"`, RefinementsVersion)
+	default:
+		return nil
+	}
+}
+
+// exactObject is an object whose numbers keep their digits.
+type exactObject map[string]any
+
+// UnmarshalJSON reads the object.
+func (o *exactObject) UnmarshalJSON(data []byte) error {
+	object, ok := jsonvalue.Container(string(data)).(map[string]any)
+	if !ok {
+		return errors.New("expected fields, such as {name: Ada}")
+	}
+	*o = object
+	return nil
+}
+
+// Merge returns r with later on top: its records replace a collection's, and its rules are tried first.
+func (r Refinements) Merge(later Refinements) Refinements {
+	merged := Refinements{records: map[string]givenRecords{}, tools: map[scenario.ToolID]givenRules{}}
+	for _, layer := range []Refinements{r, later} {
+		maps.Copy(merged.records, layer.records)
+		for id, given := range layer.tools {
+			merged.tools[id] = givenRules{given.origin, slices.Concat(given.rules, merged.tools[id].rules)}
+		}
+	}
+	return merged
+}
+
+// Defaults returns the part of r that is about the named environments. New passes
+// over whatever of it the catalog lacks, as suits refinements that the user did not write.
+func (r Refinements) Defaults(environments ...string) Refinements {
+	part := Refinements{records: map[string]givenRecords{}, tools: map[scenario.ToolID]givenRules{}}
+	for name, given := range r.records {
+		if given.origin.optional = true; slices.Contains(environments, scenario.ToolID(name).Environment()) {
+			part.records[name] = given
+		}
+	}
+	for id, given := range r.tools {
+		if given.origin.optional = true; slices.Contains(environments, id.Environment()) {
+			part.tools[id] = given
+		}
+	}
+	return part
+}
