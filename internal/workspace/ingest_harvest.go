@@ -1,0 +1,149 @@
+package workspace
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strconv"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/pivotmap/pivotmap/ingest/literature"
+	"github.com/pivotmap/pivotmap/internal/textfile"
+)
+
+const (
+	ledgerFile    = "harvests.json"
+	ledgerVersion = 1
+)
+
+// Search is a query to a service.
+type Search struct {
+	Service *literature.Service
+	Query   literature.Query
+}
+
+// key identifies a search's list of results. The maximum only cuts that list.
+func (s Search) key() string {
+	return fmt.Sprintf("%s %q since=%s relevant=%t", s.Service.Address(), s.Query.Text, s.Query.Since.Format(time.DateOnly), s.Query.Relevant)
+}
+
+// harvestLedger is what searches remember between processes.
+type harvestLedger struct {
+	Version int `json:"version"`
+	// Offsets says where each unfinished search goes on.
+	Offsets map[string]int `json:"offsets"`
+	// Called says when each service was last called.
+	Called map[string]time.Time `json:"called"`
+	// Explored says when each concept was last searched for.
+	Explored map[string]time.Time `json:"explored"`
+
+	path string
+	lock *flock.Flock
+}
+
+// openLedger also takes a lock: two harvests at once would break the rate limit.
+func (w *Workspace) openLedger() (*harvestLedger, error) {
+	l := &harvestLedger{path: w.Path(ledgerFile), lock: flock.New(w.Path("harvests.lock"))}
+	if locked, err := l.lock.TryLock(); err != nil {
+		return nil, err
+	} else if !locked {
+		return nil, errors.New("another harvest is running in this workspace; wait for it, since the services allow one client at a time")
+	}
+	data, err := textfile.Read(l.path, 16<<20)
+	if err == nil {
+		err = textfile.Decode(l.path, data, l)
+	}
+	switch {
+	case l.Version > ledgerVersion:
+		l.close()
+		return nil, fmt.Errorf("%s: format version %d is newer than this release reads (%d); upgrade pivotmap", l.path, l.Version, ledgerVersion)
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		l.close()
+		return nil, fmt.Errorf("%w; delete the file to start unfinished harvests again", err)
+	}
+	l.Version, l.Offsets, l.Called, l.Explored = ledgerVersion, writable(l.Offsets), writable(l.Called), writable(l.Explored)
+	return l, nil
+}
+
+func writable[V any](m map[string]V) map[string]V {
+	if m == nil {
+		return map[string]V{}
+	}
+	return m
+}
+
+func (l *harvestLedger) close() { _ = l.lock.Unlock() }
+
+func (l *harvestLedger) save(service *literature.Service) error {
+	l.Called[service.Address()] = service.Last
+	data, err := json.MarshalIndent(l, "", "  ")
+	if err != nil {
+		return err
+	}
+	return textfile.WriteAtomic(l.path, data)
+}
+
+// harvest stores a search's results page by page, and reports whether it got
+// them all. A service's failure is recorded as skipped input, not returned.
+func (in *ingestion) harvest(ctx context.Context, search Search) (complete bool, err error) {
+	service, key, progress := search.Service, search.key(), in.opts.Progress
+	offset := max(0, in.ledger.Offsets[key])
+	if search.Query.Max > 0 && offset >= search.Query.Max {
+		offset = 0
+	}
+	if last := in.ledger.Called[service.Address()]; last.After(service.Last) {
+		service.Last = last
+	}
+	if offset > 0 {
+		progress("%s: resuming after result %d.", service.Name(), offset)
+		// The killed process may have sent a request that it never recorded.
+		service.Last = service.Clock.Now()
+	}
+	service.Retrying = func(cause error, pause time.Duration) {
+		progress("%v; trying again in %v.", cause, pause.Round(time.Second))
+	}
+	var storeErr error
+	failure := service.Harvest(ctx, search.Query, offset, func(page literature.Page) error {
+		offset = page.Next
+		storeErr = in.keepPage(ctx, search, page)
+		return storeErr
+	})
+	switch {
+	case storeErr != nil || ctx.Err() != nil:
+		return false, failure
+	case errors.Is(failure, literature.ErrIncomplete):
+		in.skip(service.Name(), failure.Error()+". What arrived is stored; the same command goes on from there")
+	case failure != nil:
+		in.skip(service.Name(), failure.Error())
+	default:
+		delete(in.ledger.Offsets, key)
+		if offset == 0 {
+			progress("%s has no results for %s.", service.Name(), search.Query.Text)
+		}
+	}
+	return failure == nil, in.ledger.save(service)
+}
+
+// keepPage stores a page before it moves the offset, so a kill between the two
+// repeats the page and loses nothing.
+func (in *ingestion) keepPage(ctx context.Context, search Search, page literature.Page) error {
+	in.note(page.Batch)
+	in.pending = page.Sources
+	if err := in.store(ctx); err != nil {
+		return err
+	}
+	in.ledger.Offsets[search.key()] = page.Next
+	if err := in.ledger.save(search.Service); err != nil || page.Next == 0 {
+		return err
+	}
+	results := strconv.Itoa(page.Next)
+	if page.Total >= 0 {
+		results += " of " + strconv.Itoa(page.Total)
+	}
+	in.opts.Progress("%s: stored %s results.", search.Service.Name(), results)
+	return nil
+}
