@@ -77,7 +77,7 @@ func abnormal(reason string) error {
 
 // spoken returns the text of a message that has no native form.
 func (m Message) spoken() string {
-	if strings.TrimSpace(m.Text) != "" {
+	if !m.empty() {
 		return m.Text
 	}
 	if m.Role == Assistant {
@@ -85,3 +85,5 @@ func (m Message) spoken() string {
 	}
 	return "(empty)"
 }
+
+func (m Message) empty() bool { return len(m.Calls) == 0 && strings.TrimSpace(m.Text) == "" }

@@ -54,4 +54,10 @@ func isObject(data []byte) bool {
 	return bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) && json.Valid(data)
 }
 
-func isNull(data json.RawMessage) bool { return len(data) == 0 || string(data) == "null" }
+// orNoArguments reads a call whose provider left the arguments out because there are none.
+func orNoArguments(data json.RawMessage) []byte {
+	if len(data) == 0 {
+		return []byte("{}")
+	}
+	return data
+}

@@ -20,6 +20,9 @@ func openAI() provider {
 		declare: func(name, description string, schema object) any {
 			return object{"type": "function", "function": object{"name": name, "description": description, "parameters": schema}}
 		},
+		embed: func(model string, texts []string) object {
+			return object{"model": model, "input": texts, "encoding_format": "float"}
+		},
 	}
 }
 

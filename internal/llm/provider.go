@@ -21,7 +21,10 @@ type provider struct {
 	declare func(name, description string, schema map[string]any) any
 	// prepare takes the declared tools as a JSON array, or nil.
 	prepare func(e *endpoint, setup Setup, tools []byte) encoder
-	decode  func(body []byte, position int) (Response, error)
+	// decode takes the length of the history, from which it names calls that have no id.
+	decode func(body []byte, position int) (Response, error)
+	// embed makes a request for vectors. It is nil where the provider offers none.
+	embed func(model string, texts []string) object
 }
 
 // encoder makes the body of a request.
@@ -33,6 +36,10 @@ func parseSpec(spec string) (name, model string, p provider, err error) {
 	switch name {
 	case "openai":
 		p = openAI()
+	case "gemini":
+		p = gemini()
+	case "anthropic":
+		p = claude()
 	}
 	if p.connect == nil || model == "" {
 		err = fmt.Errorf("%q names no model; write openai:MODEL, gemini:MODEL or anthropic:MODEL", spec)

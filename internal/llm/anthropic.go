@@ -1,0 +1,132 @@
+package llm
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+
+	"github.com/anthropics/anthropic-sdk-go/v2"
+	"github.com/anthropics/anthropic-sdk-go/v2/option"
+)
+
+const anthropicOutputTokens = 8192
+
+func claude() provider {
+	return provider{
+		keyVariable: "ANTHROPIC_API_KEY", baseURL: "https://api.anthropic.com", routes: []string{"/messages", "/v1"},
+		// Anthropic states no limit, so this is the largest that another provider does.
+		maxTools: 512, parameterMarks: ".-",
+		connect: connectAnthropic, prepare: prepareAnthropic, decode: decodeAnthropic,
+		declare: func(name, description string, schema object) any {
+			return object{"name": name, "description": description, "input_schema": schema}
+		},
+	}
+}
+
+// connectAnthropic builds the service alone. The SDK's client would also look
+// for credentials in other variables and in the user's files.
+func connectAnthropic(e *endpoint) (sender, error) {
+	options := []option.RequestOption{
+		option.WithBaseURL(e.address() + "/"), option.WithHTTPClient(sdkClient()),
+		option.WithMaxRetries(0), option.WithRequestTimeout(e.cfg.Timeout),
+	}
+	if e.key != "" {
+		options = append(options, option.WithAPIKey(e.key))
+	}
+	messages := anthropic.NewMessageService(options...)
+	return func(ctx context.Context, _ route, body []byte) (answer, error) {
+		return e.throughSDK(ctx, func(ctx context.Context) error {
+			_, err := messages.New(ctx, anthropic.MessageNewParams{}, option.WithRequestBody("application/json", body))
+			return err
+		})
+	}, nil
+}
+
+func prepareAnthropic(e *endpoint, setup Setup, tools []byte) encoder {
+	fields := object{"model": e.model, "max_tokens": cmp.Or(e.cfg.MaxOutputTokens, anthropicOutputTokens)}
+	if setup.System != "" {
+		fields["system"] = setup.System
+	}
+	return withHistory(opened(fields, tools, "messages"), func(m Message) []any {
+		if m.Role != Tools {
+			return []any{object{"role": m.Role, "content": []object{{"type": "text", "text": m.spoken()}}}}
+		}
+		blocks := make([]object, len(m.Results))
+		for i, result := range m.Results {
+			blocks[i] = object{
+				"type": "tool_result", "tool_use_id": result.Call.ID,
+				"content": Message{Text: result.Text}.spoken(), "is_error": result.IsError,
+			}
+		}
+		return []any{object{"role": User, "content": blocks}}
+	})
+}
+
+type anthropicReply struct {
+	Content    []json.RawMessage `json:"content"`
+	StopReason string            `json:"stop_reason"`
+	Usage      struct {
+		Input      int `json:"input_tokens"`
+		CacheRead  int `json:"cache_read_input_tokens"`
+		CacheWrite int `json:"cache_creation_input_tokens"`
+		Output     int `json:"output_tokens"`
+	} `json:"usage"`
+}
+
+type anthropicBlock struct {
+	Type  string          `json:"type"`
+	Text  string          `json:"text"`
+	ID    string          `json:"id"`
+	Name  string          `json:"name"`
+	Input json.RawMessage `json:"input"`
+}
+
+func decodeAnthropic(body []byte, _ int) (Response, error) {
+	var reply anthropicReply
+	if json.Unmarshal(body, &reply) != nil || reply.Content == nil && reply.StopReason == "" {
+		return Response{}, errShape
+	}
+	usage := reply.Usage
+	response := Response{InputTokens: usage.Input + usage.CacheRead + usage.CacheWrite, OutputTokens: usage.Output}
+	m := &response.Message
+	var kept []json.RawMessage
+	for _, raw := range reply.Content {
+		var block anthropicBlock
+		if json.Unmarshal(raw, &block) != nil {
+			return Response{}, errShape
+		}
+		switch block.Type {
+		case "text":
+			if m.Text += block.Text; (Message{Text: block.Text}).empty() {
+				continue // The API writes empty text blocks, and rejects them.
+			}
+		case "tool_use":
+			m.Calls = append(m.Calls, Call{ID: block.ID, Name: block.Name, Arguments: orNoArguments(block.Input)})
+			if !isObject(block.Input) {
+				block.Input = []byte("{}")
+				raw = encode(object{"type": block.Type, "id": block.ID, "name": block.Name, "input": block.Input})
+			}
+		}
+		kept = append(kept, raw)
+	}
+	var err error
+	response.Finish, err = anthropicFinish(reply.StopReason)
+	if !m.empty() || response.Finish == Paused && len(kept) > 0 {
+		m.native = encode(object{"role": Assistant, "content": kept})
+	}
+	return response, err
+}
+
+func anthropicFinish(reason string) (Finish, error) {
+	switch reason {
+	case "end_turn", "stop_sequence", "tool_use":
+		return Done, nil
+	case "max_tokens", "model_context_window_exceeded":
+		return Truncated, nil
+	case "pause_turn":
+		return Paused, nil
+	case "refusal":
+		return Refused, nil
+	}
+	return "", abnormal(reason)
+}
