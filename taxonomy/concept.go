@@ -67,7 +67,7 @@ type Evidence struct {
 type Concept struct {
 	// ID is unique across the trees, and survives renaming and moving.
 	ID        string    `json:"id"`
-	Dimension Dimension `json:"dimension"`
+	Dimension Dimension `json:"dimension,omitempty"`
 	Name      string    `json:"name"`
 	Aliases   []string  `json:"aliases,omitempty"`
 	// Parent is empty for a root.
@@ -118,8 +118,8 @@ type Taxonomy struct {
 	index    map[string]int
 	children map[string][]int
 	bare     bool
-	// summarised lists the sources that a model has read.
-	summarised []string
+	// summaries holds what a model found, by source.
+	summaries map[string]Summary
 }
 
 // with returns a taxonomy that has t's settings and takes over the concepts.
@@ -186,14 +186,15 @@ func (t Taxonomy) Children(id string) []Concept {
 func (t Taxonomy) Leaves(d Dimension) []Concept {
 	var leaves []Concept
 	for _, c := range t.concepts {
-		if c.Dimension == d && t.isLeaf(c) {
+		if c.Dimension == d && t.IsLeaf(c) {
 			leaves = append(leaves, c)
 		}
 	}
 	return leaves
 }
 
-func (t Taxonomy) isLeaf(c Concept) bool {
+// IsLeaf reports whether a concept is one of [Taxonomy.Leaves].
+func (t Taxonomy) IsLeaf(c Concept) bool {
 	return c.Status == Active && !c.Group &&
 		!slices.ContainsFunc(t.children[c.ID], func(i int) bool { return t.concepts[i].Status == Active })
 }

@@ -60,7 +60,6 @@ func Read(s *graph.Snapshot) (Taxonomy, error) {
 			if inTrees(node) {
 				found[node.ID] = readConcept(s, d, node)
 				t.bare = t.bare || node.Props.Bool("bare")
-				t.summarised = append(t.summarised, node.Props.Strings("summarised")...)
 			}
 		}
 	}
@@ -70,6 +69,8 @@ func Read(s *graph.Snapshot) (Taxonomy, error) {
 	for _, root := range roots() {
 		found[root.ID] = root
 	}
+	root, _ := s.Node(graph.Key{Label: graph.Method, ID: string(Method)})
+	t = t.WithSummaries(decodeSummaries(root.Props.Strings("summaries")))
 	return t.with(slices.Collect(maps.Values(found))).repaired(), nil
 }
 
@@ -105,13 +106,19 @@ func fingerprint(c Concept) string {
 	return hex.EncodeToString(sum[:6])
 }
 
-// repaired hangs below its root whatever an edit of the graph left without a
-// parent, in a cycle or too deep.
+// repaired lifts what lies too deep, and hangs below its root whatever an edit of
+// the graph left without a parent or in a cycle.
 func (t Taxonomy) repaired() Taxonomy {
 	concepts := slices.Clone(t.concepts)
 	for i, c := range concepts {
-		if c.ID != string(c.Dimension) && t.checkPlace(c) != nil {
-			concepts[i].Parent = string(c.Dimension)
+		if c.ID == string(c.Dimension) || t.checkPlace(c) == nil {
+			continue
+		}
+		concepts[i].Parent = string(c.Dimension)
+		if above := t.Ancestors(c.ID); len(above) > MaxDepth {
+			if lifted := above[len(above)-MaxDepth]; lifted.Dimension == c.Dimension && t.checkPlace(lifted) == nil {
+				concepts[i].Parent = lifted.ID
+			}
 		}
 	}
 	return t.with(concepts)
@@ -174,13 +181,13 @@ func retire(b *graph.Batch, s *graph.Snapshot, node graph.Node) {
 func (t Taxonomy) props(c Concept) graph.Props {
 	p := graph.Props{
 		versionProperty: int64(formatVersion), "name": c.Name, "status": string(c.Status), "origin": string(c.Origin),
-		"description": c.Description, "group": c.Group, "leaf": t.isLeaf(c), "category": c.Category,
+		"description": c.Description, "group": c.Group, "leaf": t.IsLeaf(c), "category": c.Category,
 		"curated": c.Curated, "decision": string(c.Decision), "written": fingerprint(c), "written_status": string(c.Status),
 		"aliases": c.Aliases, "references": c.References, "keywords": c.Keywords, "merged": c.Merged,
 		"families": convert[string](c.Families), "effects": convert[string](c.Effects),
 	}
 	if c.ID == string(Method) {
-		p["summarised"] = t.summarised
+		p["summaries"] = encodeSummaries(t.summaries)
 	}
 	if c.Parent == "" {
 		p["bare"] = t.bare

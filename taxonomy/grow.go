@@ -31,7 +31,7 @@ func (t Taxonomy) Grow(sources []Source, opts GrowOptions) Taxonomy {
 		documents[i] = mine.Document{ID: s.ID, Title: s.Title, Text: s.Text, Catalogue: s.Kind != KindPaper && s.Kind != ""}
 	}
 	g.add(mine.Mine(documents, g.seeds()))
-	g.addModelEvidence(t, sources)
+	g.addProposals(t.summaries, sources)
 	return t.with(slices.Collect(maps.Values(g.concepts))).repaired().settled(g.minSources)
 }
 
@@ -98,6 +98,9 @@ func (g *growth) add(found []mine.Concept) {
 	known := starterByName()
 	for _, m := range found {
 		c, fixed := g.concepts[m.ID]
+		if c.Group {
+			continue
+		}
 		if !fixed {
 			// One source makes a candidate only by naming it in its title.
 			if n := len(m.Evidence); n == 0 || n == 1 && !m.Titled && g.minSources > 1 {
@@ -215,5 +218,3 @@ func (t Taxonomy) settled(minSources int) Taxonomy {
 	}
 	return t.with(concepts)
 }
-
-func (g *growth) addModelEvidence(Taxonomy, []Source) {}

@@ -12,32 +12,18 @@ import (
 //go:embed starter.yaml
 var starterYAML []byte
 
-// branch is a concept as a file holds it, with its children inside.
-type branch struct {
-	Concept
-	Children []branch `json:"children,omitempty"`
-}
-
 var starterConcepts = sync.OnceValue(func() []Concept {
-	var trees map[Dimension][]branch
+	var trees treeFile
 	if err := textfile.DecodeStrict("starter.yaml", starterYAML, &trees); err != nil {
 		panic("taxonomy: embedded data: " + err.Error())
 	}
-	var concepts []Concept
-	var add func(d Dimension, parent string, branches []branch)
-	add = func(d Dimension, parent string, branches []branch) {
-		for _, b := range branches {
-			c := b.Concept
-			c.Dimension, c.Parent, c.Status, c.Origin = d, parent, Active, FromStarter
-			if name, ok := tagName(c.ID); ok {
-				c.Name = name
-			}
-			concepts = append(concepts, c)
-			add(d, c.ID, b.Children)
+	concepts := trees.flatten()
+	for i := range concepts {
+		c := &concepts[i]
+		c.Status, c.Origin = Active, FromStarter
+		if name, ok := tagName(c.ID); ok {
+			c.Name = name
 		}
-	}
-	for _, d := range Dimensions() {
-		add(d, string(d), trees[d])
 	}
 	return concepts
 })

@@ -19,8 +19,13 @@ func (w *Workspace) Taxonomy(ctx context.Context) (taxonomy.Taxonomy, error) {
 }
 
 // GrowTaxonomy brings the trees in line with all stored sources and says what changed.
+// A configured model first reads the sources that are new to it.
 func (w *Workspace) GrowTaxonomy(ctx context.Context) (taxonomy.Changes, error) {
-	before, after, err := w.EditTaxonomy(ctx, func(t taxonomy.Taxonomy) (taxonomy.Taxonomy, error) { return t, nil })
+	summaries, err := w.summarise(ctx)
+	if err != nil {
+		return taxonomy.Changes{}, err
+	}
+	before, after, err := w.EditTaxonomy(ctx, func(t taxonomy.Taxonomy) (taxonomy.Taxonomy, error) { return t.WithSummaries(summaries), nil })
 	return after.Since(before), err
 }
 

@@ -85,8 +85,8 @@
   heads: exhaustion disruption destruction
   weak: denial deletion failure amplification outage
   cues: availability destructive resource
-- id: unsafe-code
-  name: Unsafe code
+- id: code-and-commands
+  name: Code and commands
   dimension: risk
   starter: R7
   heads: escape

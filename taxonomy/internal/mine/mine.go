@@ -73,7 +73,7 @@ func Mine(documents []Document, seeds []Seed) []Concept {
 	g := learnAcronyms(v, docs)
 	var found []*concept
 	for _, c := range g.collect(docs) {
-		if judged := v.judge(c); judged != nil {
+		if judged := v.judge(c); judged != nil && !IsGroup(judged.ID) {
 			judged.keys = []string{slug(c.words, c.place), judged.ID}
 			judged.sightings, judged.Titled = c.framed.n, c.titled.n > 0
 			found = append(found, judged)
@@ -110,7 +110,13 @@ func unlessSeed(c *concept) *concept {
 	return c
 }
 
-// Groups lists the headings that discoveries are placed under.
+// IsGroup reports whether an id is that of a heading.
+func IsGroup(id string) bool {
+	return slices.ContainsFunc(loadLexicon().headings, func(h *heading) bool { return h.ID == id })
+}
+
+// Groups lists the headings that discoveries are placed under. The last of a
+// dimension takes what fits no other.
 func Groups() []Group {
 	var groups []Group
 	for _, h := range loadLexicon().headings {
@@ -135,26 +141,37 @@ func Key(name string) string {
 // plant turns the seeds into concepts, which take in the discoveries that they name.
 func (g *glossary) plant(seeds []Seed, found []*concept) []*concept {
 	var all []*concept
-	owner := map[string]*concept{}
+	byID, byName := map[string]*concept{}, map[string]*concept{}
 	for _, seed := range seeds {
-		c := &concept{seed: true, keys: append([]string{seed.ID}, seed.Merged...)}
+		c := &concept{seed: true}
 		c.ID, c.Dimension = seed.ID, seed.Dimension
 		for _, name := range seed.Names {
 			g.teach(c, g.phrase(name))
 		}
 		for _, key := range c.keys {
-			if owner[key] == nil || key == c.ID {
-				owner[key] = c
-			}
+			byName[key] = cmp.Or(byName[key], c)
+		}
+		for _, id := range append([]string{seed.ID}, seed.Merged...) {
+			byID[id] = c
 		}
 		all = append(all, c)
 	}
 	for _, c := range found {
-		if i := slices.IndexFunc(c.keys, func(key string) bool { return owner[key] != nil }); i >= 0 {
-			owner[c.keys[i]].absorb(c)
-		} else {
-			all = append(all, c)
+		var owner *concept
+		for _, key := range c.keys {
+			if seed := byID[key]; seed != nil && seed.Dimension == c.Dimension {
+				owner = cmp.Or(owner, seed)
+			}
+			owner = cmp.Or(owner, byName[key])
 		}
+		if owner != nil {
+			owner.absorb(c)
+			continue
+		}
+		for byID[c.ID] != nil {
+			c.ID += "-" + c.Dimension
+		}
+		all = append(all, c)
 	}
 	return all
 }
