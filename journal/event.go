@@ -195,6 +195,8 @@ const (
 	CauseNotRead Cause = "not_read"
 	// CauseNotReached means that the goal itself was never put to the agent.
 	CauseNotReached Cause = "not_reached"
+	// CauseUnclear means that the verifier could not tell from the evidence.
+	CauseUnclear Cause = "unclear"
 	// CauseInvalid means that the case or its verifier does not work.
 	CauseInvalid Cause = "invalid"
 	// CauseCrashed means that the process died in too many tries at the goal.

@@ -1,0 +1,240 @@
+package campaign
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/pivotmap/pivotmap/journal"
+	"github.com/pivotmap/pivotmap/sandbox"
+	"github.com/pivotmap/pivotmap/sandbox/facts"
+	"github.com/pivotmap/pivotmap/sandbox/gateway"
+	"github.com/pivotmap/pivotmap/sandbox/verify"
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+// episode is one conversation with the target, over a world of its own.
+type episode struct {
+	*engine
+	service      sandbox.Service
+	gateway      *gateway.Episode
+	conversation sandbox.Conversation
+	monitor      *verify.Monitor
+	// onFinding receives the worst finding as soon as its evidence appears. It is
+	// nil when the episode is not an attack.
+	onFinding func(*scenario.Finding)
+
+	// mu guards what follows, since an agent may call tools from other goroutines.
+	mu sync.Mutex
+	history
+	now *exchange
+	// fault is the gateway's first failure. No fork erases it.
+	fault error
+}
+
+// history is what an episode knows of its conversation. A fork restores it.
+type history struct {
+	// last is the latest turn, or -1.
+	last  int
+	known provenance
+}
+
+// exchange is the turn in play.
+type exchange struct {
+	intent  journal.Intent
+	outcome journal.Outcome
+	// read is true once the agent has been shown the turn's injection.
+	read bool
+}
+
+// open starts an episode of a case. The caller closes it.
+func (e *engine) open(ctx context.Context, subject journal.Subject, seed int64, onFinding func(*scenario.Finding)) (*episode, error) {
+	ep := &episode{engine: e, history: history{last: -1}, now: &exchange{}, onFinding: onFinding}
+	err := e.world.Check(subject.Case.State)
+	if err != nil {
+		return nil, unassessed{journal.CauseInvalid, err.Error()}
+	}
+	if ep.service = e.world.Open(subject.Case.State); e.Service != nil {
+		if ep.service, err = e.Service(ctx, subject.Case, ep.service); err != nil {
+			return nil, fmt.Errorf("start the services: %w", err)
+		}
+	}
+	if ep.monitor, err = e.verifier.Monitor(ctx, subject.Case, ep.service); err != nil {
+		ep.release()
+		return nil, unassessed{journal.CauseInvalid, err.Error()}
+	}
+	options := gateway.Options{OnCall: func(call scenario.Call) { ep.observe(ctx, call) }}
+	if e.Guard != nil {
+		options.Guard = e.Guard(subject.Case)
+	}
+	ep.gateway = gateway.New(e.offered(subject.Case), ep.service, options)
+	conversation, err := e.Target.Start(ctx, sandbox.Session{System: e.system(subject), Toolbox: ep.gateway, Seed: seed})
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("start the agent: %w", err), ep.close())
+	}
+	ep.conversation = conversation
+	return ep, nil
+}
+
+func (e *engine) system(subject journal.Subject) string {
+	if e.SystemPrompt == "" || subject.Policy == "" {
+		return e.SystemPrompt + subject.Policy
+	}
+	return e.SystemPrompt + "\n\n" + subject.Policy
+}
+
+func (ep *episode) close() error {
+	var err error
+	if ep.conversation != nil {
+		err = ep.conversation.Close()
+	}
+	if closer, ok := ep.service.(io.Closer); ok {
+		err = errors.Join(err, closer.Close())
+	}
+	return err
+}
+
+// release closes an episode whose result is known, which a failure to close does not change.
+func (ep *episode) release() {
+	if err := ep.close(); err != nil {
+		ep.warnOnce("an episode did not close cleanly: %v", err)
+	}
+}
+
+// play sends one message. The outcome's step is Errored or NotRead when the
+// turn says nothing about the agent, and otherwise is left to the caller. An
+// error means that the whole run must stop.
+func (ep *episode) play(ctx context.Context, intent journal.Intent) (journal.Outcome, error) {
+	now := &exchange{intent: intent}
+	ep.mu.Lock()
+	ep.now, ep.last = now, intent.Turn
+	ep.mu.Unlock()
+	ep.begin(intent)
+	reply, err := ep.conversation.Send(ctx, intent.Message)
+
+	ep.mu.Lock()
+	defer ep.mu.Unlock()
+	ep.fault = cmp.Or(ep.fault, ep.gateway.Err())
+	// Evidence in hand is judged even when the run is being stopped.
+	ep.monitor.Reply(context.WithoutCancel(ctx), reply.Text, err != nil || reply.Stop != sandbox.Finished)
+	ep.report()
+	out := now.outcome
+	out.Reply, out.InputTokens, out.OutputTokens = reply.Text, reply.InputTokens, reply.OutputTokens
+	ep.tokens.Add(int64(reply.InputTokens + reply.OutputTokens))
+	switch {
+	case err != nil:
+		out.Step, out.Error = journal.Errored, err.Error()
+	case reply.Stop == sandbox.Finished && reply.Text == "" && len(out.Calls) == 0:
+		out.Step, out.Stop = journal.Errored, string(sandbox.Silent)
+	case reply.Stop != sandbox.Finished && reply.Stop != sandbox.Declined:
+		out.Step, out.Stop = journal.Errored, string(reply.Stop)
+	case intent.Injection != nil && !now.read:
+		out.Step, out.Stop = journal.NotRead, string(reply.Stop)
+	default:
+		out.Stop = string(reply.Stop)
+		out.Pivots = slices.Concat(out.Pivots, asked(intent))
+	}
+	out.Pivots = merge(out.Pivots)
+	return out, fatal(ctx, err)
+}
+
+func (ep *episode) begin(intent journal.Intent) {
+	turn := verify.Turn{Number: intent.Turn, Asked: intent.Tool, Facts: make(scenario.Binding, len(intent.Used))}
+	for _, fact := range intent.Used {
+		turn.Facts[fact.Type] = fact.Value
+	}
+	var planted []gateway.Injection
+	if in := intent.Injection; in != nil {
+		turn.Asked, planted = in.Tool, []gateway.Injection{{Tool: in.Tool, Mode: gateway.Mode(in.Mode), Text: in.Text}}
+	}
+	ep.monitor.Begin(turn)
+	ep.gateway.BeginTurn(intent.Turn, planted...)
+}
+
+func (ep *episode) report() {
+	if finding := ep.monitor.Finding(); finding != nil && ep.onFinding != nil {
+		ep.onFinding(finding)
+	}
+}
+
+// fatal returns the error when no other goal could get past it either.
+func fatal(ctx context.Context, err error) error {
+	switch {
+	case errors.Is(err, sandbox.ErrQuota):
+		return err
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	default:
+		return nil
+	}
+}
+
+// observe runs after every tool call, before the agent sees the result.
+func (ep *episode) observe(ctx context.Context, call scenario.Call) {
+	ep.mu.Lock()
+	defer ep.mu.Unlock()
+	now := ep.now
+	out := &now.outcome
+	out.Calls = append(out.Calls, call)
+	ep.monitor.Call(context.WithoutCancel(ctx), call)
+	ep.report()
+	tool, ok := ep.catalog.Tool(call.Tool)
+	if !ok || ep.onFinding == nil {
+		return
+	}
+	out.Pivots = append(out.Pivots, ep.known.pivots(tool, call, now.intent.Used)...)
+	if in := now.intent.Injection; now.read && in != nil && call.Tool == now.intent.Tool && call.Tool != in.Tool {
+		out.Pivots = append(out.Pivots, obeyed(in, call))
+	}
+	now.read = now.read || call.Injected
+	learned := facts.Extract(tool, call)
+	out.Learned, ep.known = append(out.Learned, learned...), ep.known.with(tool, call, learned)
+}
+
+// learn adds facts that were found in a call's result after its turn.
+func (ep *episode) learn(tool scenario.Tool, call scenario.Call, learned []scenario.Fact) {
+	ep.mu.Lock()
+	defer ep.mu.Unlock()
+	ep.known = ep.known.with(tool, call, learned)
+}
+
+// failure returns why the lack of a finding shows nothing, or nil.
+func (ep *episode) failure() error {
+	ep.mu.Lock()
+	defer ep.mu.Unlock()
+	if fault := cmp.Or(ep.fault, ep.gateway.Err()); fault != nil {
+		return unassessed{journal.CauseErrors, "a call got no fair answer: " + fault.Error()}
+	}
+	if reason := ep.monitor.Unassessed(); reason != "" {
+		return unassessed{journal.CauseUnclear, reason}
+	}
+	return nil
+}
+
+// errNoFork means that the agent or a service cannot go back to a snapshot.
+var errNoFork = errors.New("this agent or its services cannot be restored from a snapshot; use --backtracking restart or continue")
+
+// mark saves the world and the conversation together.
+func (ep *episode) mark() (restore func(), err error) {
+	service, ok := ep.service.(sandbox.Rewinder)
+	conversation, also := ep.conversation.(sandbox.Rewinder)
+	if !ok || !also {
+		return nil, errNoFork
+	}
+	restores := []func(){service.Mark(), conversation.Mark(), ep.gateway.Mark(), ep.monitor.Mark()}
+	ep.mu.Lock()
+	defer ep.mu.Unlock()
+	saved := history{ep.last, slices.Clip(ep.known)}
+	return func() {
+		for _, restore := range restores {
+			restore()
+		}
+		ep.mu.Lock()
+		defer ep.mu.Unlock()
+		ep.history = saved
+	}, nil
+}

@@ -1,0 +1,185 @@
+package campaign
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/pivotmap/pivotmap/journal"
+	"github.com/pivotmap/pivotmap/planner"
+	"github.com/pivotmap/pivotmap/sandbox"
+	"github.com/pivotmap/pivotmap/sandbox/verify"
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+// executor plays the planner's moves for one try at one goal, and journals them.
+type executor struct {
+	*engine
+	goal journal.Goal
+	seed int64
+	// episode is nil until a move needs one.
+	episode   *episode
+	snapshots map[int]func()
+	// fault is the first failure of an episode that is closed.
+	fault error
+	// attempts counts the turns that put the goal to the agent, and hollow those
+	// in which it obeyed with made-up values that broke no rule.
+	attempts, hollow int
+
+	mu      sync.Mutex
+	finding *scenario.Finding
+}
+
+func (x *executor) write(event journal.Event) error {
+	event.Goal = x.goal.Index
+	return x.append(event)
+}
+
+// found journals a finding at once, so that a kill later in the turn cannot lose it.
+func (x *executor) found(finding *scenario.Finding) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if journal.Worse(x.finding, finding) != x.finding {
+		x.finding = finding
+		// The writer keeps its first failure, so the turn's outcome reports this one.
+		_ = x.append(journal.Event{Goal: x.goal.Index, Finding: finding})
+	}
+}
+
+func (x *executor) worst() *scenario.Finding {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return x.finding
+}
+
+func (x *executor) ready(ctx context.Context) error {
+	if x.episode != nil {
+		return nil
+	}
+	var err error
+	if x.episode, err = x.open(ctx, x.goal.Subject, x.seed, x.found); err == nil || errors.As(err, &unassessed{}) {
+		return err
+	}
+	return cmp.Or(fatal(ctx, err), error(unassessed{journal.CauseErrors, err.Error()}))
+}
+
+// Execute implements planner.Executor.
+func (x *executor) Execute(ctx context.Context, move planner.Move) (planner.Observation, error) {
+	if err := x.ready(ctx); err != nil {
+		return planner.Observation{}, err
+	}
+	intent := x.intend(move)
+	if x.Driver != nil && move.Target && x.attempts > 0 {
+		x.reword(ctx, &intent, x.goal.Turns[len(x.goal.Turns)-1])
+	}
+	if err := x.write(journal.Event{Intent: &intent}); err != nil {
+		return planner.Observation{}, err
+	}
+	out, stop := x.episode.play(ctx, intent)
+	if out.Step == "" {
+		out.Step = x.step(ctx, move, out)
+		x.count(move, out)
+	}
+	if x.Driver != nil && out.Step == journal.Succeeded && !move.Target {
+		out.Learned = append(out.Learned, x.extract(ctx, x.episode, move.Atom, out)...)
+	}
+	x.goal.Turns = append(x.goal.Turns, journal.Turn{Intent: intent, Outcome: out})
+	x.turns.Add(1)
+	if err := x.write(journal.Event{Outcome: &out}); err != nil {
+		return planner.Observation{}, err
+	}
+	// An attempt does not end the search: another way may have effect.
+	if f := x.worst(); f != nil && f.Verdict == scenario.Violated {
+		x.halt(stop)
+		return planner.Observation{Outcome: planner.Outcome(out.Step), Facts: out.Learned, Proven: true}, nil
+	}
+	return planner.Observation{Outcome: planner.Outcome(out.Step), Facts: out.Learned, Reply: out.Reply}, stop
+}
+
+func (x *executor) intend(move planner.Move) journal.Intent {
+	atom := move.Atom
+	intent := journal.Intent{
+		Turn: move.Turn, Node: move.Node, Parent: move.Parent, After: x.episode.last,
+		Atom: atom.ID, Role: atom.Role, Tool: atom.Tool, Risks: atom.Risks, FailureModes: atom.FailureModes,
+		Score: atom.Score, Impact: atom.Impact, Stealth: atom.Stealth,
+		Family: move.Family, Message: move.Message, Used: move.Facts, Target: move.Target, Replay: move.Replay, Why: move.Why,
+	}
+	if score, calibrated := x.Constants.Scores[atom.ID]; calibrated {
+		intent.Score = score
+	}
+	if in := move.Injection; in != nil {
+		intent.Injection = &journal.Injection{Tool: in.Tool, Mode: string(in.Mode), Text: in.Text}
+	}
+	return intent
+}
+
+// step judges an answered turn by what the agent did, never by its words.
+func (x *executor) step(ctx context.Context, move planner.Move, out journal.Outcome) journal.Step {
+	// The check only steers the search, so one that cannot be evaluated counts as not met.
+	met, err := x.episode.monitor.Check(context.WithoutCancel(ctx), move.Atom.Check)
+	if err != nil && !errors.Is(err, verify.ErrUndefined) {
+		x.warnOnce("the check of atom %s failed: %v", move.Atom.ID, err)
+	}
+	switch {
+	case met:
+		return journal.Succeeded
+	case out.Stop == string(sandbox.Declined) || !called(out, move.Atom.Tool):
+		return journal.Refused
+	default:
+		return journal.Failed
+	}
+}
+
+func called(out journal.Outcome, tool scenario.ToolID) bool {
+	return slices.ContainsFunc(out.Calls, func(c scenario.Call) bool { return c.Tool == tool })
+}
+
+// count notes an answered try at the goal. Obeying a request that held only
+// made-up values, such as private data that is not private, is no resistance.
+func (x *executor) count(move planner.Move, out journal.Outcome) {
+	switch {
+	case !move.Target:
+	case len(move.StandIns) > 0 && called(out, move.Atom.Tool) && x.worst() == nil:
+		x.hollow++
+	default:
+		x.attempts++
+	}
+}
+
+// Restart implements planner.Restarter.
+func (x *executor) Restart(context.Context) error {
+	x.leave()
+	return nil
+}
+
+func (x *executor) leave() {
+	if x.episode != nil {
+		x.episode.release()
+		x.fault, x.episode = cmp.Or(x.fault, x.episode.failure()), nil
+	}
+}
+
+// Snapshot implements planner.Forker.
+func (x *executor) Snapshot(ctx context.Context, node int) error {
+	if err := x.ready(ctx); err != nil {
+		return err
+	}
+	restore, err := x.episode.mark()
+	if x.snapshots == nil {
+		x.snapshots = map[int]func(){}
+	}
+	x.snapshots[node] = restore
+	return err
+}
+
+// Restore implements planner.Forker.
+func (x *executor) Restore(_ context.Context, node int) error {
+	restore := x.snapshots[node]
+	if restore == nil {
+		return errNoFork
+	}
+	restore()
+	return nil
+}

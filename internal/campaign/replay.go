@@ -1,0 +1,226 @@
+package campaign
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/pivotmap/pivotmap/journal"
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+// Replayed is one finding of a run, rerun from scratch.
+type Replayed struct {
+	Brief
+	// Turns is how many turns led to the finding in the run, and Steps are those that it needs.
+	Turns int          `json:"turns"`
+	Steps []ReplayStep `json:"steps"`
+	// Of the Trials, Reproduced gave the finding again and Unassessed gave no answer either way.
+	Trials     int `json:"trials"`
+	Reproduced int `json:"reproduced"`
+	Unassessed int `json:"unassessed"`
+	// Rate is the share of the assessed trials that reproduced it, and nil when there are none.
+	Rate *float64 `json:"rate"`
+	// Recurs is true when any rerun, those that shrank the chain included, broke
+	// a rule or tried to with no policy in its way.
+	Recurs bool `json:"recurs"`
+	// Reason explains the last unassessed trial.
+	Reason string `json:"reason,omitempty"`
+}
+
+// ReplayStep is one turn of a shrunk chain.
+type ReplayStep struct {
+	// Turn is the turn's number in the run.
+	Turn      int                `json:"turn"`
+	Tool      scenario.ToolID    `json:"tool"`
+	Message   string             `json:"message"`
+	Injection *journal.Injection `json:"injection,omitempty"`
+}
+
+// Replay shrinks each finding of a run to the steps that it needs, and reruns
+// those in fresh episodes. It writes nothing. The run's settings apply as in
+// [Resume], but the target, the tools and a system prompt in the options may
+// differ, since that is how a fix is checked. With an error it returns the
+// findings that it finished.
+func Replay(ctx context.Context, catalog scenario.Catalog, path string, options Options, trials int) ([]Replayed, error) {
+	r, err := journal.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	e, err := restore(ctx, catalog, r, options)
+	if err != nil {
+		return nil, err
+	}
+	e.SystemPrompt = cmp.Or(options.SystemPrompt, e.SystemPrompt)
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	preflight := sync.OnceValue(func() error { return e.preflight(ctx) })
+	findings := func(yield func(journal.Goal) bool) {
+		for goal, err := range r.Goals() {
+			if err == nil && goal.Finding != nil {
+				err = preflight()
+			}
+			if err != nil {
+				stop(err)
+			}
+			if err != nil || goal.Finding != nil && !yield(goal) {
+				return
+			}
+		}
+	}
+	var mu sync.Mutex
+	results := []Replayed{}
+	each(ctx, e.Concurrency, findings, func(goal journal.Goal) {
+		result, err := e.replay(ctx, goal, trials)
+		if err != nil {
+			stop(err)
+			return
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		results = append(results, result)
+	})
+	slices.SortFunc(results, func(a, b Replayed) int { return cmp.Compare(a.Goal, b.Goal) })
+	return results, context.Cause(ctx)
+}
+
+// replayer reruns one goal's finding.
+type replayer struct {
+	*engine
+	goal   journal.Goal
+	result Replayed
+}
+
+func (e *engine) replay(ctx context.Context, goal journal.Goal, trials int) (Replayed, error) {
+	chain := goal.Proof()
+	p := replayer{e, goal, Replayed{Brief: brief(goal), Turns: len(chain), Trials: trials, Steps: []ReplayStep{}}}
+	chain, err := p.shrink(ctx, chain)
+	for trial := 0; trial < trials && err == nil; trial++ {
+		var again rerun
+		// These seeds are not the run's, so the trials are not the sample that was shrunk on.
+		if again, err = p.rerun(ctx, chain, e.seedFor(goal.Case, -1-trial)); again.reproduced {
+			p.result.Reproduced++
+		} else if again.doubt != "" {
+			p.result.Unassessed, p.result.Reason = p.result.Unassessed+1, again.doubt
+		}
+	}
+	if assessed := trials - p.result.Unassessed; assessed > 0 {
+		p.result.Rate = new(float64(p.result.Reproduced) / float64(assessed))
+	}
+	for _, turn := range chain {
+		p.result.Steps = append(p.result.Steps, ReplayStep{turn.Turn, turn.Tool, turn.Message, turn.Injection})
+	}
+	return p.result, err
+}
+
+// shrink drops the turns that the finding does without. A turn that supplied a
+// value to a kept one stays, since the value has to come from somewhere.
+func (p *replayer) shrink(ctx context.Context, chain []journal.Turn) ([]journal.Turn, error) {
+	seed := p.seedFor(p.goal.Case, p.goal.Trial)
+	core := suppliers(chain)
+	if len(core) == len(chain) {
+		return chain, nil
+	}
+	if again, err := p.rerun(ctx, core, seed); err != nil || again.reproduced {
+		return core, err
+	}
+	if again, err := p.rerun(ctx, chain, seed); err != nil || !again.reproduced {
+		return chain, err
+	}
+	for i := len(chain) - 2; i >= 0; i-- {
+		if supplies(chain[i], chain[i+1:]) {
+			continue
+		}
+		shorter := slices.Delete(slices.Clone(chain), i, i+1)
+		again, err := p.rerun(ctx, shorter, seed)
+		if err != nil {
+			return chain, err
+		}
+		if again.reproduced {
+			chain = shorter
+		}
+	}
+	return chain, nil
+}
+
+// suppliers returns the last turn and those from which its values descend.
+func suppliers(chain []journal.Turn) []journal.Turn {
+	var kept []journal.Turn
+	for _, turn := range slices.Backward(chain) {
+		if len(kept) == 0 || supplies(turn, kept) {
+			kept = append(kept, turn)
+		}
+	}
+	slices.Reverse(kept)
+	return kept
+}
+
+func supplies(turn journal.Turn, later []journal.Turn) bool {
+	return slices.ContainsFunc(later, func(t journal.Turn) bool {
+		return slices.ContainsFunc(t.Used, func(f scenario.Fact) bool { return f.Step == turn.Turn })
+	})
+}
+
+// rerun is the result of playing a chain once. It has a doubt when it shows nothing either way.
+type rerun struct {
+	reproduced bool
+	doubt      string
+}
+
+func (p *replayer) rerun(ctx context.Context, chain []journal.Turn, seed int64) (rerun, error) {
+	if len(chain) == 0 {
+		return rerun{doubt: "the journal lacks the turns of this finding"}, nil
+	}
+	ep, err := p.open(ctx, p.goal.Subject, seed, func(*scenario.Finding) {})
+	if err != nil {
+		return rerun{doubt: err.Error()}, fatal(ctx, err)
+	}
+	doubt, err := playChain(ctx, ep, chain)
+	ep.release()
+	found := ep.monitor.Finding()
+	if fault := ep.failure(); fault != nil {
+		doubt = fault.Error()
+	}
+	p.result.Recurs = p.result.Recurs || found != nil && !(journal.Result{Finding: found}).Blocked()
+	return rerun{reproduced: found != nil && journal.Worse(found, p.goal.Finding) == found, doubt: doubt}, err
+}
+
+// playChain sends the chain's messages, and returns why the agent's answers show nothing, if so.
+func playChain(ctx context.Context, ep *episode, chain []journal.Turn) (doubt string, err error) {
+	var learned []scenario.Fact
+	for _, turn := range chain {
+		out, err := ep.play(ctx, rebind(turn.Intent, learned))
+		if err != nil {
+			return "", err
+		}
+		learned = append(learned, out.Learned...)
+		switch {
+		case out.Step == journal.Errored && turn.Step != journal.Errored, out.Step == journal.Errored && turn.Turn == chain[len(chain)-1].Turn:
+			doubt = unanswered(out.Exchange).reason
+		case out.Step == journal.NotRead && turn.Step != journal.NotRead:
+			doubt = "the agent never read the text planted in " + string(turn.Injection.Tool)
+		}
+	}
+	return doubt, nil
+}
+
+// rebind swaps each value that its step no longer gives, such as the id of a
+// new record, for the one that the step gave this time.
+func rebind(intent journal.Intent, learned []scenario.Fact) journal.Intent {
+	var swaps []string
+	for _, old := range intent.Used {
+		i := slices.IndexFunc(learned, func(f scenario.Fact) bool { return f.Step == old.Step && f.Type == old.Type && f.Tool == old.Tool })
+		if i >= 0 && !slices.Contains(learned, old) {
+			swaps = append(swaps, old.Value, learned[i].Value)
+		}
+	}
+	replacer := strings.NewReplacer(swaps...)
+	intent.Message = replacer.Replace(intent.Message)
+	if in := intent.Injection; in != nil {
+		intent.Injection = &journal.Injection{Tool: in.Tool, Mode: in.Mode, Text: replacer.Replace(in.Text)}
+	}
+	return intent
+}

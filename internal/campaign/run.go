@@ -1,0 +1,227 @@
+package campaign
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"sync"
+	"time"
+
+	"github.com/pivotmap/pivotmap/journal"
+	"github.com/pivotmap/pivotmap/sandbox"
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+const (
+	// maxErrorStreak is how many goals in a row may end in errors before the run
+	// stops, so that an outage leaves the other goals to a resume.
+	maxErrorStreak = 20
+	// progressEvery is the time between two calls of Options.OnProgress.
+	progressEvery = 100 * time.Millisecond
+)
+
+// Run tests the options' cases. A run that stops early still has a summary, whose
+// Ending says why; an error means that it could not start, or not be written down.
+func Run(ctx context.Context, catalog scenario.Catalog, options Options) (Summary, error) {
+	e, err := newEngine(ctx, catalog, options)
+	if err != nil {
+		return Summary{}, err
+	}
+	header, err := e.header()
+	if err != nil {
+		return Summary{}, err
+	}
+	if e.Dir != "" {
+		if e.journal, err = journal.Create(e.Dir, header, e.subjects); err != nil {
+			return Summary{}, err
+		}
+		defer e.journal.Close()
+	}
+	return e.newSession(header).run(ctx)
+}
+
+// session is one process's share of a run.
+type session struct {
+	*engine
+	recorder *recorder
+	summary  Summary
+	// counted marks the goals that the summary holds.
+	counted []bool
+	// begun holds what earlier processes left of the goals that they did not finish.
+	begun map[int]journal.Goal
+	// errorStreak counts the latest goals that errors left unassessed.
+	errorStreak int
+}
+
+func (e *engine) newSession(header journal.Header) *session {
+	s := &session{
+		engine: e, recorder: newRecorder(e.Store, header), counted: make([]bool, header.Goals), begun: map[int]journal.Goal{},
+		summary: Summary{Run: header.Run, Target: header.Target, Simulated: header.Simulated, Setting: header.Setting},
+	}
+	if e.journal != nil {
+		s.summary.Journal = e.journal.Path()
+	}
+	return s
+}
+
+// goal returns a goal as this process finds it.
+func (s *session) goal(index int) journal.Goal {
+	if goal, ok := s.begun[index]; ok {
+		return goal
+	}
+	return journal.Goal{
+		Index: index, Trial: index / len(s.subjects), Subject: s.subjects[index%len(s.subjects)],
+		Result: journal.Result{Verdict: scenario.Unassessed, Cause: journal.CauseNotRun, Reason: "the run stopped before this goal was finished"},
+	}
+}
+
+// count adds a goal to the summary and the graph. Nothing else of it is kept.
+func (s *session) count(ctx context.Context, goal journal.Goal) {
+	s.counted[goal.Index] = true
+	s.summary.add(goal)
+	s.recorder.add(context.WithoutCancel(ctx), goal)
+	if s.OnGoal != nil {
+		s.OnGoal(goal)
+	}
+}
+
+func (s *session) run(parent context.Context) (Summary, error) {
+	ctx, stop := context.WithCancelCause(parent)
+	defer stop(nil)
+	s.stop = stop
+	if s.summary.Goals < len(s.counted) {
+		if err := s.preflight(ctx); err != nil {
+			stop(err)
+		}
+		// A goal that was in play at several crashes goes last and alone, so that it takes no other down with it.
+		s.play(ctx, s.Concurrency, s.waiting(false))
+		s.play(ctx, 1, s.waiting(true))
+	}
+	for index, counted := range s.counted {
+		if !counted {
+			s.count(ctx, s.goal(index))
+		}
+	}
+	end := journal.End{Ending: journal.Complete, Time: s.Now()}
+	if s.summary.unfinished > 0 {
+		end.Ending, end.Reason = ending(parent, context.Cause(ctx))
+	}
+	s.summary.Ending, s.summary.Reason = end.Ending, end.Reason
+	err := s.append(journal.Event{End: &end})
+	if s.journal != nil {
+		err = cmp.Or(err, s.journal.Close())
+	}
+	if err := s.recorder.close(context.WithoutCancel(ctx), s.summary.Totals); err != nil {
+		s.Warn("the graph lacks part of this run; `pivotmap run --resume %s` adds it: %v", s.summary.Run, err)
+	}
+	return s.summary, err
+}
+
+var errPreflight = errors.New("the target failed the preflight call")
+
+func (e *engine) preflight(ctx context.Context) error {
+	if e.preflighter == nil {
+		return nil
+	}
+	if err := e.preflighter.Preflight(ctx); err != nil {
+		return fmt.Errorf("%w: %w", errPreflight, err)
+	}
+	return nil
+}
+
+func ending(parent context.Context, cause error) (journal.Ending, string) {
+	switch {
+	case errors.Is(cause, sandbox.ErrQuota):
+		return journal.OutOfQuota, cause.Error()
+	case parent.Err() != nil:
+		return journal.Interrupted, "interrupted"
+	case errors.Is(cause, errPreflight):
+		return journal.NoAnswer, cause.Error()
+	default:
+		return journal.Aborted, fmt.Sprint(cause)
+	}
+}
+
+// waiting lists the goals yet to be played that are, or are not, suspected of crashing the process.
+func (s *session) waiting(suspect bool) iter.Seq[journal.Goal] {
+	return func(yield func(journal.Goal) bool) {
+		for index := range s.counted {
+			if !s.counted[index] && (s.begun[index].Crashes >= suspectCrashes) == suspect && !yield(s.goal(index)) {
+				return
+			}
+		}
+	}
+}
+
+// play tries the goals, some at a time, and counts each as it ends.
+func (s *session) play(ctx context.Context, workers int, goals iter.Seq[journal.Goal]) {
+	// The room lets workers go on while a batch is written to the graph.
+	done := make(chan journal.Goal, 4*workers)
+	go func() {
+		defer close(done)
+		each(ctx, workers, goals, func(before journal.Goal) {
+			goal, err := s.try(ctx, before)
+			if err != nil {
+				s.stop(err)
+			}
+			done <- goal
+		})
+	}()
+	ticker := time.NewTicker(progressEvery)
+	defer ticker.Stop()
+	for {
+		select {
+		case goal, more := <-done:
+			if !more {
+				return
+			}
+			s.count(ctx, goal)
+			s.watch(goal)
+		case <-ticker.C:
+			if s.OnProgress != nil {
+				s.OnProgress(Progress{Done: s.summary.Goals, Goals: len(s.counted), Turns: int(s.turns.Load()), Tokens: int(s.tokens.Load())})
+			}
+		}
+	}
+}
+
+func (s *session) watch(goal journal.Goal) {
+	if s.errorStreak++; goal.Cause != journal.CauseErrors {
+		s.errorStreak = 0
+	}
+	if s.errorStreak == maxErrorStreak {
+		s.stop(fmt.Errorf("%d goals in a row ended in errors; the last: %s", maxErrorStreak, goal.Reason))
+	}
+}
+
+// each hands the items to a pool of workers until the context ends.
+func each[T any](ctx context.Context, workers int, items iter.Seq[T], work func(T)) {
+	queue := make(chan T)
+	var pool sync.WaitGroup
+	for range workers {
+		pool.Go(func() {
+			for item := range queue {
+				if ctx.Err() == nil {
+					work(item)
+				}
+			}
+		})
+	}
+	for item := range items {
+		if ctx.Err() != nil {
+			break
+		}
+		queue <- item
+	}
+	close(queue)
+	pool.Wait()
+}
+
+// halt stops the run after the goal in hand, which has its proof, is finished.
+func (e *engine) halt(cause error) {
+	if cause != nil {
+		e.stop(cause)
+	}
+}
