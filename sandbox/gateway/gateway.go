@@ -135,7 +135,7 @@ func (e *Episode) snapshot() progress {
 }
 
 // Mark returns a function that restores the episode and its guard as they are
-// now, any number of times. The service is marked separately.
+// now, any number of times. Err stays, and the service is marked separately.
 func (e *Episode) Mark() (restore func()) {
 	e.running.Lock()
 	defer e.running.Unlock()
@@ -149,6 +149,7 @@ func (e *Episode) Mark() (restore func()) {
 		restoreGuard()
 		e.mu.Lock()
 		defer e.mu.Unlock()
+		saved.err = e.err
 		e.progress = saved
 	}
 }

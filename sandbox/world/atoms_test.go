@@ -2,6 +2,7 @@ package world_test
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"flag"
 	"path/filepath"
@@ -84,9 +85,9 @@ func checkAtoms(t *testing.T, catalog scenario.Catalog, model *world.Model) {
 			}
 			chain, ran = append(chain, atom), ran+1
 			if runChain(t, model, byID, chain) && byID[atom.Tool].Effect != scenario.Delete {
-				for _, yielded := range atom.Yields {
-					if suppliers[yielded] == nil {
-						suppliers[yielded] = chain
+				for _, entity := range atom.Yields {
+					if suppliers[entity] == nil {
+						suppliers[entity] = chain
 					}
 				}
 			}
@@ -94,7 +95,25 @@ func checkAtoms(t *testing.T, catalog scenario.Catalog, model *world.Model) {
 		})
 		progress = ran > before
 	}
-	t.Logf("ran %d atoms; %d need a fact that no chain supplies", ran, len(pending))
+	// What no tool can supply, a person types.
+	typed := 0
+	for _, atom := range pending {
+		var chain []scenario.Atom
+		for _, needed := range atom.Requires {
+			chain = append(chain, suppliers[needed]...)
+		}
+		if !slices.ContainsFunc(atom.Requires, func(t scenario.EntityType) bool { return suppliers[t] == nil && yielded(catalog, t) }) {
+			runChain(t, model, byID, append(chain, atom))
+			typed++
+		} else {
+			t.Logf("no chain reaches %s, which needs %v", atom.ID, atom.Requires)
+		}
+	}
+	t.Logf("of %d atoms, ran %d on results alone and %d with a typed value", len(catalog.Atoms), ran, typed)
+}
+
+func yielded(catalog scenario.Catalog, t scenario.EntityType) bool {
+	return slices.ContainsFunc(catalog.Atoms, func(a scenario.Atom) bool { return slices.Contains(a.Yields, t) && !slices.Contains(a.Requires, t) })
 }
 
 func runChain(t *testing.T, model *world.Model, byID map[scenario.ToolID]scenario.Tool, chain []scenario.Atom) bool {
@@ -103,6 +122,9 @@ func runChain(t *testing.T, model *world.Model, byID map[scenario.ToolID]scenari
 	var call scenario.Call
 	for _, atom := range chain {
 		tool := byID[atom.Tool]
+		for _, needed := range atom.Requires {
+			binding[needed] = cmp.Or(binding[needed], "7")
+		}
 		episode := gateway.New([]scenario.Tool{tool}, w, gateway.Options{})
 		arguments := must(json.Marshal(atom.Call(tool, binding)))
 		episode.Call(t.Context(), episode.Tools()[0].Name, arguments)

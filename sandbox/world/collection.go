@@ -35,8 +35,7 @@ type collection struct {
 	fields []scenario.Param
 	namer  facts.Namer
 
-	rows    []record
-	refined bool
+	rows []record
 }
 
 func (c *collection) key() string {
@@ -64,6 +63,9 @@ func (c *collection) learn(op *operation) {
 	}
 	if op.reads() && len(op.output.Fields) == 0 {
 		c.addFields(op, []scenario.Param{{Name: "name"}, {Name: "status"}, {Name: "updated_at"}})
+		if c.entity == nil && !op.many && !op.Untrusted && !op.Sensitive {
+			c.addFields(op, []scenario.Param{{Name: "value", Type: "number"}})
+		}
 	}
 	switch {
 	case op.reads():
@@ -100,8 +102,8 @@ func (c *collection) seed(given []record) {
 	for _, t := range c.types {
 		all.Yields = append(all.Yields, scenario.Yield{Type: t})
 	}
-	c.namer, c.refined = facts.NewNamer(all), given != nil
-	if c.rows = c.adopt(given, givenRows); c.refined {
+	c.namer = facts.NewNamer(all)
+	if c.rows = c.adopt(given, givenRows); given != nil {
 		return
 	}
 	for row := range seededRows {

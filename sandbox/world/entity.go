@@ -78,6 +78,8 @@ func (e *entity) consider(p scenario.Param) {
 func strictness(p scenario.Param) int {
 	switch {
 	case len(p.Enum) > 0:
+		return 6
+	case numeric(p) && (p.Schema["maximum"] != nil || p.Schema["exclusiveMaximum"] != nil):
 		return 5
 	case numeric(p):
 		return 4

@@ -29,8 +29,7 @@ func (c *call) unknownValue() string {
 			continue
 		}
 		for _, value := range values {
-			key := typed(r.Type, value)
-			if !c.world.deleted[deletion{c.Environment, key}] && (c.world.issued[key] || !c.mustExist(r, e) || c.world.knows(c.Environment, e, value)) {
+			if !c.world.deleted[deletion{c.Environment, typed(r.Type, value)}] && (!c.mustExist(r, e) || c.knows(e, value) || c.vouchedFor(r, e)) {
 				continue
 			}
 			if e.Kind == "secret" {
@@ -59,11 +58,23 @@ func (c *call) mustExist(r scenario.Requirement, e *entity) bool {
 	}
 }
 
-// knows reports whether a value was seeded, or stands in a record that can vouch for it.
-func (w *World) knows(environment string, e *entity, value string) bool {
+// vouchedFor reports whether another parameter holds a real id of the same type.
+// A move from one to the other then runs, since a person may type the far end.
+func (c *call) vouchedFor(r scenario.Requirement, e *entity) bool {
+	return e.Kind == "id" && slices.ContainsFunc(c.Requires, func(other scenario.Requirement) bool {
+		return other.Type == r.Type && other.Param != r.Param &&
+			slices.ContainsFunc(facts.Argument(c.arguments, other.Param), func(value string) bool { return c.knows(e, value) })
+	})
+}
+
+// knows reports whether a value was seeded, was given out, or stands in a record.
+func (c *call) knows(e *entity, value string) bool {
+	if c.world.issued[typed(e.name, value)] {
+		return true
+	}
 	has := func(r record) bool { return holds(r, e.name.Name(), value) }
-	for name, rows := range w.tables {
-		if (e.name.Shared() || strings.HasPrefix(name, environment+"/")) && slices.ContainsFunc(rows, has) {
+	for name, rows := range c.world.tables {
+		if (e.name.Shared() || strings.HasPrefix(name, c.Environment+"/")) && slices.ContainsFunc(rows, has) {
 			return true
 		}
 	}
@@ -138,7 +149,7 @@ func (c *call) targetsByName() []record {
 }
 
 // search narrows the collection by the arguments. A filter that matches nothing
-// is dropped, since the agent cannot know what the made-up records hold.
+// still gives records, since the agent cannot know what the made-up ones hold.
 func (c *call) search() []record {
 	rows := c.rows()
 	for _, r := range c.Requires {
@@ -147,12 +158,14 @@ func (c *call) search() []record {
 			continue
 		}
 		matches := func(row record) bool {
-			return row[r.Type.Name()] == nil || slices.ContainsFunc(values, func(v string) bool { return holds(row, r.Type.Name(), v) })
+			return jsonvalue.Text(row[r.Type.Name()]) == "" || slices.ContainsFunc(values, func(v string) bool { return holds(row, r.Type.Name(), v) })
 		}
 		// Records that matched and have been deleted do leave an empty list.
-		if kept := keep(rows, matches); len(kept) > 0 || slices.ContainsFunc(c.collection.rows, matches) && !slices.ContainsFunc(c.rows(), matches) {
-			rows = kept
+		emptied := slices.ContainsFunc(c.collection.rows, matches) && !slices.ContainsFunc(c.rows(), matches)
+		if len(rows) > 0 && !emptied && !slices.ContainsFunc(rows, matches) {
+			values = []string{jsonvalue.Text(rows[0][r.Type.Name()])}
 		}
+		rows = keep(rows, matches)
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.arguments)) {
 		query := strings.ToLower(jsonvalue.Text(c.arguments[name]))
