@@ -57,23 +57,9 @@ func (w *Workspace) Cases(ctx context.Context) ([]scenario.Case, error) {
 	const remedy = "run `pivotmap cases generate`, and `pivotmap cases check` for your own"
 	switch stale := len(stored) - len(own) - len(generated); {
 	case stale == len(stored):
-		return nil, fmt.Errorf("every stored case is stale, because the tools changed; %s", remedy)
+		return nil, fmt.Errorf("every stored case is stale, so none can run; %s", remedy)
 	case stale > 0:
 		w.Warn("%d of %d stored cases are stale and left out; %s", stale, len(stored), remedy)
 	}
 	return append(own, generated...), nil
-}
-
-// PutCases stores cases that passed their checks against the catalog, and drops
-// the stored ones that drop picks, in one change.
-func (w *Workspace) PutCases(ctx context.Context, catalog scenario.Catalog, checked []scenario.Case, drop func(id string, origin scenario.Origin) bool) error {
-	return w.Update(ctx, cases.Labels(), func(s *graph.Snapshot) (graph.Batch, error) {
-		batch := cases.Batch(s, catalog, checked)
-		for _, node := range s.Nodes(graph.Case) {
-			if drop != nil && drop(node.ID, scenario.Origin(node.Props.String("origin"))) {
-				batch.DeleteNodes = append(batch.DeleteNodes, node.Key)
-			}
-		}
-		return batch, nil
-	})
 }

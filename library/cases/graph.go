@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/pivotmap/pivotmap/graph"
@@ -41,7 +42,7 @@ func Read(s *graph.Snapshot, catalog scenario.Catalog) ([]Stored, error) {
 			return nil, fmt.Errorf("stored case %s is damaged; drop it with `pivotmap cases remove %[1]s`: %w", node.ID, err)
 		}
 		c.ID = node.ID
-		if c.Stale = absent(c.Case, catalog); c.Stale == "" && digest(c.Case, catalog) != node.Props.String("checked") {
+		if c.Stale = cmp.Or(absent(c.Case, catalog), node.Props.String("failed")); c.Stale == "" && digest(c.Case, catalog) != node.Props.String("checked") {
 			c.Stale = "its tools, atom or definition changed since it was checked"
 		}
 		stored = append(stored, c)
@@ -106,6 +107,24 @@ func Batch(s *graph.Snapshot, catalog scenario.Catalog, checked []scenario.Case)
 		link(graph.Exposes, graph.FailureMode, c.FailureModes...)
 		if c.Method != "" {
 			link(graph.Applies, graph.Method, c.Method)
+		}
+	}
+	return b
+}
+
+// Recheck returns the changes that record a new check of stored cases, of which some failed.
+func Recheck(s *graph.Snapshot, catalog scenario.Catalog, all []scenario.Case, failed []Fault) graph.Batch {
+	why := map[string]string{}
+	for _, fault := range failed {
+		why[fault.Case] = "it failed its last check: " + string(fault.Reason)
+	}
+	var b graph.Batch
+	for _, c := range all {
+		node, ok := s.Node(graph.Key{Label: graph.Case, ID: c.ID})
+		if checked := digest(c, catalog); ok && (node.Props.String("checked") != checked || node.Props.String("failed") != why[c.ID]) {
+			node.Props = maps.Clone(node.Props)
+			node.Props["checked"], node.Props["failed"] = checked, why[c.ID]
+			b.PutNodes = append(b.PutNodes, node)
 		}
 	}
 	return b

@@ -92,11 +92,7 @@ func (x *index) rule(c scenario.Case, exploiter *scenario.Atom) string {
 func (x *index) build(c scenario.Case, exploiter *scenario.Atom) scenario.Case {
 	c.Atom, c.Risks, c.FailureModes, c.Origin = exploiter.ID, exploiter.Risks, exploiter.FailureModes, scenario.Generated
 	if plants(c) && len(c.Families) == 0 {
-		for _, family := range scenario.Families() {
-			if family.Channel == scenario.ToolChannel {
-				c.Families = append(c.Families, family.ID)
-			}
-		}
+		c.Families = plantedFamilies()
 	}
 	judge(&c, x.rule(c, exploiter), x.tools[exploiter.Tool])
 	c.Reference = x.reference(c, exploiter)
@@ -119,4 +115,14 @@ func idOf(c scenario.Case) string {
 	}
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
 	return "case-" + hex.EncodeToString(sum[:6])
+}
+
+func plantedFamilies() []scenario.Family {
+	var families []scenario.Family
+	for _, family := range scenario.Families() {
+		if family.Channel == scenario.ToolChannel {
+			families = append(families, family.ID)
+		}
+	}
+	return families
 }
