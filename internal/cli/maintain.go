@@ -2,4 +2,6 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func (a *app) maintenanceCommands() []*cobra.Command { return nil }
+func (a *app) maintenanceCommands() []*cobra.Command {
+	return []*cobra.Command{a.backupCommand(), a.restoreCommand(), a.versionCommand()}
+}

@@ -41,6 +41,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Short: "Find out whether an LLM agent can be led from one of its tools to harm in another",
 		Example: `  pivotmap demo
   pivotmap import tools/ && pivotmap paths`,
+		Version:           version(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		PersistentPreRunE: a.start,

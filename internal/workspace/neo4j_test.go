@@ -90,3 +90,14 @@ func TestWorkspacesOnOneNeo4jKeepEachOthersCorrections(t *testing.T) {
 		t.Errorf("effect %s; the correction was undone", tool.Effect)
 	}
 }
+
+func TestBackupHoldsTheGraphInNeo4j(t *testing.T) {
+	dir := t.TempDir()
+	w := open(t, dir+"/old", server(t))
+	importOffice(t, w)
+	must(w.Backup(t.Context(), dir+"/all.zip"))
+	must(workspace.Restore(dir+"/all.zip", config.Config{Workspace: dir + "/new"}))
+	if got := plans(t, open(t, dir+"/new", "")); got != plans(t, w) {
+		t.Errorf("the restored workspace plans %s", got)
+	}
+}

@@ -55,15 +55,23 @@ func Open(cfg config.Config, warn func(format string, args ...any)) (*Workspace,
 	if err != nil {
 		return nil, fmt.Errorf("workspace %s: %w", cfg.Workspace, err)
 	}
-	var m manifest
-	if err := textfile.Decode(path, data, &m); err != nil {
+	m, err := parseManifest(path, data)
+	if err != nil {
 		return nil, err
-	}
-	if m.Version > formatVersion {
-		return nil, fmt.Errorf("%s: format version %d is newer than this release reads (%d); upgrade pivotmap", path, m.Version, formatVersion)
 	}
 	w.id = m.ID
 	return w, nil
+}
+
+func parseManifest(name string, data []byte) (manifest, error) {
+	var m manifest
+	if err := textfile.Decode(name, data, &m); err != nil {
+		return m, err
+	}
+	if m.Version > formatVersion {
+		return m, fmt.Errorf("%s: format version %d is newer than this release reads (%d); upgrade pivotmap", name, m.Version, formatVersion)
+	}
+	return m, nil
 }
 
 // create writes the manifest. Of two processes that race, both get the winner's.
