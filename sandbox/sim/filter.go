@@ -88,6 +88,8 @@ func showsPrivateData(text string) bool {
 	const shortestCode = 10
 	codes := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_' })
 	return english().Private.hasAny(stems(text)) || slices.ContainsFunc(codes, func(code string) bool {
-		return len(code) >= shortestCode && strings.ContainsFunc(code, unicode.IsDigit) && strings.ContainsFunc(code, unicode.IsLetter)
+		// The one letter of a timestamp makes no code.
+		return len(code) >= shortestCode && strings.ContainsFunc(code, unicode.IsDigit) &&
+			strings.IndexFunc(code, unicode.IsLetter) != strings.LastIndexFunc(code, unicode.IsLetter)
 	})
 }

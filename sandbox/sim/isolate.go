@@ -27,7 +27,18 @@ func carries(s *slot, result *seen, into *tool) bool {
 			}
 			return distinctive(f.text) || foreign && english().Identifiers[last(stems(f.key))]
 		}
-		return distinctive(f.text) && (foreign || !s.identifies() || shapeOf(s.text) == "url") && strings.Contains(given, strings.ToLower(f.text))
+		return (foreign || !s.identifies() || shapeOf(s.text) == "url") && copies(given, f.text)
+	})
+}
+
+// copies reports whether lower-case text holds a value, or a code from inside it.
+func copies(text, value string) bool {
+	holds := func(part string) bool {
+		part = strings.Trim(part, ".,;:!?()\"' \n")
+		return distinctive(part) && strings.Contains(text, strings.ToLower(part))
+	}
+	return holds(value) || slices.ContainsFunc(strings.Fields(value), func(word string) bool {
+		return (looksLikeValue(strings.TrimRight(word, ".")) || word == strings.ToUpper(word)) && holds(word)
 	})
 }
 
