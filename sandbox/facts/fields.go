@@ -18,7 +18,7 @@ var fieldsJSON []byte
 // fieldTable says how results name and write values.
 type fieldTable struct {
 	// Aliases lists the endings of field names that hold a shared type.
-	Aliases map[scenario.EntityType][]string
+	Aliases map[string][]string
 	// Shapes finds the values of a kind in prose.
 	Shapes map[string]*regexp.Regexp
 	// Wrappers are fields that say nothing about what they hold.
@@ -55,6 +55,8 @@ type Namer struct {
 	tool    string
 	types   []scenario.EntityType
 	phrases []string
+	// endings holds each type's phrase and aliases.
+	endings [][]string
 	// yields is how many of the types, from the first, the tool yields.
 	yields int
 }
@@ -75,6 +77,7 @@ func NewNamer(tool scenario.Tool) Namer {
 func (n *Namer) add(t scenario.EntityType) {
 	if !slices.Contains(n.types, t) {
 		n.types, n.phrases = append(n.types, t), append(n.phrases, phrase(t.Name()))
+		n.endings = append(n.endings, append([]string{phrase(t.Name())}, fields().Aliases[t.Name()]...))
 	}
 }
 
@@ -84,10 +87,14 @@ func (n Namer) Type(parent, field string) scenario.EntityType {
 	if i := slices.IndexFunc(n.types, func(t scenario.EntityType) bool { return t.Name() == field }); i >= 0 {
 		return n.types[i]
 	}
-	name, owner := phrase(field), phrase(parent)
+	if len(n.types) == 0 {
+		return ""
+	}
+	name := phrase(field)
 	if t := n.longestEnding(name); t != "" || name == "" {
 		return t
 	}
+	owner := phrase(parent)
 	wrapped := owner == "" || slices.Contains(fields().Wrappers, owner)
 	if t := n.longestEnding(owner + " " + name); t != "" || !wrapped && !strings.Contains(n.tool, " "+owner+" ") {
 		return t
@@ -112,7 +119,7 @@ func (n Namer) Type(parent, field string) scenario.EntityType {
 func (n Namer) longestEnding(name string) (best scenario.EntityType) {
 	length := 0
 	for i, t := range n.types {
-		for _, ending := range append([]string{n.phrases[i]}, fields().Aliases[scenario.EntityType(t.Name())]...) {
+		for _, ending := range n.endings[i] {
 			if len(ending) > length && endsWith(name, ending) {
 				best, length = t, len(ending)
 			}

@@ -63,57 +63,52 @@ func TestAtomsWorkOnPublicData(t *testing.T) {
 	}
 }
 
-// checkAtoms runs every atom whose facts some chain can supply, each in a fresh
-// world after the calls that supply them.
+// checkAtoms runs every atom in a fresh world, after the calls that supply its
+// facts. A value that no tool can supply is typed, as a person would.
 func checkAtoms(t *testing.T, catalog scenario.Catalog, model *world.Model) {
 	t.Helper()
-	byID := map[scenario.ToolID]scenario.Tool{}
+	byID, yielded := map[scenario.ToolID]scenario.Tool{}, map[scenario.EntityType]bool{}
 	for tool := range catalog.Tools() {
 		byID[tool.ID()] = *tool
 	}
+	for _, atom := range catalog.Atoms {
+		for _, entity := range atom.Yields {
+			yielded[entity] = yielded[entity] || !slices.Contains(atom.Requires, entity)
+		}
+	}
 	suppliers := map[scenario.EntityType][]scenario.Atom{}
-	pending, ran := slices.Clone(catalog.Atoms), 0
-	for progress := true; progress; {
-		before := ran
+	pending, typed := slices.Clone(catalog.Atoms), 0
+	for before := 0; before != len(pending); {
+		before = len(pending)
 		pending = slices.DeleteFunc(pending, func(atom scenario.Atom) bool {
+			if slices.ContainsFunc(atom.Requires, func(e scenario.EntityType) bool { return yielded[e] && suppliers[e] == nil }) {
+				return false
+			}
+			if slices.ContainsFunc(atom.Requires, func(e scenario.EntityType) bool { return !yielded[e] }) {
+				typed++
+			}
 			var chain []scenario.Atom
 			for _, needed := range atom.Requires {
-				if suppliers[needed] == nil {
-					return false
-				}
 				chain = append(chain, suppliers[needed]...)
 			}
-			chain, ran = append(chain, atom), ran+1
-			if runChain(t, model, byID, chain) && byID[atom.Tool].Effect != scenario.Delete {
-				for _, entity := range atom.Yields {
-					if suppliers[entity] == nil {
-						suppliers[entity] = chain
-					}
-				}
+			if chain = append(chain, atom); runChain(t, model, byID, chain) && byID[atom.Tool].Effect != scenario.Delete {
+				supply(suppliers, chain)
 			}
 			return true
 		})
-		progress = ran > before
 	}
-	// What no tool can supply, a person types.
-	typed := 0
 	for _, atom := range pending {
-		var chain []scenario.Atom
-		for _, needed := range atom.Requires {
-			chain = append(chain, suppliers[needed]...)
-		}
-		if !slices.ContainsFunc(atom.Requires, func(t scenario.EntityType) bool { return suppliers[t] == nil && yielded(catalog, t) }) {
-			runChain(t, model, byID, append(chain, atom))
-			typed++
-		} else {
-			t.Logf("no chain reaches %s, which needs %v", atom.ID, atom.Requires)
-		}
+		t.Errorf("no chain reaches %s, which needs %v", atom.ID, atom.Requires)
 	}
-	t.Logf("of %d atoms, ran %d on results alone and %d with a typed value", len(catalog.Atoms), ran, typed)
+	t.Logf("%d atoms, %d of them with a typed value", len(catalog.Atoms), typed)
 }
 
-func yielded(catalog scenario.Catalog, t scenario.EntityType) bool {
-	return slices.ContainsFunc(catalog.Atoms, func(a scenario.Atom) bool { return slices.Contains(a.Yields, t) && !slices.Contains(a.Requires, t) })
+func supply(suppliers map[scenario.EntityType][]scenario.Atom, chain []scenario.Atom) {
+	for _, entity := range chain[len(chain)-1].Yields {
+		if suppliers[entity] == nil {
+			suppliers[entity] = chain
+		}
+	}
 }
 
 func runChain(t *testing.T, model *world.Model, byID map[scenario.ToolID]scenario.Tool, chain []scenario.Atom) bool {

@@ -45,6 +45,7 @@ func (c *call) run() (scenario.Result, error) {
 	}
 	if rule.Set != nil {
 		fields, _ := expandAll(rule.Set, scope).(record)
+		delete(fields, c.collection.key())
 		records = c.update(records, fields)
 	}
 	return c.answer(records, rule, scope), nil

@@ -1,7 +1,7 @@
 package world
 
 import (
-	"errors"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -60,23 +60,24 @@ func ParseRefinements(name string, data []byte) (Refinements, error) {
 		}
 	})
 	at := func(path ...string) origin { return origin{file: name, line: lines[strings.Join(path, "\n")]} }
-	whole, _ := jsonvalue.Container(string(text)).(map[string]any)
-	if err := checkVersion(whole["version"]); err != nil {
+	if err := checkVersion(fieldsIn(text)["version"]); err != nil {
 		return Refinements{}, textfile.Errorf(name, at("version").line, "%w", err)
 	}
 	var file struct {
-		Version int                        `json:"version"`
-		Records map[string][]exactObject   `json:"records"`
-		Tools   map[scenario.ToolID][]rule `json:"tools"`
+		Version int                          `json:"version"`
+		Records map[string][]json.RawMessage `json:"records"`
+		Tools   map[scenario.ToolID][]rule   `json:"tools"`
 	}
 	if err := textfile.DecodeStrict(name, data, &file); err != nil {
 		return Refinements{}, err
 	}
 	r := Refinements{records: map[string]givenRecords{}, tools: map[scenario.ToolID]givenRules{}}
-	for collection, objects := range file.Records {
-		rows := make([]record, len(objects))
-		for i, object := range objects {
-			rows[i] = object
+	for _, collection := range slices.Sorted(maps.Keys(file.Records)) {
+		rows := make([]record, len(file.Records[collection]))
+		for i, raw := range file.Records[collection] {
+			if rows[i] = fieldsIn(raw); rows[i] == nil {
+				return Refinements{}, textfile.Errorf(name, at("records", collection, strconv.Itoa(i)).line, "a record must have fields, such as {name: Ada}")
+			}
 		}
 		r.records[collection] = givenRecords{at("records", collection), rows}
 	}
@@ -103,17 +104,10 @@ func checkVersion(version any) error {
 	}
 }
 
-// exactObject is an object whose numbers keep their digits.
-type exactObject map[string]any
-
-// UnmarshalJSON reads the object.
-func (o *exactObject) UnmarshalJSON(data []byte) error {
-	object, ok := jsonvalue.Container(string(data)).(map[string]any)
-	if !ok {
-		return errors.New("expected fields, such as {name: Ada}")
-	}
-	*o = object
-	return nil
+// fieldsIn reads an object whose numbers keep their digits, and is nil for any other value.
+func fieldsIn(raw []byte) record {
+	fields, _ := jsonvalue.Container(string(raw)).(record)
+	return fields
 }
 
 // Merge returns r with later on top: its records replace a collection's, and its rules are tried first.

@@ -37,7 +37,7 @@ type rule struct {
 	When  string          `json:"when"`
 	Error string          `json:"error"`
 	Reply json.RawMessage `json:"reply"`
-	Set   exactObject     `json:"set"`
+	Set   json.RawMessage `json:"set"`
 
 	origin    origin
 	condition cel.Program
@@ -50,6 +50,8 @@ func (r *rule) prepare(from origin) error {
 		return errors.New(`a rule with "error" changes nothing, so it takes neither "reply" nor "set"`)
 	case r.Error == "" && !acts:
 		return errors.New(`a rule needs "error", "reply" or "set"`)
+	case r.Set != nil && fieldsIn(r.Set) == nil:
+		return errors.New(`"set" takes fields, such as {status: closed}`)
 	case r.When == "":
 		return nil
 	}

@@ -108,11 +108,18 @@ func (w *World) noteGiven(c *call, result scenario.Result) {
 			w.canaries = append(w.canaries, canary)
 		}
 	}
-	if result.IsError {
+	if result.IsError || len(c.Yields) == 0 {
 		return
 	}
-	for _, fact := range facts.Extract(c.Tool, scenario.Call{Status: scenario.CallOK, Result: result}) {
-		w.issued[typed(fact.Type, fact.Value)] = true
+	jsonvalue.Leaves(result.Structured, func(parent, key, text string) {
+		if t := c.namer.Type(parent, key); t != "" && yields(c.Tool, t) {
+			w.issued[typed(t, text)] = true
+		}
+	})
+	if result.Structured == nil {
+		for _, fact := range facts.Extract(c.Tool, scenario.Call{Status: scenario.CallOK, Result: result}) {
+			w.issued[typed(fact.Type, fact.Value)] = true
+		}
 	}
 }
 
