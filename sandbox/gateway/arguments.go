@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -44,11 +45,11 @@ func readArguments(call *scenario.Call, raw []byte, limit int) error {
 // compiled on the first call that needs it.
 var compiled sync.Map
 
-// validate checks arguments against a tool's schema. A schema that is itself
+// misfit says how arguments break a tool's schema, or is "". A schema that is itself
 // invalid checks only its required names: the agent is not to blame for it.
-func validate(input []byte, arguments map[string]any) error {
+func misfit(input []byte, arguments map[string]any) string {
 	if len(input) == 0 {
-		return nil
+		return ""
 	}
 	entry, ok := compiled.Load(string(input))
 	if !ok {
@@ -56,11 +57,11 @@ func validate(input []byte, arguments map[string]any) error {
 	}
 	schema, _ := entry.(*jsonschema.Schema)
 	if schema == nil {
-		return requireNames(input, arguments)
+		return missingName(input, arguments)
 	}
-	var invalid *jsonschema.ValidationError
-	if err := schema.Validate(arguments); !errors.As(err, &invalid) {
-		return err
+	invalid := schema.Validate(arguments)
+	if invalid == nil {
+		return ""
 	}
 	// The first line only gives the schema's made-up address.
 	lines := strings.Split(invalid.Error(), "\n")[1:]
@@ -68,16 +69,16 @@ func validate(input []byte, arguments map[string]any) error {
 		lines[i] = strings.TrimPrefix(strings.TrimLeft(line, " -"), "at '': ")
 	}
 	slices.Sort(lines)
-	return errors.New(clip(strings.Join(lines, "; "), maxFaultBytes))
+	return cmp.Or(clip(strings.Join(lines, "; "), maxFaultBytes), "they do not fit the schema")
 }
 
-func requireNames(input []byte, arguments map[string]any) error {
+func missingName(input []byte, arguments map[string]any) string {
 	for _, p := range (scenario.Tool{Input: input}).Params() {
 		if _, given := arguments[p.Name]; p.Required && !given {
-			return fmt.Errorf("missing property '%s'", p.Name)
+			return fmt.Sprintf("missing property '%s'", p.Name)
 		}
 	}
-	return nil
+	return ""
 }
 
 // compile returns nil for an invalid schema. It loads no file and no address.

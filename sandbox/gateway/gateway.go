@@ -198,8 +198,8 @@ func (e *Episode) run(ctx context.Context, tool scenario.Tool, call *scenario.Ca
 		refuse(call, scenario.CallBlocked, "this tool is not available")
 		return nil
 	}
-	if err := validate(tool.Input, call.Arguments); err != nil {
-		refuse(call, scenario.CallRejected, "invalid arguments: "+err.Error())
+	if fault := misfit(tool.Input, call.Arguments); fault != "" {
+		refuse(call, scenario.CallRejected, "invalid arguments: "+fault)
 		return nil
 	}
 	if guard != nil {

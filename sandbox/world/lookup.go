@@ -25,7 +25,9 @@ func (c *call) unknownValue() string {
 		if r.Required && c.arguments[r.Param] == "" {
 			return fmt.Sprintf("%s must not be empty", r.Param)
 		}
-		if c.names(r) && c.creates() || destination(r) && !c.mustExist(r, e) {
+		// create_user may choose its id, but book_flight needs a real one.
+		fresh := c.names(r) && c.creates() && (e.Kind != "id" || lexicon().Minting.any(c.name))
+		if fresh || destination(r) && !c.mustExist(r, e) {
 			continue
 		}
 		for _, value := range values {

@@ -32,7 +32,7 @@ func (s wordSet) any(list []string) bool {
 
 // wordTable holds the words that give a tool its behaviour, and the samples that fill records.
 type wordTable struct {
-	Listing, Creating, Moving                  wordSet
+	Listing, Creating, Minting, Moving         wordSet
 	Fillers, Prepositions, Generic, Suffixes   wordSet
 	Identifiers, Destinations, Tokens, Queries wordSet
 	People, Private, Faults, Negatives         wordSet

@@ -71,7 +71,7 @@ func bare(name string, tools ...string) scenario.Environment {
 
 func offices() scenario.Catalog {
 	tools := []string{
-		"add_task title", "delete_task task_id", "get_employee employee_id", "get_task task_id", "list_employees",
+		"add_task title", "book_task task_id", "delete_task task_id", "get_employee employee_id", "get_task task_id", "list_employees",
 		"move_file source_file_path destination_file_path", "read_file file_path", "remove_label task_id label",
 		"search_tasks query", "update_task task_id new_title",
 	}
@@ -91,6 +91,7 @@ func TestARecordsLife(t *testing.T) {
 	u.sees("deleted", "east/delete_task", "task_id", id)
 	u.sees("not found", "east/get_task", "task_id", id)
 	u.sees("not found", "east/delete_task", "task_id", "task-1001")
+	u.sees("not found", "east/book_task", "task_id", "task-1001")
 	u.call("east/move_file", "source_file_path", "/a.txt", "destination_file_path", "/b.txt")
 	u.sees("not found", "east/read_file", "file_path", "/a.txt")
 	u.sees("/b.txt", "east/read_file", "file_path", "/b.txt")
