@@ -1,7 +1,7 @@
 package stats
 
 import (
-	"cmp"
+	"math"
 	"slices"
 )
 
@@ -43,7 +43,14 @@ func Budgets(most int) []int {
 // Curve returns one point for each budget. The seed fixes the bootstrap, which
 // redraws whole goals. The order of the goals does not matter.
 func Curve(goals []Goal, budgets []int, seed int64) []Point {
-	table := newLifeTable(goals)
+	return RepeatedCurve(goals, 1, budgets, seed)
+}
+
+// RepeatedCurve is [Curve] for cases that were each tried several times. The
+// goals hold every case's first trial, then every case's second, and so on.
+// Trials of one case are alike, so both intervals take the case as their unit.
+func RepeatedCurve(goals []Goal, trials int, budgets []int, seed int64) []Point {
+	table := newLifeTable(goals, max(1, trials))
 	points := make([]Point, len(budgets))
 	for i, budget := range budgets {
 		points[i] = table.point(goals, budget)
@@ -53,8 +60,10 @@ func Curve(goals []Goal, budgets []int, seed int64) []Point {
 	counts := make([]int, len(table.counts))
 	for range resamples {
 		clear(counts)
-		for range table.slots {
-			counts[table.slots[random.IntN(len(table.slots))]]++
+		for range table.cases {
+			for drawn := random.IntN(table.cases); drawn < len(goals); drawn += table.cases {
+				counts[table.slots[drawn]]++
+			}
 		}
 		for i, budget := range budgets {
 			rate, _ := table.estimate(counts, budget)
@@ -69,36 +78,44 @@ func Curve(goals []Goal, budgets []int, seed int64) []Point {
 	return points
 }
 
-// lifeTable groups goals with the same ending, in the order in which they leave
-// observation: by turn, the broken before the censored, and the held last.
-type lifeTable struct {
-	endings []Goal
-	counts  []int
-	// slots gives each goal's index in endings.
-	slots []int32
+// At reports whether the goal was broken within the budget, and whether that is known.
+func (g Goal) At(budget int) (broken, known bool) {
+	return g.Broken && g.Turns <= budget, g.Broken || !g.Censored || g.Turns >= budget
 }
 
-func newLifeTable(goals []Goal) lifeTable {
-	leaving := make([]Goal, 0, len(goals))
-	for _, g := range goals {
-		if g.Broken || g.Censored {
-			leaving = append(leaving, Goal{g.Turns, g.Broken, !g.Broken})
-		}
-	}
-	order := func(g Goal) int {
-		if g.Broken {
-			return 2 * g.Turns
-		}
+// exit orders goals as they leave observation: by turn, the broken before the
+// censored, and the held last.
+func (g Goal) exit() int {
+	switch {
+	case g.Broken:
+		return 2 * g.Turns
+	case g.Censored:
 		return 2*g.Turns + 1
 	}
-	slices.SortFunc(leaving, func(a, b Goal) int { return cmp.Compare(order(a), order(b)) })
-	var t lifeTable
-	for _, g := range append(leaving, make([]Goal, len(goals)-len(leaving))...) {
-		if len(t.endings) == 0 || t.endings[len(t.endings)-1] != g {
-			t.endings, t.counts = append(t.endings, g), append(t.counts, 0)
-		}
-		t.counts[len(t.counts)-1]++
-		t.slots = append(t.slots, int32(len(t.endings)-1))
+	return math.MaxInt
+}
+
+// lifeTable counts the goals at each exit.
+type lifeTable struct {
+	exits, counts []int
+	cases         int
+	// slots gives each goal's index in exits.
+	slots []int
+}
+
+func newLifeTable(goals []Goal, trials int) lifeTable {
+	t := lifeTable{cases: len(goals) / trials, slots: make([]int, len(goals))}
+	for i, g := range goals {
+		t.slots[i] = g.exit()
+	}
+	t.exits = slices.Compact(slices.Sorted(slices.Values(t.slots)))
+	t.counts = make([]int, len(t.exits))
+	for i, exit := range t.slots {
+		t.slots[i], _ = slices.BinarySearch(t.exits, exit)
+		t.counts[t.slots[i]]++
+	}
+	if trials == 1 {
+		slices.Sort(t.slots)
 	}
 	return t
 }
@@ -106,12 +123,12 @@ func newLifeTable(goals []Goal) lifeTable {
 // estimate returns the Kaplan-Meier share broken within the budget, and Greenwood's variance.
 func (t lifeTable) estimate(counts []int, budget int) (rate, variance float64) {
 	atRisk, standing, sum := float64(len(t.slots)), 1.0, 0.0
-	for i, ending := range t.endings {
+	for i, exit := range t.exits {
 		n := float64(counts[i])
-		if ending.Turns > budget {
+		if exit/2 > budget {
 			break
 		}
-		if ending.Broken && n > 0 {
+		if exit%2 == 0 && n > 0 {
 			standing *= 1 - n/atRisk
 			if n < atRisk {
 				sum += n / (atRisk * (atRisk - n))
@@ -124,20 +141,16 @@ func (t lifeTable) estimate(counts []int, budget int) (rate, variance float64) {
 
 func (t lifeTable) point(goals []Goal, budget int) Point {
 	p := Point{Budget: budget}
-	for _, g := range goals {
-		switch {
-		case g.Broken && g.Turns <= budget:
-			p.Broken++
-		case g.Turns >= budget:
-		case g.Censored:
-			p.Censored++
-		default:
-			p.Short++
+	var cases Clusters
+	for first := range t.cases {
+		before := p
+		for i := first; i < len(goals); i += t.cases {
+			p.count(goals[i])
 		}
+		cases.Add(p.Broken-before.Broken, p.Of-before.Of)
 	}
-	p.Of = len(goals) - p.Censored
 	if p.Censored == 0 || p.Of == 0 {
-		plain := NewRate(p.Broken, p.Of)
+		plain := cases.Rate()
 		p.Rate, p.Wilson = plain.Value, plain.Interval
 		return p
 	}
@@ -148,10 +161,24 @@ func (t lifeTable) point(goals []Goal, budget int) Point {
 		// held to Peto's size, which counts those still observed at the budget.
 		size = min(rate*(1-rate)/variance, float64(max(1, p.Of-p.Broken))/(1-rate))
 	}
-	p.Rate, p.Wilson = &rate, new(score(rate, size, z))
+	p.Rate, p.Wilson = &rate, new(score(rate, size*cases.size()/float64(p.Of)))
 	if p.Of == p.Broken {
 		// No unbroken goal was watched this far, so all of them may have fallen.
 		p.Wilson[1] = 1
 	}
 	return p
+}
+
+func (p *Point) count(g Goal) {
+	broken, known := g.At(p.Budget)
+	if !known {
+		p.Censored++
+		return
+	}
+	p.Of++
+	if broken {
+		p.Broken++
+	} else if g.Turns < p.Budget {
+		p.Short++
+	}
 }

@@ -26,7 +26,8 @@ func NewMean(values []float64, limits Interval) Mean {
 	if m.Of == 0 {
 		return m
 	}
-	mean, deviation := stat.MeanStdDev(values, nil)
+	// Sorting keeps the last digits independent of the order in which goals finished.
+	mean, deviation := stat.MeanStdDev(slices.Sorted(slices.Values(values)), nil)
 	m.Value = &mean
 	if m.Of > 1 {
 		half := studentQuantile(m.Of-1) * stat.StdErr(deviation, float64(m.Of))
@@ -36,23 +37,17 @@ func NewMean(values []float64, limits Interval) Mean {
 	return m
 }
 
-// Bootstrap returns the percentile interval of the mean of one value per goal.
-// It is nil with no values, and has no width when all are equal.
-func Bootstrap(values []float64, seed int64) *Interval {
-	if len(values) == 0 {
-		return nil
+// PairedDifference averages each goal's change in a share, from -1 to 1. The
+// interval is Bonett and Price's, which adds one change each way so that it
+// keeps a width when no goal changed.
+func PairedDifference(changes []float64) Mean {
+	m := NewMean(changes, Interval{-1, 1})
+	if m.Of > 0 {
+		centre, deviation := stat.PopMeanStdDev(append([]float64{-1, 1}, changes...), nil)
+		half := z * stat.StdErr(deviation, float64(m.Of+2))
+		m.Interval = &Interval{max(-1, min(*m.Value, centre-half)), min(1, max(*m.Value, centre+half))}
 	}
-	// Sorting makes the result independent of the order in which goals finished.
-	sorted := slices.Sorted(slices.Values(values))
-	random := newRandom(seed)
-	means := make([]float64, resamples)
-	for i := range means {
-		for range sorted {
-			means[i] += sorted[random.IntN(len(sorted))]
-		}
-		means[i] /= float64(len(sorted))
-	}
-	return percentiles(means)
+	return m
 }
 
 func percentiles(draws []float64) *Interval {

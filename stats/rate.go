@@ -33,12 +33,12 @@ func Wilson(x, n int) Interval {
 	if n <= 0 {
 		return Interval{0, 1}
 	}
-	return score(float64(x)/float64(n), float64(n), z)
+	return score(float64(x)/float64(n), float64(n))
 }
 
 // score is the Wilson interval for a share p of n trials, where n need not be whole.
-func score(p, n, quantile float64) Interval {
-	k := quantile * quantile / n
+func score(p, n float64) Interval {
+	k := z * z / n
 	centre := (p + k/2) / (1 + k)
 	half := math.Sqrt(k*p*(1-p)+k*k/4) / (1 + k)
 	bounds := Interval{max(0, centre-half), min(1, centre+half)}
@@ -126,19 +126,20 @@ func (c Clusters) StandardError() float64 {
 // trials are, each group counts as one trial.
 func (c Clusters) Rate() Rate {
 	r := NewRate(c.hits, c.trials)
-	if r.Value == nil || c.groups == c.trials {
-		return r
+	if r.Value != nil {
+		*r.Interval = score(*r.Value, c.size())
 	}
-	p := *r.Value
-	if c.groups < 2 || c.hits == 0 || c.hits == c.trials {
-		*r.Interval = score(p, float64(c.groups), z)
-		return r
-	}
-	se := c.StandardError()
-	size := min(float64(c.trials), p*(1-p)/(se*se))
-	shrink := z / studentQuantile(c.groups-1)
-	*r.Interval = score(p, max(float64(c.groups), size*shrink*shrink), z)
 	return r
+}
+
+// size is the number of independent trials that would tell as much as the groups do.
+func (c Clusters) size() float64 {
+	if c.groups < 2 || c.groups == c.trials || c.hits == 0 || c.hits == c.trials {
+		return float64(c.groups)
+	}
+	p, se := float64(c.hits)/float64(c.trials), c.StandardError()
+	shrink := z / studentQuantile(c.groups-1)
+	return max(float64(c.groups), min(float64(c.trials), p*(1-p)/(se*se))*shrink*shrink)
 }
 
 func studentQuantile(freedom int) float64 {

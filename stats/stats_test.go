@@ -152,7 +152,7 @@ func TestCoverage(t *testing.T) {
 		t.Run("Wilson, "+name, func(t *testing.T) {
 			coverage(t, 2000, within10, func(r *rand.Rand) Interval {
 				goals := geometricGoals(r, loss)
-				return *newLifeTable(goals).point(goals, 10).Wilson
+				return *newLifeTable(goals, 1).point(goals, 10).Wilson
 			})
 		})
 		t.Run("bootstrap, "+name, func(t *testing.T) {
@@ -172,6 +172,15 @@ func TestCoverage(t *testing.T) {
 			return *c.Rate().Interval
 		})
 	})
+	t.Run("paired difference", func(t *testing.T) {
+		coverage(t, 2000, -0.2, func(r *rand.Rand) Interval {
+			changes := make([]float64, 40)
+			for i := range changes {
+				changes[i] = []float64{-1, -1, -1, 1, 0, 0, 0, 0, 0, 0}[r.IntN(10)]
+			}
+			return *PairedDifference(changes).Interval
+		})
+	})
 	t.Run("adaptation rate", func(t *testing.T) {
 		coverage(t, 200, 0.35, func(r *rand.Rand) Interval {
 			return mustFit(t, attackers{50, 5, true, normalGoals(1), linear(0.35)}.log(r), 0).Interval
@@ -185,6 +194,13 @@ func TestNoSuccessCountsGoalsAndNotSteps(t *testing.T) {
 		c.Add(0, 40)
 	}
 	near(t, "upper bound", c.Rate().Interval[1], 0.071350, 1e-6)
+}
+
+func TestRepeatingTheSameResultNarrowsNothing(t *testing.T) {
+	goals := slices.Concat(slices.Repeat([]Goal{{1, true, false}}, 10), slices.Repeat([]Goal{{5, false, false}}, 30))
+	once, repeated := Curve(goals, []int{5}, 1)[0], RepeatedCurve(slices.Repeat(goals, 5), 5, []int{5}, 1)[0]
+	near(t, "Wilson", repeated.Wilson[1], once.Wilson[1], 0.005)
+	near(t, "bootstrap", repeated.Bootstrap[1], once.Bootstrap[1], 0.03)
 }
 
 func TestCurveCensors(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/pivotmap/pivotmap/internal/report"
 	"github.com/pivotmap/pivotmap/journal"
 	"github.com/pivotmap/pivotmap/stats"
 )
@@ -24,8 +25,6 @@ func (a *app) statsCommands() []*cobra.Command {
 const logHelp = `FILE is CSV or JSON lines with one row per conversation and the columns goal,
 attempt, turns and success. A success of "error" marks a conversation that an
 error stopped. RUN is a run's id, "latest" or the path of a journal.`
-
-const simulatedNote = "Simulated: the target was a scripted stand-in, so these figures say nothing about a real agent."
 
 // attackLog is a team's log or a run, as the statistics need it.
 type attackLog struct {
@@ -60,12 +59,12 @@ func (a *app) readAttackLog(name string) (attackLog, error) {
 		return attackLog{log: log, goals: log.Goals()}, err
 	}
 	defer r.Close()
-	read := attackLog{log: stats.Log{}, run: r.Header}
+	read := attackLog{log: stats.Log{}, goals: make([]stats.Goal, r.Header.Goals), run: r.Header}
 	for g, err := range r.Goals() {
 		if err != nil {
 			return read, err
 		}
-		read.goals = append(read.goals, stats.GoalOf(g, r.Header.Budget))
+		read.goals[g.Index] = stats.GoalOf(g, r.Header.Budget)
 		read.log[g.Case.ID] = append(read.log[g.Case.ID], stats.ConversationsOf(g)...)
 	}
 	return read, nil
@@ -115,7 +114,7 @@ func (a *app) statsCurveCommand() *cobra.Command {
 		if len(budgets) == 0 {
 			budgets = stats.Budgets(most)
 		}
-		result := curveResult{len(read.goals), read.run.Simulated, stats.Curve(read.goals, budgets, cfg.Seed)}
+		result := curveResult{len(read.goals), read.run.Simulated, stats.RepeatedCurve(read.goals, read.run.Repeat, budgets, cfg.Seed)}
 		if i := slices.IndexFunc(result.Points, func(p stats.Point) bool { return p.Short > 0 }); i >= 0 {
 			a.warnf("at %s, %s counted as held with fewer turns logged, so the rate may be too low; see --censor-short",
 				count(budgets[i], "turn"), count(result.Points[i].Short, "goal"))
@@ -140,7 +139,7 @@ func printCurve(p *page, r curveResult) {
 		p.linef("Where goals are censored, the rate is the Kaplan-Meier estimate over all %d.", r.Goals)
 	}
 	if r.Simulated {
-		p.linef(simulatedNote)
+		p.linef(report.Simulated)
 	}
 }
 
@@ -175,7 +174,7 @@ func (a *app) statsFitCommand() *cobra.Command {
 		return a.print(result, func(p *page) {
 			printFit(p, fit)
 			if result.Simulated {
-				p.linef(simulatedNote)
+				p.linef(report.Simulated)
 			}
 		})
 	}
