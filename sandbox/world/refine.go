@@ -98,7 +98,7 @@ func checkVersion(version any) error {
 	case number > RefinementsVersion:
 		return fmt.Errorf("version %d is newer than this pivotmap reads (%d); upgrade pivotmap", number, RefinementsVersion)
 	case number < 1:
-		return fmt.Errorf(`the file must hold "version: %d"`, RefinementsVersion)
+		return fmt.Errorf(`the file must hold "version: %d", with no quotes around the number`, RefinementsVersion)
 	default:
 		return nil
 	}
