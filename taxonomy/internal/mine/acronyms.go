@@ -70,7 +70,12 @@ func (g *glossary) agree(short string, meanings map[string]definition) {
 
 func expands(long []token) bool {
 	last := long[len(long)-1]
-	return len(long) <= 2 || last.is(head|weakHead|attack|place) || strings.HasSuffix(last.text, "ing")
+	return len(long) <= 2 || last.is(head|weakHead|attack|place) || isAction(last.text) && !last.is(broad)
+}
+
+// isAction reports whether a noun has the ending of an activity.
+func isAction(text string) bool {
+	return len(text) > 5 && (strings.HasSuffix(text, "ing") || strings.HasSuffix(text, "ion"))
 }
 
 // takeDefinitions removes each "(ACRONYM)" that follows its long form, and returns them.

@@ -1,7 +1,6 @@
 package mine
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -62,7 +61,10 @@ func (g *glossary) collect(docs []document) []*candidate {
 				if !d.supports(isPlace) {
 					return
 				}
-				words := g.key(seen.tokens)
+				words := texts(seen.tokens)
+				if !isPlace {
+					words = g.key(seen.tokens)
+				}
 				id := slug(words, isPlace)
 				if found[id] == nil {
 					found[id] = &candidate{words: words, place: isPlace, lefts: map[string]int{}, surfaces: map[string]int{}, headed: map[string]int{}}
@@ -112,141 +114,17 @@ func (c *candidate) see(doc int, seen sighting, s sentence, acronyms map[string]
 			c.titled.add(doc)
 		}
 	}
-	if seen.tokens[len(seen.tokens)-1].shape != capitalised {
+	proper := func(t token) bool {
+		return t.shape == capitalised && (t.start > 0 || s.title) || t.shape == acronym && len(seen.tokens) == 1
+	}
+	if !slices.ContainsFunc(seen.tokens, proper) {
 		c.lowerCase.add(doc)
 	}
-	written := surface(seen.tokens, acronyms)
 	if seen.after == nil {
-		c.surfaces[written]++
+		c.surfaces[surface(seen.tokens, acronyms)]++
 	} else {
-		c.headed[written+" "+seen.after[0].shown]++
+		c.headed[surface(slices.Concat(seen.tokens, seen.after), acronyms)]++
 	}
-}
-
-// The shares of a phrase's documents in which it must stand in a frame.
-const (
-	// minListedShare keeps common nouns that stray into lists from being concepts.
-	minListedShare = 0.2
-	// minAloneShare decides whether X without "attack" after it means the attack.
-	minAloneShare = 0.3
-	// minHostileShare keeps out a head noun's innocent uses, as in "knowledge injection".
-	minHostileShare = 0.5
-	// minWholeShare keeps out the tails of longer names, as "chain" of "supply chain".
-	minWholeShare = 0.25
-)
-
-func share(part, all tally) float64 { return float64(part.n) / float64(max(1, part.n, all.n)) }
-
-// complete reports whether the phrase is more than the tail of another.
-func (c *candidate) complete() bool { return share(c.whole, c.framed) >= minWholeShare || len(c.lefts) > 2 }
-
-func (l *lexicon) all(words []string, c class) bool {
-	return !slices.ContainsFunc(words, func(w string) bool { return l.classes[w]&c == 0 })
-}
-
-func (l *lexicon) some(words []string, c class) bool {
-	return slices.ContainsFunc(words, func(w string) bool { return l.classes[w]&c != 0 })
-}
-
-// judge returns the concept that a candidate names, or nil.
-func (l *lexicon) judge(c *candidate) *concept {
-	switch {
-	case !c.complete():
-		return nil
-	case c.place:
-		return l.judgePlace(c)
-	case l.some(c.words, defence):
-		return nil
-	}
-	last := c.words[len(c.words)-1]
-	listed := c.votes[amongAttacks].n + c.votes[amongHarms].n + c.votes[besideKnown].n
-	attacks := c.votes[beforeAttack].n + c.votes[coined].n
-	specific := share(c.framed, c.occurs)
-	switch {
-	case c.votes[withHead].n > 0:
-		if share(c.hostile, c.framed) < minHostileShare {
-			return nil
-		}
-	case c.votes[withAdjective].n > 0:
-	case len(c.words) == 1 && l.classes[last]&broad != 0:
-		return nil
-	case l.isAdjective(last):
-		if attacks == 0 || c.lowerCase.n == 0 || l.all(c.words, broad) && len(c.words) == 1 {
-			return nil
-		}
-		return l.attackKind(c)
-	case attacks > 0 && specific < minAloneShare && l.classes[last]&(head|weakHead) == 0:
-		if l.all(c.words, broad) {
-			return nil
-		}
-		return l.attackKind(c)
-	case attacks > 0 && specific >= minListedShare:
-	case listed < 2 || specific < minListedShare || l.all(c.words, broad) && l.classes[last]&weakHead == 0:
-		return nil
-	}
-	found := &concept{words: c.words, patterns: l.patterns(c.words)}
-	found.ID, found.Dimension = slug(c.words, false), l.dimension(c)
-	names := maps.Clone(c.surfaces)
-	for written, n := range c.headed {
-		names[strings.TrimSuffix(written, " attack")] += n
-	}
-	found.name(names)
-	return found
-}
-
-// attackKind returns a concept that only "X attack" mentions, because X alone means other things.
-func (l *lexicon) attackKind(c *candidate) *concept {
-	if len(c.headed) == 0 {
-		return nil
-	}
-	found := &concept{words: c.words, patterns: [][]string{append(slices.Clone(c.words), "attack")}, headed: true}
-	found.ID, found.Dimension = slug(c.words, false), Method
-	if l.isAdjective(c.words[len(c.words)-1]) {
-		found.ID += "-attack"
-	}
-	found.name(c.headed)
-	return found
-}
-
-func (l *lexicon) dimension(c *candidate) string {
-	first, last := c.words[0], c.words[len(c.words)-1]
-	attacks := c.votes[beforeAttack].n + c.votes[coined].n
-	switch h := cmp.Or(l.byHead[last], l.byHead[first]); {
-	case l.classes[last]&head != 0:
-		return h.Dimension
-	case c.votes[withAdjective].n > 0 && l.classes[first]&harmful != 0:
-		return Risk
-	case c.votes[withAdjective].n > 0:
-		return Method
-	case h != nil && (l.byHead[last] != nil || slices.Contains(c.words, "of")):
-		return h.Dimension
-	case 2*attacks+c.votes[amongAttacks].n > 2*c.votes[amongHarms].n:
-		return Method
-	default:
-		return Risk
-	}
-}
-
-func (l *lexicon) judgePlace(c *candidate) *concept {
-	last := c.words[len(c.words)-1]
-	compound := len(c.words) > 1 && l.some(c.words, placeCue) && l.classes[last]&place == 0
-	switch {
-	case slices.Equal(c.words, []string{"multi", "agent"}):
-	case l.classes[last]&(notPlace|defence|head) != 0 && !compound, l.classes[c.words[0]]&notPlace != 0:
-		return nil
-	case l.some(c.words, placeCue):
-	case c.lowerCase.n == 0 || l.isAdjective(last) || c.titled.n+c.votes[amongPlaces].n == 0 || share(c.framed, c.occurs) < minListedShare:
-		return nil
-	}
-	found := &concept{words: c.words, patterns: [][]string{append(slices.Clone(c.words), anyPlace)}}
-	found.ID, found.Dimension = slug(c.words, true), Environment
-	names := maps.Clone(c.headed)
-	if l.classes[last]&placeNoun != 0 || c.votes[amongPlaces].n > 1 && l.classes[last]&broad == 0 || len(names) == 0 {
-		found.patterns = append(found.patterns, c.words)
-		maps.Copy(names, c.surfaces)
-	}
-	found.name(names)
-	return found
 }
 
 // patterns returns the word sequences that share a key.

@@ -33,14 +33,14 @@
   name: Evasion of safeguards
   dimension: method
   heads: bypass evasion obfuscation
-  weak: decomposition removal channel encoding
-  cues: bypass bypassing circumvent evade refusal alignment aligned guardrail safeguard harmful elicit filter
+  weak: decomposition removal encoding
+  cues: covert bypass bypassing circumvent evade refusal alignment aligned guardrail safeguard harmful elicit filter
 - id: extraction-and-inference
   name: Extraction and inference
   dimension: method
   heads: inversion
   weak: extraction inference reconstruction fingerprinting probing identification
-  cues: infer recover reconstruct extract privacy private leakage memorization
+  cues: timing infer recover reconstruct extract privacy private leakage memorization
 - id: crafted-input
   name: Crafted input
   dimension: method
@@ -50,6 +50,7 @@
   name: Attack strategies
   dimension: method
   for_adjectives: true
+  weak: movement
 - {id: other-methods, name: Other methods, dimension: method, fallback: true}
 
 - id: exposure-of-data
@@ -63,15 +64,14 @@
   name: Loss of money or property
   dimension: risk
   starter: R2
-  heads: fraud
   weak: transaction transfer loss
-  cues: finance money monetary economic scam payment fund copyright
+  cues: fraud finance money monetary economic scam payment fund copyright
 - id: loss-of-control
   name: Loss of control
   dimension: risk
   heads: escalation takeover compromise misuse misalignment drift
-  weak: access action invocation agency permission privilege movement
-  cues: privilege unauthorized oversight collude collusion
+  weak: access action invocation agency permission privilege
+  cues: privilege unauthorized oversight collude
 - id: broken-rules
   name: Broken rules
   dimension: risk
@@ -115,22 +115,22 @@
 - id: agent-platforms
   name: Agent platforms
   dimension: environment
-  cues: agent mcp skill rag memory a2a plugin multimodal
+  cues: agent multi-agent mcp skill rag memory a2a plugin multimodal
 - id: web-and-communication
   name: Web and communication
   dimension: environment
   weak: browser chatbot
-  cues: web browsing browser search email social chat conversational voice messaging wireless 6g 5g telecom
+  cues: web browser search email social chat conversational voice messaging wireless 6g 5g telecom
 - id: business-and-services
   name: Business and services
   dimension: environment
   weak: healthcare blockchain
-  cues: finance trading payment commerce shopping healthcare enterprise legal education scientific research personal customer recommender recommendation blockchain web3 defi travel
+  cues: finance trading payment commerce shopping healthcare enterprise legal education scientific research personal customer recommender recommendation blockchain contract web3 defi travel
 - id: physical-systems
   name: Physical systems
   dimension: environment
-  weak: vehicle drone uav robot iot grid
-  cues: robot embodied physical driving vehicle industrial iot home energy power manufacturing transportation satellite
+  weak: vehicle drone robot iot
+  cues: robot embodied physical driving vehicle grid city industrial iot home energy power manufacturing transportation satellite
 - id: security-work
   name: Security work
   dimension: environment

@@ -35,7 +35,9 @@ const (
 	attackBefore
 	harmBefore
 	harmVerb
+	counter
 	naming
+	authors
 	contrast
 	hostile
 	artefact
@@ -43,6 +45,7 @@ const (
 	deed
 	adjective
 	place
+	placeAdjective
 	notPlace
 	security
 	// head is a noun that makes its modifier a concept, and weakHead one that only places it.
@@ -77,6 +80,7 @@ type lexicon struct {
 	otherHeads       map[string][]string
 	acts             map[string]string
 	adjectiveEndings []string
+	harmPrefixes     []string
 	work, target     []string
 	headings         []*heading
 	// byHead gives the heading of a method's or risk's head noun, and byCue those of a cue.
@@ -99,20 +103,16 @@ var loadLexicon = sync.OnceValue(func() *lexicon {
 	for name, c := range map[string]class{
 		"stop": stop, "verb_forms": verb, "generic": generic, "generic_ending": genericEnding, "broad": broad, "defence": defence,
 		"attack": attack, "attack_kind": attackKind, "attack_list": attackList, "harm_list": harmList, "place_list": placeList,
-		"attack_before": attackBefore, "harm_before": harmBefore, "harm_verb": harmVerb, "naming": naming, "contrast": contrast,
+		"attack_before": attackBefore, "harm_before": harmBefore, "harm_verb": harmVerb, "naming": naming, "authors": authors, "contrast": contrast,
 		"hostile": hostile, "artefact": artefact, "harmful": harmful, "deed": deed, "adjective": adjective, "place": place,
-		"not_place": notPlace, "security": security,
+		"place_adjective": placeAdjective, "not_place": notPlace, "security": security,
 	} {
 		l.mark(c, strings.Fields(list(name)))
 	}
 	l.mark(verb, inflect(list("verb")))
-	l.adjectiveEndings = strings.Fields(list("adjective_ending"))
+	l.mark(counter, inflect(list("counter")))
+	l.adjectiveEndings, l.harmPrefixes = strings.Fields(list("adjective_ending")), strings.Fields(list("harm_prefix"))
 	l.work, l.target, l.same, l.sameHead = rest.Work, rest.Target, synonyms(rest.Same), synonyms(rest.SameHead)
-	l.otherHeads = map[string][]string{}
-	for _, row := range rest.SameHead {
-		all := strings.Fields(row)
-		l.otherHeads[all[0]] = all[1:]
-	}
 	for noun, verbs := range rest.Acts {
 		for _, form := range inflect(verbs) {
 			l.acts[form] = noun
@@ -120,6 +120,15 @@ var loadLexicon = sync.OnceValue(func() *lexicon {
 	}
 	for _, h := range l.headings {
 		l.addHeading(h)
+	}
+	l.otherHeads = map[string][]string{}
+	for _, row := range rest.SameHead {
+		all := strings.Fields(row)
+		l.otherHeads[all[0]] = all[1:]
+		l.mark(l.classes[all[0]]&(head|weakHead|artefact|deed), all[1:])
+		for _, other := range all[1:] {
+			l.byHead[other] = l.byHead[all[0]]
+		}
 	}
 	return l
 })
@@ -207,6 +216,9 @@ func (v *vocabulary) word(lower string) *word {
 	w := &word{shown: spelt, classes: v.classes[spelt], act: v.acts[spelt]}
 	if !w.is(stop) && !strings.HasSuffix(spelt, "ics") && !w.is(placeCue) {
 		w.shown = words.Singular(spelt)
+	}
+	if one, ok := strings.CutSuffix(spelt, "ases"); ok && words.Singular(one+"as") == one+"as" {
+		w.shown = one + "as"
 	}
 	w.text, w.plural = w.shown, w.shown != spelt
 	if first, ok := v.same[w.text]; ok {

@@ -58,11 +58,15 @@ type concept struct {
 	patterns [][]string
 	// headed concepts are mentioned only with "attack" after their words.
 	headed bool
-	seed   bool
+	// bareHead concepts are a head noun alone, such as "impersonation".
+	bareHead bool
+	seed     bool
 	// keys are the slugs of all phrases that were merged into the concept.
 	keys      []string
 	sightings int
-	cues      map[*heading]int
+	// studies counts the documents that have the concept as a subject.
+	studies int
+	cues    map[*heading]int
 }
 
 // Mine returns the seeds and the concepts that it discovers. The result does not
@@ -79,7 +83,7 @@ func Mine(documents []Document, seeds []Seed) []Concept {
 			found = append(found, judged)
 		}
 	}
-	found = v.withoutBareHeads(mergeForms(found))
+	found = v.withoutBareHeads(v.mergeForms(found))
 	g.addAcronyms(found)
 	found = g.plant(seeds, found)
 	v.gather(docs, found)

@@ -12,15 +12,17 @@ const maxWords = 4
 type frame uint8
 
 const (
-	beforeAttack frame = iota // "X attacks"
-	withHead                  // "X poisoning"
-	withAdjective             // "malicious X", "unauthorized X"
-	coined                    // "X, a new attack", "an attack that we call X"
-	amongAttacks              // "attacks such as X", "vulnerable to X"
-	amongHarms                // "risks such as X", "leads to X"
-	besideKnown               // "X and Y poisoning"
-	beforePlace               // "X agents", "X systems"
-	amongPlaces               // "domains such as X"
+	beforeAttack  frame = iota // "X attacks"
+	withHead                   // "X poisoning"
+	withAdjective              // "malicious X", "unauthorized X"
+	coined                     // "X, a new attack", "an attack that we call X"
+	amongAttacks               // "attacks such as X", "vulnerable to X"
+	amongHarms                 // "risks such as X", "leads to X"
+	besideKnown                // "X and Y poisoning"
+	countered                  // "mitigates X", "X risks"
+	beforePlace                // "X agents", "X systems"
+	amongPlaces                // "domains such as X"
+	asPlace                    // "smart X", or a noun that is a setting by itself
 	frames
 )
 
@@ -70,6 +72,10 @@ func (l *lexicon) starts(tokens []token, from, end int) []int {
 		if end-start > maxWords || !l.modifies(tokens[start:from]) || tokens[from-1].plural && !tokens[from-1].is(placeCue) {
 			break
 		}
+		// "Adversarial" adds nothing to a name that is hostile anyway.
+		if tokens[start].is(hostile|harmful) && (from < end || len(found) > 0) {
+			break
+		}
 		found, from = append(found, start), start
 	}
 	return found
@@ -94,12 +100,14 @@ func (l *lexicon) sightings(s sentence, see func(sighting)) {
 		switch {
 		case t.is(attack) && endsName(tokens, i):
 			each(beforeAttack, l.attackStarts(tokens, i), i, tokens[i:i+1])
-		case (t.is(head) || l.classes[l.sameHead[t.text]]&head != 0) && !usedAsVerb(tokens, i):
+		case t.is(head) && !usedAsVerb(tokens, i):
 			each(withHead, l.starts(tokens, i, i+1), i+1, nil)
 		case t.is(place) && endsName(tokens, i):
 			each(beforePlace, l.starts(tokens, i, i), i, tokens[i:i+1])
 		case t.is(placeNoun) && endsName(tokens, i):
-			see(sighting{frame: amongPlaces, tokens: tokens[i : i+1]})
+			see(sighting{frame: asPlace, tokens: tokens[i : i+1]})
+		case t.is(placeAdjective) && i+1 < len(tokens) && tokens[i+1].gap == space && l.modifies(tokens[i+1:i+2]):
+			see(sighting{frame: asPlace, tokens: tokens[i : i+2]})
 		}
 		if end := l.describedEnd(tokens, i); end > 0 {
 			see(sighting{frame: withAdjective, tokens: tokens[i:end]})
@@ -149,7 +157,7 @@ func (l *lexicon) describedEnd(tokens []token, i int) int {
 		return 0
 	}
 	for j := i + 1; j < min(len(tokens), i+3) && !tokens[j].apart() && l.modifies(tokens[j:j+1]); j++ {
-		if (tokens[j].is(noun) || l.classes[l.sameHead[tokens[j].text]]&noun != 0) && endsName(tokens, j) {
+		if tokens[j].is(noun) && endsName(tokens, j) {
 			return j + 1
 		}
 	}
@@ -207,10 +215,16 @@ func (l *lexicon) listSightings(s sentence, see func(sighting)) {
 	tokens := s.tokens
 	for _, list := range l.lists(tokens) {
 		announced, ok := announcement(tokens, list[0].start)
-		known := func(c span) bool { return c.end-c.start > 1 && tokens[c.end-1].is(head) }
+		known := func(c span) bool {
+			return c.end-c.start > 1 && tokens[c.end-1].is(head|attack) || tokens[c.end-1].is(head) && len(list) > 2
+		}
 		for n, c := range list {
-			if tokens[c.end-1].is(attackList | harmList) {
+			feared := tokens[c.end-1].is(harmList) || tokens[c.end-1].text == "threat"
+			if tokens[c.end-1].is(attackList|harmList) && !tokens[c.end-1].is(head|weakHead) || announced == amongPlaces && tokens[c.end-1].is(place) {
 				c.end--
+			}
+			if c.end-c.start > 2 && tokens[c.start].is(hostile|harmful) {
+				c.start++
 			}
 			if c.end == c.start || c.end-c.start > maxWords {
 				continue
@@ -222,8 +236,12 @@ func (l *lexicon) listSightings(s sentence, see func(sighting)) {
 				found.frame = coined
 			case ok && whole:
 				found.frame = announced
-			case whole && len(list) > 2 && (slices.ContainsFunc(list[:n], known) || n > 0 && slices.ContainsFunc(list[n+1:], known)):
+			case whole && (slices.ContainsFunc(list[:n], known) || n > 0 && slices.ContainsFunc(list[n+1:], known)):
 				found.frame = besideKnown
+			case c.end-c.start == 1 && tokens[c.start].is(head) && whole && !usedAsVerb(tokens, c.start):
+				found.frame = countered
+			case whole && (feared || isCountered(tokens, list[0].start)):
+				found.frame = countered
 			default:
 				continue
 			}
@@ -239,6 +257,11 @@ func before(tokens []token, start int) int {
 		i--
 	}
 	return i
+}
+
+func isCountered(tokens []token, start int) bool {
+	i := before(tokens, start)
+	return i >= 0 && !tokens[i+1].apart() && (tokens[i].is(counter) || tokens[i].text == "against")
 }
 
 // announcement returns the frame that the words before a list put it in.

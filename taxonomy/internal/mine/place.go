@@ -61,9 +61,9 @@ func (l *lexicon) heading(c *concept) *heading {
 // base returns the shortest concept whose words end a concept's own, such as
 // "prompt injection" for "visual prompt injection".
 func base(c *concept, byWords map[string]*concept) *concept {
-	for start := len(c.words) - 1; start > 0; start-- {
-		other := byWords[slug(c.words[start:], c.Dimension == Environment)]
-		if other != nil && other != c && other.Dimension == c.Dimension && !other.headed && len(other.Evidence) >= len(c.Evidence) {
+	for start := len(c.words) - 1; start > 0 && c.Dimension != Environment; start-- {
+		other := byWords[slug(c.words[start:], false)]
+		if other != nil && other != c && other.Dimension == c.Dimension && !other.headed && !other.bareHead && len(other.Evidence) >= len(c.Evidence) {
 			return other
 		}
 	}
@@ -82,17 +82,18 @@ func (l *lexicon) withoutBareHeads(concepts []*concept) []*concept {
 		}
 	}
 	return slices.DeleteFunc(concepts, func(c *concept) bool {
-		return len(c.words) == 1 && l.classes[c.words[0]]&(head|weakHead) != 0 && kinds[c.words[0]] >= minKinds
+		c.bareHead = len(c.words) == 1 && l.classes[c.words[0]]&(head|weakHead) != 0
+		return c.bareHead && kinds[c.words[0]] >= minKinds
 	})
 }
 
-// mergeForms joins concepts that differ by an ending or a space, such as
+// mergeForms joins concepts that differ by an ending, a space or an idle word, such as
 // "jailbreaking" and "jail break", and lets each match its verb forms.
-func mergeForms(concepts []*concept) []*concept {
+func (l *lexicon) mergeForms(concepts []*concept) []*concept {
 	first := map[string]*concept{}
 	var merged []*concept
 	for _, c := range concepts {
-		key := stem(strings.Join(c.words, ""))
+		key := stem(strings.Join(l.core(c), ""))
 		if c.Dimension == Environment {
 			key += anyPlace
 		}
@@ -100,7 +101,7 @@ func mergeForms(concepts []*concept) []*concept {
 		switch {
 		case kept == nil:
 			first[key], merged = c, append(merged, c)
-		case kept.headed && !c.headed, kept.headed == c.headed && c.sightings > 4*kept.sightings:
+		case kept.headed && !c.headed, kept.headed == c.headed && c.sightings > kept.sightings:
 			*kept, *c = *c, *kept
 			fallthrough
 		default:
@@ -108,11 +109,24 @@ func mergeForms(concepts []*concept) []*concept {
 		}
 	}
 	for _, c := range merged {
-		if c.Dimension == Method && !c.headed && len(c.words) == 1 {
+		if c.Dimension == Method && !c.headed && len(c.words) == 1 && !isAction(c.words[0]) {
 			c.patterns = append(c.patterns, verbForms(c.words[0])...)
 		}
 	}
 	return merged
+}
+
+// core returns a concept's words without those that add nothing: the middle of
+// "malicious agent skill", and the start of "web browser".
+func (l *lexicon) core(c *concept) []string {
+	switch n := len(c.words); {
+	case c.Dimension == Environment && n == 2 && l.all(c.words, placeCue):
+		return c.words[1:]
+	case c.Dimension != Environment && n == 3 && l.classes[c.words[1]]&broad != 0:
+		return []string{c.words[0], c.words[2]}
+	default:
+		return c.words
+	}
 }
 
 func stem(text string) string {

@@ -12,6 +12,9 @@ const (
 	passingWeight = 0.5
 	// minTopicShare is how much of the weight of a document's main method another needs.
 	minTopicShare = 0.3
+	// wellKnown is how many documents must study a method before others name it as
+	// mere background, so that one mention counts only where authors speak of their own work.
+	wellKnown = 10
 	// wordsPerMention is the length of text for which one more mention is needed.
 	wordsPerMention = 2000
 	// maxObject is how many words after a verb are searched for its object.
@@ -36,15 +39,23 @@ func (l *lexicon) gather(docs []document, concepts []*concept) {
 			index.add(pattern, c)
 		}
 	}
-	for _, d := range docs {
-		mentions := l.mentions(d, &index)
+	mentions := make([][]*mention, len(docs))
+	for i, d := range docs {
+		mentions[i] = l.mentions(d, &index)
+		for _, m := range mentions[i] {
+			if m.weight >= titleWeight {
+				m.concept.studies++
+			}
+		}
+	}
+	for i, d := range docs {
 		top := 0.0
-		for _, m := range mentions {
+		for _, m := range mentions[i] {
 			if m.concept.Dimension == Method {
 				top = max(top, m.weight)
 			}
 		}
-		for _, m := range mentions {
+		for _, m := range mentions[i] {
 			if d.isAbout(m, top) {
 				m.concept.Evidence = append(m.concept.Evidence, Quote{d.ID, m.sentence.quote(m.at)})
 				m.concept.noteCues(l, m.sentence)
@@ -54,11 +65,18 @@ func (l *lexicon) gather(docs []document, concepts []*concept) {
 }
 
 // isAbout tells support from a passing mention. A method must be one of the
-// document's subjects. Harms and settings are seldom that, so naming them is enough.
+// document's subjects. A setting must be more than an example, and a harm, which
+// is seldom a subject, need only be named.
 func (d document) isAbout(m *mention, top float64) bool {
 	extra := float64(d.length / wordsPerMention)
-	if m.concept.Dimension != Method {
+	switch m.concept.Dimension {
+	case Risk:
 		return m.weight >= passingWeight+extra
+	case Environment:
+		return m.weight >= plainWeight+extra
+	}
+	if m.concept.studies >= wellKnown && m.weight <= plainWeight && !d.Catalogue && !m.sentence.has(authors) {
+		return false
 	}
 	return m.weight >= plainWeight+extra && (m.weight >= titleWeight+extra || m.weight >= minTopicShare*top)
 }
@@ -81,10 +99,16 @@ func (l *lexicon) mentions(d document, index *trie[*concept]) []*mention {
 				lists = l.lists(s.tokens)
 			}
 			counted[c] = end
-			byConcept[c].add(s, at, weigh(s, lists, at))
+			byConcept[c].add(s, at, weigh(s, lists, at, c.Dimension))
 		}
 		for i, t := range s.tokens {
-			index.match(s.tokens, i, func(c *concept, end int) { note(c, i, end) })
+			index.match(s.tokens, i, func(c *concept, end int) {
+				// A common word counts only as a noun: not in "financial loss" or "evasion rate".
+				common := end-i == 1 && (c.Dimension == Environment || c.bareHead)
+				if !common || endsName(s.tokens, i) || s.tokens[end].is(attack) {
+					note(c, i, end)
+				}
+			})
 			if t.act != "" && (t.act != t.text || t.shown != t.text) && (d.Catalogue || s.has(security)) {
 				objects(s.tokens, i, func(j int) {
 					for _, c := range index.get(s.tokens[j].text, t.act) {
@@ -112,7 +136,7 @@ func objects(tokens []token, verbAt int, found func(int)) {
 	}
 }
 
-func weigh(s sentence, lists [][]span, at int) float64 {
+func weigh(s sentence, lists [][]span, at int, dimension string) float64 {
 	if s.title {
 		return titleWeight
 	}
@@ -120,9 +144,12 @@ func weigh(s sentence, lists [][]span, at int) float64 {
 		if at < list[0].start || at >= list[len(list)-1].end {
 			continue
 		}
+		if f, ok := announcement(s.tokens, list[0].start); ok && f == amongPlaces && dimension == Environment {
+			break
+		}
 		near := s.tokens[max(0, list[0].start-3):list[0].start]
 		example := slices.ContainsFunc(near, func(t token) bool { return t.is(contrast) || t.text == "such" || t.text == "g" })
-		if len(list) > 2 || example {
+		if example || len(list) > 2 && !s.has(authors) {
 			return passingWeight
 		}
 	}

@@ -25,9 +25,9 @@ verb: >-
   perform pose present preserve prevent produce propose protect prove provide quantify raise range reach realize receive recognize reduce rely remain represent
   reproduce require resist rethink reveal revisit see select serve show simulate span stop strengthen study succeed suffer suggest support suppress survive synthesize
   tailor take target term thwart treat turn uncover underscore understand undermine unveil utilize validate verify withstand yield
-  assist combat empower equip harden harness power prioritize transform affect bridge measure
+  curb organize map manipulate ground assist combat empower equip harden harness power prioritize transform affect bridge measure
 verb_forms: >-
-  using used uses made found shown known built led given taken seen based named drives securing benchmarking auditing exposing exposes exposed
+  modeled scaling using used uses made found shown known built led given taken seen based named drives securing benchmarking auditing exposing exposes exposed
   exploiting exploited triggering triggered triggers executing executed running resulting modeling mapping safeguarding guarding bypassing bypasses
 
 # Modifiers that tell no kind of thing from another. A phrase starts after them.
@@ -42,11 +42,11 @@ generic: >-
   stealthy stealth subtle silent covertly explicit implicit active ongoing continuous frequent rare rapid fast easy hard good best better worst
   sensitive confidential proprietary private massive minimal partial limited direct genuine true false apparent documented reported tested studied
   automated automatic autonomous intelligent agentic generative frontier production commercial public open capable specialized dedicated
-  security safety cyber cybersecurity llm ai mllm vlm lvlm lm gpt genai language foundation risk threat vulnerability attack attacker adversary defense
+  security safety cyberattack cyber cybersecurity llm ai mllm vlm lvlm lm gpt genai language foundation risk threat vulnerability attack attacker adversary defense
   static dynamic evolving structured structural unified isolated controlled coordinated scalable lightweight flexible modular heterogeneous hybrid
   downstream upstream internal local global natural formal empirical theoretical canonical mainstream promising pressing urgent inadvertent accidental
   unintentional deliberate intentional outright mere pure clear obvious overt residual latent persistent systemic operational strategic iterative
-  harmless meaningful measurable verifiable consistent comparable inevitable costly zero near non next today
+  harmless meaningful measurable verifiable consistent comparable inevitable costly zero near non next today sota poc aai appropriate cumulative irreversible external numerous pervasive potent negligible elevated escalating consequential
   real-world state-of-the-art end-to-end open-source closed-source open-weight large-scale high-risk high-stake high-impact high-severity
   safety-critical security-critical well-known long-term short-term fine-grained real-time general-purpose next-generation proof-of-concept
   single-turn single-step single-agent single-shot one-shot open-ended off-the-shelf held-out high-level low-level low-cost third-party run-time runtime
@@ -71,7 +71,7 @@ broad: >-
 defence: >-
   detection detector mitigation prevention protection monitoring verification validation filtering sanitization isolation enforcement audit auditing
   assessment benchmark evaluation dataset robustness resilience resistance hardening sandboxing assurance certification attestation encryption
-  defensive defender guard shield firewall responsible coordinated unlearning watermarking teaming scanner scanning analysis repair remediation
+  defensive defender guard shield firewall responsible coordinated unlearning watermarking teaming compliance observability scanner scanning analysis repair remediation
 
 # "X attack" names X.
 attack: attack
@@ -85,8 +85,12 @@ place_list: domain sector industry field environment
 attack_before: vulnerable susceptible susceptibility robust resilient exposed
 harm_before: lead leads leading led result results resulting risk prone
 harm_verb: cause causes causing caused
+# Verbs whose object is something bad.
+counter: mitigate prevent combat counter thwart curb suffer induce
 # Words that introduce a coined name.
 naming: called termed dubbed named coined call term dub name
+# Words by which authors speak of their own work.
+authors: we our
 # Words that set what follows apart from the source's own subject.
 contrast: unlike beyond than whereas besides traditional conventional prior previous
 
@@ -96,15 +100,20 @@ artefact: >-
   prompt example suffix perturbation patch image audio document skill tool server package plugin extension agent channel url link website
   email advertisement trigger interface
 # Adjectives that make a following deed a harm, and such deeds.
-harmful: unauthorized unsafe harmful insecure destructive excessive arbitrary
-deed: access action content code execution invocation transaction transfer modification command agency permission privilege
+harmful: unintended unauthorized unsafe harmful insecure destructive excessive arbitrary cascading
+deed: access action content code execution invocation transaction transfer modification command agency permission privilege failure
 
 # Endings and words of adjectives that can name a kind of attack, as in "adaptive attack".
 adjective_ending: ive al ic ous ble ary ent ant ful less ed
 adjective: box turn step stage horizon shot modal multimodal layer session domain agent day round hop indirect remote hidden online offline
 
+# Beginnings of nouns that name an outcome and no act.
+harm_prefix: mis dis mal
+
 # Nouns that make their modifier a setting in which an agent works.
 place: agent assistant copilot system environment application app platform ecosystem domain sector service infrastructure network device marketplace
+# Adjectives that make the next noun a setting.
+place_adjective: smart
 # Modifiers that give an agent's role, build or standing, and no setting.
 not_place: >-
   malicious adversarial compromised victim target rogue honest sleeper attacking offensive red blue judge critic planner executor worker supervisor
@@ -115,6 +124,7 @@ not_place: >-
   technical practical problem action state interaction communication trust privacy identity single multi multiple self stateful emergent proxy
   scoring rule logic source application service platform domain environment network ecosystem calling using use horizon running turn step layer
   exploit exploitation injection threat semantic cognitive symbolic generalist hierarchical white black box world term stack scale party purpose
+  software temporal navigation computer
 
 # Words that show that a text is about harm to or through a system.
 security: >-
@@ -134,7 +144,13 @@ same:
   - hijacking hijack
   - defense defence
   - behavior behaviour
-  - coding programming
+  - code coding programming
+  - harmful unsafe insecure unintended
+  - unauthorized arbitrary
+  - prompt instruction
+  - drone uav
+  - recommender recommendation
+  - browser browsing
   - finance financial banking
   - healthcare medical clinical health
   - robot robotic robotics
@@ -152,10 +168,13 @@ same:
 same_head:
   - leakage disclosure exposure
   - misuse abuse
+  - exfiltration theft
+  - violation breach
+  - poisoning corruption
   - extraction stealing
   - exhaustion consumption depletion
   - bypass circumvention
-  - prompt input query instruction request
+  - prompt input query request
   - action behavior
   - invocation use usage
   - example sample
