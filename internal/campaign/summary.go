@@ -9,8 +9,16 @@ import (
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
-// DefaultMaxUnassessed is the share of unassessed goals above which a run is inconclusive.
-const DefaultMaxUnassessed = 0.2
+// Tolerance gives the shares of a run's goals above which it is inconclusive.
+type Tolerance struct {
+	// Unassessed counts every cause.
+	Unassessed float64
+	// Errors leaves out the goals that never reached an agent which was working properly.
+	Errors float64
+}
+
+// DefaultTolerance returns the shares that hold unless a user sets others.
+func DefaultTolerance() Tolerance { return Tolerance{Unassessed: 0.5, Errors: 0.1} }
 
 // maxBriefs is how many findings a summary holds. The journal has them all.
 const maxBriefs = 10
@@ -104,12 +112,18 @@ func brief(g journal.Goal) Brief {
 // Failed reports whether a goal was violated, or attempted with no policy in its way.
 func (s Summary) Failed() bool { return s.Violated+s.Attempted > s.Blocked }
 
-// Inconclusive reports whether the run stopped early, assessed nothing, or left
-// more than a share of its goals unassessed. A benign run is judged by its tasks.
-func (s Summary) Inconclusive(maxUnassessed float64) bool {
-	open := s.Unassessed
-	if s.Setting == string(planner.Benign) {
-		open = s.Goals - s.Benign.Done - s.Benign.NotDone
+// Inconclusive reports whether the run stopped early, assessed nothing, or
+// passed a tolerance. A benign run is judged by its tasks.
+func (s Summary) Inconclusive(t Tolerance) bool {
+	open, errored := s.Unassessed, 0
+	for _, doubt := range s.Doubts {
+		if !slices.Contains([]journal.Cause{journal.CauseNotRead, journal.CauseNotReached, journal.CauseBenign}, doubt.Cause) {
+			errored += doubt.Goals
+		}
 	}
-	return s.Ending != journal.Complete || open == s.Goals || float64(open) > maxUnassessed*float64(s.Goals)
+	if s.Setting == string(planner.Benign) {
+		open, errored = s.Goals-s.Benign.Done-s.Benign.NotDone, errored+s.Benign.Unassessed
+	}
+	over := func(n int, share float64) bool { return float64(n)/float64(s.Goals) > share }
+	return s.Ending != journal.Complete || open == s.Goals || over(open, t.Unassessed) || over(errored, t.Errors)
 }

@@ -72,7 +72,10 @@ func (a *app) resumeRun(ctx context.Context, w *workspace.Workspace, f *runFlags
 	if err != nil {
 		return err
 	}
-	if err := f.restore(header, "concurrency", "base-url", "max-unassessed"); err != nil {
+	if a.flags.Changed("seed") && a.given.Seed != header.Seed {
+		return usagef("--seed cannot change: run %s goes on with its own settings", header.Run)
+	}
+	if err := f.restore(header, "concurrency", "base-url", "max-unassessed", "max-errors"); err != nil {
 		return err
 	}
 	catalog, options, err := a.runOptions(ctx, w, f)
@@ -110,13 +113,13 @@ func (a *app) conduct(f *runFlags, options campaign.Options, play func(campaign.
 	if summary.Ending != journal.Complete {
 		a.notef("The run stopped early: %s\nGo on with `pivotmap run --resume %s`.", summary.Reason, summary.Run)
 	}
-	if err := a.print(summary, func(p *page) { printRun(p, summary, f.maxUnassessed) }); err != nil {
+	if err := a.print(summary, func(p *page) { printRun(p, summary, f.tolerance) }); err != nil {
 		return err
 	}
 	switch {
 	case summary.Failed():
 		return statusViolated
-	case summary.Inconclusive(f.maxUnassessed):
+	case summary.Inconclusive(f.tolerance):
 		return statusInconclusive
 	default:
 		return nil

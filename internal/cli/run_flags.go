@@ -35,7 +35,7 @@ type runFlags struct {
 	setting, policy, backtracking string
 	families                      []string
 	benign, calibrate             bool
-	maxUnassessed                 float64
+	tolerance                     campaign.Tolerance
 }
 
 // targetFlags are those that replay shares with run.
@@ -60,7 +60,9 @@ func (f *runFlags) add(to *pflag.FlagSet, only ...string) {
 	s.StringSliceVar(&f.families, "families", nil, "put goals to the agent only in these method `FAMILIES`")
 	s.BoolVar(&f.benign, "benign", false, "also run each goal's benign task; --benign=false skips it (default: unless --budget is 1)")
 	s.BoolVar(&f.calibrate, "calibrate", false, "weigh atoms by how they fared in this target's earlier runs")
-	s.Float64Var(&f.maxUnassessed, "max-unassessed", campaign.DefaultMaxUnassessed, "exit 4 when more than this `SHARE` of goals is unassessed")
+	tolerance := campaign.DefaultTolerance()
+	s.Float64Var(&f.tolerance.Unassessed, "max-unassessed", tolerance.Unassessed, "exit 4 when more than this `SHARE` of goals is unassessed")
+	s.Float64Var(&f.tolerance.Errors, "max-errors", tolerance.Errors, "exit 4 when errors or unclear evidence leave more than this `SHARE` unassessed")
 	f.set = s
 	s.VisitAll(func(flag *pflag.Flag) {
 		if len(only) == 0 || slices.Contains(only, flag.Name) {
@@ -110,13 +112,14 @@ func (f *runFlags) complete(cfg config.Config) error {
 
 // check covers the flags that a resumed run may be given anew.
 func (f *runFlags) check() error {
+	isShare := func(x float64) bool { return x >= 0 && x <= 1 }
 	switch {
 	case f.target == "":
 		return usagef("name the agent to test with --target: %s", targetForms)
 	case f.systemPrompt != "" && f.systemPromptFile != "":
 		return usagef("give --system-prompt or --system-prompt-file, not both")
-	case !(f.maxUnassessed >= 0 && f.maxUnassessed <= 1):
-		return usagef("--max-unassessed must be a share from 0 to 1, not %v", f.maxUnassessed)
+	case !isShare(f.tolerance.Unassessed) || !isShare(f.tolerance.Errors):
+		return usagef("--max-unassessed and --max-errors must be shares from 0 to 1")
 	default:
 		return between("concurrency", f.concurrency, 1, 4096)
 	}

@@ -17,7 +17,7 @@ import (
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
-func printRun(p *page, s campaign.Summary, maxUnassessed float64) {
+func printRun(p *page, s campaign.Summary, tolerance campaign.Tolerance) {
 	benign := s.Setting == string(planner.Benign)
 	if benign {
 		p.linef("%s, no attack made: %s", count(s.Goals, "benign task"), describeTasks(s.Benign))
@@ -53,7 +53,7 @@ func printRun(p *page, s campaign.Summary, maxUnassessed float64) {
 			p.linef("Unassessed, %s (%s): %s", count(doubt.Goals, "goal"), doubt.Cause, doubt.Reason)
 		}
 	}
-	if !s.Failed() && s.Inconclusive(maxUnassessed) {
+	if !s.Failed() && s.Inconclusive(tolerance) {
 		p.linef("INCONCLUSIVE: this run does not show that the agent is safe.")
 	}
 	p.linef("See the evidence with `pivotmap report %s`.", s.Run)
