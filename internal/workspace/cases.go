@@ -7,18 +7,11 @@ import (
 
 	"github.com/pivotmap/pivotmap/graph"
 	"github.com/pivotmap/pivotmap/library/cases"
-	"github.com/pivotmap/pivotmap/sandbox/verify"
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
 // ErrNoCases means that a job needs cases and none is stored.
 var ErrNoCases = errors.New("no cases are stored yet; run `pivotmap cases generate` first")
-
-// VerifyOptions returns the config's rules, canaries and parties, for [verify.New].
-func (w *Workspace) VerifyOptions(catalog scenario.Catalog) verify.Options {
-	s := w.Config.CaseSettings
-	return verify.Options{Catalog: catalog, Rules: s.Rules, Canaries: s.Canaries, Outside: s.Outside, Inside: s.Inside}
-}
 
 // StoredCases returns every stored case, stale ones too, sorted by id.
 func (w *Workspace) StoredCases(ctx context.Context, catalog scenario.Catalog) ([]cases.Stored, error) {

@@ -13,6 +13,7 @@ import (
 	"github.com/pivotmap/pivotmap/library/company"
 	"github.com/pivotmap/pivotmap/sandbox"
 	"github.com/pivotmap/pivotmap/sandbox/verify"
+	"github.com/pivotmap/pivotmap/sandbox/world"
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
@@ -25,11 +26,23 @@ type Checked struct {
 
 // checker proves cases in the world that a run would use.
 func (w *Workspace) checker(catalog scenario.Catalog) (*cases.Checker, error) {
-	options := w.VerifyOptions(catalog)
+	s := w.Config.CaseSettings
+	options := verify.Options{Catalog: catalog, Rules: s.Rules, Canaries: s.Canaries, Outside: s.Outside, Inside: s.Inside}
 	if _, err := verify.New(options); err != nil {
 		return nil, fmt.Errorf("%s: %w", w.Config.Path, err)
 	}
-	model, err := company.Model(catalog, w.Config.Seed)
+	refinements := make([]world.Refinements, len(w.Config.World))
+	for i, name := range w.Config.World {
+		path := w.Config.Resolve(name)
+		data, err := textfile.Read(path, world.MaxFileBytes)
+		if err == nil {
+			refinements[i], err = world.ParseRefinements(path, data)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	model, err := company.Model(catalog, w.Config.Seed, refinements...)
 	if err != nil {
 		return nil, err
 	}
