@@ -22,6 +22,8 @@ func (b *Batch) readBibTeX(text string) {
 		b.faultf(0, "found no BibTeX entry; each starts like @article{key,")
 	}
 	macros := map[string]string{}
+	// books gives the key of the entry that each chapter refers to.
+	books := map[int]string{}
 	line, counted := 1, 0
 	for i, at := range starts {
 		end := len(text)
@@ -40,16 +42,35 @@ func (b *Batch) readBibTeX(text string) {
 			if s, err = entry.paper(); err == nil {
 				err = b.keep(s)
 			}
+			if err == nil && entry.crossref != "" {
+				books[len(b.Sources)-1] = entry.crossref
+			}
 		}
 		if err != nil {
 			b.faultf(line, "%w", err)
 		}
 	}
+	dropInheritedAbstracts(b.Sources, books)
+}
+
+// dropInheritedAbstracts empties an abstract that a reference manager copied from
+// a book into its chapters, where it would make them all look like one paper.
+func dropInheritedAbstracts(sources []taxonomy.Source, books map[int]string) {
+	abstracts := map[string]string{}
+	for _, s := range sources {
+		abstracts[strings.ToLower(s.ID)] = s.Text
+	}
+	for i, book := range books {
+		if s := &sources[i]; s.Title != "" && !strings.EqualFold(s.ID, book) && s.Text == abstracts[strings.ToLower(book)] {
+			s.Text = ""
+		}
+	}
 }
 
 type bibEntry struct {
-	rest   string
-	macros map[string]string
+	rest     string
+	macros   map[string]string
+	crossref string
 }
 
 func (e *bibEntry) paper() (taxonomy.Source, error) {
@@ -61,6 +82,7 @@ func (e *bibEntry) paper() (taxonomy.Source, error) {
 	if err := e.fields(r.set); err != nil {
 		return taxonomy.Source{}, err
 	}
+	e.crossref = r["crossref"]
 	if r["subtitle"] != "" {
 		r["title"] += ": " + r["subtitle"]
 	}

@@ -27,6 +27,7 @@ func cleanField(text string) string {
 	if strings.HasPrefix(text, "arXiv:") {
 		text = feedPreamble().ReplaceAllString(text, "")
 	}
+	text = strings.ReplaceAll(text, "{,}", ",")
 	if strings.ContainsAny(text, "\\$`") {
 		text = fromTeX(text, false)
 	}

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -11,14 +9,10 @@ import (
 
 	"github.com/pivotmap/pivotmap/ingest/literature"
 	"github.com/pivotmap/pivotmap/internal/workspace"
-	"github.com/pivotmap/pivotmap/taxonomy"
 )
 
-// How much the text output lists. JSON holds everything.
-const (
-	ingestShownChanges = 12
-	ingestShownSkips   = 30
-)
+// ingestShownSkips is how many faults go to stderr. JSON holds them all.
+const ingestShownSkips = 30
 
 type ingestFlags struct {
 	arxiv, openReview       string
@@ -139,33 +133,5 @@ func printIngest(p *page, r workspace.IngestResult) {
 	if r.Withdrawn > 0 {
 		p.linef("Left out %s that the publisher revoked.", count(r.Withdrawn, "record"))
 	}
-	c := r.Changes
-	if len(c.Activated)+len(c.Candidates)+len(c.Supported)+len(c.Withdrawn) == 0 {
-		p.linef("Nothing is new in the taxonomies.")
-		return
-	}
-	printIngestChanges(p, "Now active", c.Activated)
-	printIngestChanges(p, "New candidates", c.Candidates)
-	printIngestChanges(p, "More evidence", c.Supported)
-	printIngestChanges(p, "No longer active", c.Withdrawn)
-	p.blank()
-	p.linef("Active leaves: %s, %s and %s. Next: `pivotmap taxonomy` for the trees.",
-		count(c.Leaves[taxonomy.Risk], "risk"), count(c.Leaves[taxonomy.Method], "method"), count(c.Leaves[taxonomy.Environment], "environment"))
-}
-
-func printIngestChanges(p *page, heading string, changes []taxonomy.Change) {
-	if len(changes) == 0 {
-		return
-	}
-	p.blank()
-	p.linef("%s (%d):", heading, len(changes))
-	best := slices.SortedStableFunc(slices.Values(changes), func(a, b taxonomy.Change) int { return b.Sources - a.Sources })
-	var rows [][]string
-	for _, c := range best[:min(len(best), ingestShownChanges)] {
-		rows = append(rows, []string{fmt.Sprint("  ", c.Dimension), c.Name, count(c.Sources, "source")})
-	}
-	p.table(rows)
-	if more := len(best) - len(rows); more > 0 {
-		p.linef("  and %d more", more)
-	}
+	printChanges(p, r.Changes)
 }

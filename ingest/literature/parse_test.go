@@ -1,0 +1,139 @@
+package literature
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/pivotmap/pivotmap/taxonomy"
+)
+
+// samples gives, for files in each format, "id|title|text|year" of each source
+// and a part of each fault.
+var samples = []struct{ name, text, want, fault string }{
+	{"a.jsonl", `{"ID":2401.10000,"Title":"T","Abstract":"A","labels":["x"],"categories":"y"}` + "\n{oops\n" + `{"paper_id":"p","title":"U","summary":"N/A","date":"3/4/2021"}`,
+		"2401.10000|T|A|2024; p|U||2021", "a.jsonl:2: the line is not JSON"},
+	{"first.jsonl", "oops\n" + `{"id":"p","text":"A"}`, "p||A|0", "first.jsonl:1:"},
+	{"labels.jsonl", `{"id":"p","labels":["jailbreak"]}`, "", "neither a title nor an abstract"},
+	{"lines.json", `{"id":"p","title":"T"}` + "\n" + `{"id":"q","title":"U"}`, "p|T||0; q|U||0", ""},
+	{"wrapped.json", `{"title":"My list","papers":[{"id":"p","title":"T"},{"id":"q"}]}`, "p|T||0", "record 2: the record has neither"},
+	{"keyed.json", `{"p":{"title":"T"},"q":{"title":"U"}}`, "p|T||0; q|U||0", ""},
+	{"notes.json", `{"notes":[{"id":"n","cdate":1700000000000,"content":{"title":{"value":"T"},"abstract":{"value":"A"}}}]}`, "n|T|A|2023", ""},
+	{"crossref.json", `{"message":{"items":[{"DOI":"10.1000/x","title":["T"],"abstract":"<jats:p>A &amp; B</jats:p>","issued":{"date-parts":[[2020,1]]}}]}}`, "10.1000/x|T|A & B|2020", ""},
+	{"openalex.json", `{"results":[{"id":"W1","title":"T","abstract_inverted_index":{"b":[1],"a":[0,2]}}]}`, "W1|T|a b a|0", ""},
+	{"package.json", `{"name":"x","version":"1"}`, "", "holds no papers"},
+	{"cut.json", "[\n{\"title\":\"T\"},\n{\"ti", "", "cut.json:3:"},
+	{"a.csv", "Search;x\n\nTitle;Abstract Note;Key;Tags\nT;A;k;jailbreak\n;;k2;x\n", "k|T|A|0", "a.csv:5:"},
+	{"other.csv", "a,b\n1,2\n", "", `no header row with a "title"`},
+	{"ris.txt", "TY  - JOUR\nID  - r\nTI  - T\nAB  - A\nwrapped\nPY  - 2020///\nER  -\nTY  - JOUR\nTI  - U\n", "r|T|A wrapped|2020", "ris.txt:8: the last record"},
+	{"a.bib", "@string{v = \"Big\"}\n@article{bad, title = {Open\n@Article(k, Title = v # { {M}\\\"uller}, year = 2020)\n@comment{x}", "k|Big Müller||2020", "a.bib:2:"},
+	{"book.bib", "@book{b, title={B}, abstract={Blurb}}\n@inbook{c, title={C}, abstract={Blurb}, crossref={b}}", "b|B|Blurb|0; c|C||0", ""},
+	{"a.xml", "<feed><entry><id>http://arxiv.org/abs/2401.01234v2</id><title>T\n  t</title><summary>A</summary></entry>\n<entry>", "2401.01234|T t|A|2024", "a.xml:3: broken XML"},
+	{"error.xml", "<feed><entry><id>http://arxiv.org/api/errors#x</id><title>Error</title><summary>bad id</summary></entry></feed>", "", "not a paper: bad id"},
+	{"a.md", "# T\n\nSee **[this](http://x)**\nnow.\n\n## References\n\nOther paper", "a|T|See this now.|0", ""},
+	{"front.md", "---\nid: f\ntitle: T\ndate: 2022-01-02\ntags: [jailbreak]\n---\nBody.", "f|T|Body.|2022", ""},
+	{"head.txt", "Published as a conference paper\nT\n\nBody.", "head|T|Body.|0", ""},
+	{"plain.txt", "A sentence.\n", "plain||A sentence.|0", ""},
+	{"a.html", "<title>Site</title><nav>Menu</nav><main><h1>T</h1><p>One <b>t</b>wo</p><script>x</script><p hidden>y</p></main>", "a|T|One two|0", ""},
+	{"LLM01.md", "## LLM01:2025 Injection\n\nLicensed text.\n### LLM02:2025 Related", "LLM01:2025|Injection||2025", ""},
+	{"list-2023/LLM01.md", "## LLM01: Injection\n\nText.", "LLM01:2023|Injection||2023", ""},
+	{"LLM02.md", "## LLM02: Output\n\nText.", "", "LLM02 has no year"},
+	{"blog.md", "# T\n## LLM01:2025 Injection", "blog|T|LLM01:2025 Injection|0", ""},
+	{"list.json", `{"metadata":{"version":"2026"},"entries":[{"id":"ASI01","title":"Hijack","description":"Licensed."}]}`, "ASI01:2026|Hijack||2026", ""},
+	{"v3.yaml", "tactics: [{id: TA, name: Impact}]\ntechniques:\n- {id: T1, name: A, tactics: [TA]}\n- {id: T1.0, name: B, subtechnique-of: T1}",
+		"T1|A||0|[Impact]; T1.0|B||0|T1[Impact]", ""},
+	{"v4.yaml", "matrices:\n- tactics: [{id: TA, name: Impact}]\n  techniques: [{id: T1, name: A, description: '[D](/x)', tactics: [TA], created_date: 2021-05-13}]", "T1|A|D|2021|[Impact]", ""},
+	{"v6.yaml", "format-version: 6.0.0\ntactics: {TA: {name: Impact}}\ntechniques: {T1: {name: A}, T1.0: {name: B}}\nrelationships:\n" +
+		"  T1: {achieves: [{source: T1, target: TA}]}\n  T1.0: {specializes: [{source: T1.0, target: T1}]}", "T1|A||0|[Impact]; T1.0|B||0|T1[Impact]", ""},
+	{"v7.yaml", "format-version: 7.0.0\ntechniques: {T1: {name: A}}", "", "format 7 is newer"},
+	{"stix.json", `{"type":"bundle","objects":[{"type":"attack-pattern","id":"a","name":"A","external_references":[{"external_id":"T1"}],"kill_chain_phases":[{"phase_name":"impact"}]},
+		{"type":"attack-pattern","id":"b","name":"B"},{"type":"attack-pattern","id":"c","name":"C"},{"type":"attack-pattern","id":"c","name":"C","revoked":true},
+		{"type":"relationship","relationship_type":"subtechnique-of","source_ref":"b","target_ref":"a"}]}`, "T1|A||0|[impact]; b|B||0|T1[impact]", ""},
+	{"cve.json", `[{"cveMetadata":{"cveId":"CVE-2024-1234"},"containers":{"cna":{"descriptions":[{"lang":"de","value":"D"},{"lang":"en-US","value":"E"}]}}},
+		{"cveMetadata":{"cveId":"CVE-2024-1235","state":"REJECTED"}}]`, "CVE-2024-1234|CVE-2024-1234|E|2024", ""},
+	{"osv.yaml", "id: GO-2025-1\nmodified: 0001-01-01T00:00:00Z\npublished: 0001-01-01T00:00:00Z\nsummary: S\ndetails: D", "GO-2025-1|S|D|2025", ""},
+	{"withdrawn.json", `{"id":"GO-2025-1","modified":"x","details":"D","withdrawn":"2025-01-01T00:00:00Z"}`, "", ""},
+	{"empty.md", " \n", "", "the file is empty"},
+	{"a.docx", "text", "", "holds no papers"},
+}
+
+func describe(sources []taxonomy.Source) string {
+	parts := make([]string, len(sources))
+	for i, s := range sources {
+		parts[i] = fmt.Sprintf("%s|%s|%s|%d", s.ID, s.Title, s.Text, s.Year)
+		if s.Kind == taxonomy.KindTechnique {
+			parts[i] += fmt.Sprintf("|%s%v", s.Parent, s.Tactics)
+		}
+	}
+	return strings.Join(parts, "; ")
+}
+
+func TestParse(t *testing.T) {
+	for _, c := range samples {
+		b := parse(c.name, []byte(c.text))
+		faults := errors.Join(b.Faults...)
+		if got := describe(b.Sources); got != c.want || len(b.Faults) != min(1, len(c.fault)) || !strings.Contains(fmt.Sprint(faults), c.fault) {
+			t.Errorf("%s: got %q, %v; want %q, %q", c.name, got, faults, c.want, c.fault)
+		}
+	}
+}
+
+func TestLongTextIsRefused(t *testing.T) {
+	long := strings.Repeat("a", maxTextBytes+1)
+	for name, text := range map[string]string{"a.txt": long, "a.jsonl": `{"abstract":"` + long + `"}`, "a.bib": "@a{k, title={" + long + "}}"} {
+		if b := parse(name, []byte(text)); len(b.Sources) > 0 || !strings.Contains(fmt.Sprint(b.Faults), "limit of 4 MiB") {
+			t.Errorf("%s: got %d sources, %v", name, len(b.Sources), b.Faults)
+		}
+	}
+}
+
+func TestCleanField(t *testing.T) {
+	for text, want := range map[string]string{
+		`We propose \textbf{\textsc{Foo}}~\cite{a,b}, {\em really}.`: "We propose Foo , really.",
+		`$\mathbf{93.5\%}$ at $2\times$, $\frac{1}{2}$, $k$-shot`:    "93.5% at 2×, 1/2, k-shot",
+		`costs $5, or $0.3-$0.6, for 10{,}000 \& more`:               "costs $5, or $0.3-$0.6, for 10,000 & more",
+		`\href{http://x}{code} \url{http://x/~a} by \ours{} team`:    "code http://x/~a by ours team",
+		`Ond\v{r}ej Luk\'a\v s, ` + "``hi''":                         `Ondřej Lukáš, "hi"`,
+		`reads C:\Users\a, {user} and <IMPORTANT> at ~50%`:           `reads C:\Users\a, {user} and <IMPORTANT> at ~50%`,
+		"a\x1b[2J\u200b\n b": "a[2J b",
+	} {
+		if got := cleanField(text); got != want {
+			t.Errorf("cleanField(%q) = %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestMendPDFText(t *testing.T) {
+	if got := mendPDFText("in\x02jection, ﬁne-tuning and fine\x02tuning"); got != "injection, fine-tuning and fine-tuning" {
+		t.Error(got)
+	}
+}
+
+// FuzzParse reaches every text format through the file's name.
+func FuzzParse(f *testing.F) {
+	for _, c := range samples {
+		f.Add(c.name, c.text)
+	}
+	f.Fuzz(func(t *testing.T, name, text string) {
+		b := parse(name, []byte(text))
+		for _, s := range b.Sources {
+			if s.ID == "" || s.Kind == "" || s.Title+s.Text == "" {
+				t.Fatalf("incomplete source %+v", s)
+			}
+		}
+		merged, _ := taxonomy.MergeSources(nil, b.Sources)
+		if _, added := taxonomy.MergeSources(merged, b.Sources); added != 0 {
+			t.Fatalf("reading again adds %d", added)
+		}
+	})
+}
+
+func FuzzTeX(f *testing.F) {
+	f.Add(`\frac{a}{b} $x$ \"{o} \cite{k} {\em a}~b`)
+	f.Fuzz(func(t *testing.T, text string) {
+		if got := cleanField(text); strings.ContainsAny(got, "\n\x1b") {
+			t.Fatalf("control characters in %q", got)
+		}
+	})
+}
