@@ -103,7 +103,7 @@ func TestPublicData(t *testing.T) {
 	for path, want := range map[string][2]int{
 		"literature/agent-security-abstracts.jsonl": {1944, 1944}, "literature/labelled-abstracts.jsonl": {610, 610}, "literature/daily": {203, 161},
 		"literature/atom": {101, 101}, "literature/bibtex/jabref.bib": {20, 20}, "literature/bibtex/zotero-bbt-arxiv.bib": {3, 3},
-		"literature/exports": {50, 18}, "literature/pdf": {2, 2}, "catalogues/ATLAS-v3.0.0.yaml": {63, 63}, "catalogues/ATLAS-v5.6.1.yaml": {170, 170},
+		"literature/exports": {50, 20}, "literature/pdf": {2, 2}, "catalogues/ATLAS-v3.0.0.yaml": {63, 63}, "catalogues/ATLAS-v5.6.1.yaml": {170, 170},
 		"catalogues/stix-atlas.json": {170, 170}, "owasp": {30, 30}, "advisories": {25, 25},
 	} {
 		sources, faults := readAll(t, &reader, testenv.Data(t, path))

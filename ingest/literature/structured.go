@@ -82,14 +82,14 @@ func (b *Batch) readStructured(data []byte) {
 		b.readLines(data)
 		return
 	}
+	lines := formatByName(b.Origin) == formatJSONL
 	value, err := decodeJSON(data)
-	if err != nil {
+	if err != nil && !lines {
 		var text []byte
 		if text, err = textfile.ToJSON(b.Origin, data); err == nil {
 			value, err = decodeJSON(text)
 		}
 	}
-	lines := formatByName(b.Origin) == formatJSONL
 	switch {
 	case err != nil && lines:
 		b.readLines(data)

@@ -20,23 +20,10 @@ import (
 
 	"github.com/pivotmap/pivotmap/graph"
 	"github.com/pivotmap/pivotmap/ingest/literature"
-	"github.com/pivotmap/pivotmap/internal/config"
 	"github.com/pivotmap/pivotmap/internal/testenv"
 	"github.com/pivotmap/pivotmap/internal/workspace"
 	"github.com/pivotmap/pivotmap/taxonomy"
 )
-
-func ingestWorkspace(tb testing.TB, dir string) *workspace.Workspace {
-	tb.Helper()
-	cfg := config.Default("pivotmap.yaml")
-	cfg.Workspace = dir
-	w, err := workspace.Open(cfg, tb.Logf)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	tb.Cleanup(func() { w.Close() })
-	return w
-}
 
 func mustIngest(tb testing.TB, w *workspace.Workspace, opts workspace.IngestOptions) workspace.IngestResult {
 	tb.Helper()
@@ -75,10 +62,10 @@ func TestIngestKeepsWhatItAcknowledged(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	stopped := opts
 	stopped.Progress = func(string, ...any) { stop() }
-	if _, err := ingestWorkspace(t, dir).Ingest(ctx, stopped); !errors.Is(err, context.Canceled) {
+	if _, err := open(t, dir, "").Ingest(ctx, stopped); !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v", err)
 	}
-	if r := mustIngest(t, ingestWorkspace(t, dir), opts); r.Duplicates != 1000 || r.Added != 500 || r.Sources != 1500 {
+	if r := mustIngest(t, open(t, dir, ""), opts); r.Duplicates != 1000 || r.Added != 500 || r.Sources != 1500 {
 		t.Errorf("got %+v", r)
 	}
 }
@@ -86,12 +73,12 @@ func TestIngestKeepsWhatItAcknowledged(t *testing.T) {
 func TestIngestBesideAnotherWriter(t *testing.T) {
 	dir, interrupted := t.TempDir(), false
 	other := workspace.IngestOptions{Paths: []string{writePapers(t, numberedPapers(1400, 1600))}}
-	r := mustIngest(t, ingestWorkspace(t, dir), workspace.IngestOptions{
+	r := mustIngest(t, open(t, dir, ""), workspace.IngestOptions{
 		Paths: []string{writePapers(t, numberedPapers(0, 1500))},
 		Progress: func(string, ...any) {
 			if !interrupted {
 				interrupted = true
-				mustIngest(t, ingestWorkspace(t, dir), other)
+				mustIngest(t, open(t, dir, ""), other)
 			}
 		},
 	})
@@ -108,7 +95,7 @@ func TestIngestOrderLeavesNoTrace(t *testing.T) {
 	}
 	var graphs [2][]any
 	for i := range graphs {
-		w := ingestWorkspace(t, t.TempDir())
+		w := open(t, t.TempDir(), "")
 		for _, path := range paths {
 			mustIngest(t, w, workspace.IngestOptions{Paths: []string{path}})
 		}
@@ -162,7 +149,7 @@ func TestHarvestResumes(t *testing.T) {
 		slept          time.Duration
 	}{{1, 1, 48}, {2, 0, 6}, {0, 0, 9}} {
 		search, clock := loopbackArxiv(t, server.URL)
-		r := mustIngest(t, ingestWorkspace(t, dir), workspace.IngestOptions{Searches: []workspace.Search{search}})
+		r := mustIngest(t, open(t, dir, ""), workspace.IngestOptions{Searches: []workspace.Search{search}})
 		if r.Added != want.added || len(r.Skipped) != want.skipped || clock.slept != want.slept*time.Second {
 			t.Errorf("call %d: got %+v after %v", i+1, r, clock.slept)
 		}
@@ -179,7 +166,7 @@ func TestExploreKeepsItsBudgetAndMovesOn(t *testing.T) {
 		fmt.Fprintf(w, "<feed><totalResults>1</totalResults><entry><id>p%d</id><title>T</title></entry></feed>", len(queries))
 	}))
 	defer server.Close()
-	w := ingestWorkspace(t, t.TempDir())
+	w := open(t, t.TempDir(), "")
 	for call := 1; call <= 2; call++ {
 		search, _ := loopbackArxiv(t, server.URL)
 		if r := mustIngest(t, w, workspace.IngestOptions{Explore: 3, ExploreIn: search}); r.Added != 3 || len(r.Explored) != 3 || len(queries) != 3*call {
@@ -214,7 +201,7 @@ func BenchmarkIngestTenfold(b *testing.B) {
 	var seconds, allocated [2]float64
 	for b.Loop() {
 		for i, path := range paths {
-			w := ingestWorkspace(b, b.TempDir())
+			w := open(b, b.TempDir(), "")
 			var before, after runtime.MemStats
 			runtime.GC()
 			runtime.ReadMemStats(&before)
