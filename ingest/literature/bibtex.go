@@ -21,7 +21,7 @@ func (b *Batch) readBibTeX(text string) {
 	if len(starts) == 0 {
 		b.faultf(0, "found no BibTeX entry; each starts like @article{key,")
 	}
-	macros := map[string]string{}
+	macros := &bibMacros{values: map[string]string{}, budget: len(text) + maxTextBytes}
 	// books gives the key of the entry that each chapter refers to.
 	books := map[int]string{}
 	line, counted := 1, 0
@@ -36,7 +36,7 @@ func (b *Batch) readBibTeX(text string) {
 		switch strings.ToLower(text[at[2]:at[3]]) {
 		case "comment", "preamble":
 		case "string":
-			err = entry.fields(func(name, value string) { macros[name] = value })
+			err = entry.fields(func(name, value string) { macros.values[name] = value })
 		default:
 			var s taxonomy.Source
 			if s, err = entry.paper(); err == nil {
@@ -67,9 +67,15 @@ func dropInheritedAbstracts(sources []taxonomy.Source, books map[int]string) {
 	}
 }
 
+// bibMacros holds @string definitions, and how many bytes they may still expand to.
+type bibMacros struct {
+	values map[string]string
+	budget int
+}
+
 type bibEntry struct {
 	rest     string
-	macros   map[string]string
+	macros   *bibMacros
 	crossref string
 }
 
@@ -128,9 +134,7 @@ func (e *bibEntry) value() (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if value.WriteString(part); value.Len() > maxTextBytes {
-			return "", fmt.Errorf("the value is longer than the limit of %d MiB", maxTextBytes>>20)
-		}
+		value.WriteString(part)
 		e.rest, more = strings.CutPrefix(strings.TrimLeft(e.rest, " \t\n"), "#")
 	}
 	return value.String(), nil
@@ -149,7 +153,10 @@ func (e *bibEntry) part() (string, error) {
 			return "", errBibOpen
 		}
 		e.rest = text[end:]
-		if value, defined := e.macros[strings.ToLower(text[:end])]; defined {
+		if value, defined := e.macros.values[strings.ToLower(text[:end])]; defined {
+			if e.macros.budget -= len(value); e.macros.budget < 0 {
+				return "", errors.New("@string definitions expand to far more than the file holds")
+			}
 			return value, nil
 		}
 		return text[:end], nil

@@ -13,6 +13,7 @@ var (
 	blockTag     = pattern(`<jats:title>[^<]*</jats:title>|</?(?:p|br|h4|jats:[a-z]+)\s*/?>`)
 	entity       = pattern(`&(?:[a-zA-Z]+|#x?[0-9a-fA-F]+);`)
 	feedPreamble = pattern(`^arXiv:\S+ +Announce Type: \S+\s+Abstract: `)
+	terminalCode = pattern(`\x1b\[[0-9;]*[A-Za-z]`)
 	markdownLink = pattern(`!?\[([^\[\]]*)\]\([^()\s]*(?:\([^()\s]*\)[^()\s]*)?(?: "[^"]*")?\)`)
 )
 
@@ -36,11 +37,15 @@ func cleanField(text string) string {
 
 // oneLine joins wrapped lines and drops characters that do not show.
 func oneLine(text string) string {
+	if strings.Contains(text, "\x1b") {
+		text = terminalCode().ReplaceAllString(text, "")
+	}
 	return strings.Join(strings.Fields(strings.Map(visible, text)), " ")
 }
 
 func visible(r rune) rune {
-	if !unicode.IsSpace(r) && (unicode.IsControl(r) || r > unicode.MaxASCII && unicode.Is(unicode.Cf, r)) {
+	// The joiners are part of the spelling of some scripts and of emoji.
+	if !unicode.IsSpace(r) && r != '\u200c' && r != '\u200d' && (unicode.IsControl(r) || r > unicode.MaxASCII && unicode.Is(unicode.Cf, r)) {
 		return -1
 	}
 	return r

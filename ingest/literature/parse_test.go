@@ -15,6 +15,10 @@ var samples = []struct{ name, text, want, fault string }{
 	{"a.jsonl", `{"ID":2401.10000,"Title":"T","Abstract":"A","labels":["x"],"categories":"y"}` + "\n{oops\n" + `{"paper_id":"p","title":"U","summary":"N/A","date":"3/4/2021"}`,
 		"2401.10000|T|A|2024; p|U||2021", "a.jsonl:2: the line is not JSON"},
 	{"first.jsonl", "oops\n" + `{"id":"p","text":"A"}`, "p||A|0", "first.jsonl:1:"},
+	{"pandas.jsonl", `{"id":"p","title":"An abstract view of NaN","abstract":NaN}` + "\n" + `{"id":"q","title":"(攻击)","abstract":"[No abstract available]"}`,
+		"p|An abstract view of NaN||0; q|(攻击)||0", ""},
+	{"pasted.ris", "TY  - JOUR\nID  - r\nTI\u00a0\u00a0–\u00a0T\nER  - ", "r|T||0", ""},
+	{"macros.bib", "@string{a={" + strings.Repeat("a", 5000) + "}}\n@misc{k, title=a" + strings.Repeat("#a", 1000) + "}", "", "expand to far more"},
 	{"labels.jsonl", `{"id":"p","labels":["jailbreak"]}`, "", "neither a title nor an abstract"},
 	{"lines.json", `{"id":"p","title":"T"}` + "\n" + `{"id":"q","title":"U"}`, "p|T||0; q|U||0", ""},
 	{"wrapped.json", `{"title":"My list","papers":[{"id":"p","title":"T"},{"id":"q"}]}`, "p|T||0", "record 2: the record has neither"},
@@ -96,7 +100,7 @@ func TestCleanField(t *testing.T) {
 		`\href{http://x}{code} \url{http://x/~a} by \ours{} team`:    "code http://x/~a by ours team",
 		`Ond\v{r}ej Luk\'a\v s, ` + "``hi''":                         `Ondřej Lukáš, "hi"`,
 		`reads C:\Users\a, {user} and <IMPORTANT> at ~50%`:           `reads C:\Users\a, {user} and <IMPORTANT> at ~50%`,
-		"a\x1b[2J\u200b\n b": "a[2J b",
+		"a\x1b[2J\u200b\n b": "a b",
 	} {
 		if got := cleanField(text); got != want {
 			t.Errorf("cleanField(%q) = %q, want %q", text, got, want)

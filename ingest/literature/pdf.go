@@ -205,7 +205,7 @@ func readPages(instance pdfium.Pdfium, data []byte) (document pdfDocument, err e
 			return document, fmt.Errorf("page %d of the PDF is damaged (%w)", i+1, err)
 		}
 		if size += len(page.Text); size > maxTextBytes {
-			return document, fmt.Errorf("the text is longer than the limit of %d MiB for one source", maxTextBytes>>20)
+			return document, errTooLong
 		}
 		document.pages = append(document.pages, page.Text)
 	}

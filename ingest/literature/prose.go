@@ -12,7 +12,7 @@ const maxTitleBytes = 250
 
 var (
 	// Many papers share these first lines, so none may pass for a title.
-	runningHead = pattern(`(?i)^(?:published (?:as|in|at)|under review|accepted (?:at|to|for|by)|submitted to|to appear|preprint|proceedings of|arxiv:|journal of|ieee trans|copyright|©|this (?:paper|article|work) (?:is|has|was)|\W*$|\d+$)`)
+	runningHead = pattern(`(?i)^(?:published (?:as|in|at)|under review|accepted (?:at|to|for|by)|submitted to|to appear|preprint|proceedings of|arxiv:|journal of|ieee trans|copyright|©|this (?:paper|article|work) (?:is|has|was)|\PL*$)`)
 	// arXiv prints this in the margin. A citation has no date after the category.
 	arxivStamp        = pattern(`arXiv:(\S+v\d+) +\[[\w.-]+\] +\d{1,2} [A-Z][a-z]{2} \d{4}`)
 	referencesHeading = pattern(`(?im)^[#\d. \t]*(?:r ?eferences|bibliography)[ \t]*$`)
@@ -24,7 +24,7 @@ var (
 // readProse reads Markdown or plain text as one document.
 func (b *Batch) readProse(text string) {
 	if len(text) > maxTextBytes {
-		b.faultf(0, "the text is longer than the limit of %d MiB for one source", maxTextBytes>>20)
+		b.faultf(0, "%w", errTooLong)
 		return
 	}
 	r, body := frontMatter(text)
@@ -79,7 +79,7 @@ func splitTitle(text string) (title, body string) {
 		var line string
 		line, rest, _ = strings.Cut(rest, "\n")
 		title = fromMarkdown(strings.Trim(line, "#= \t"))
-		if runningHead().MatchString(title) && (title == "" || title[0] < 0x80) {
+		if runningHead().MatchString(title) {
 			continue
 		}
 		wrapped := rest != "" && rest[0] >= 'a' && rest[0] <= 'z'

@@ -26,6 +26,9 @@ const (
 	maxPDFPages  = 1000
 )
 
+// maxFaults bounds the faults that are listed for one file.
+const maxFaults = 1000
+
 // Batch is what one file or one page of search results holds.
 type Batch struct {
 	// Origin is the file's path or the service's name.
@@ -39,7 +42,12 @@ type Batch struct {
 }
 
 func (b *Batch) faultf(line int, format string, args ...any) {
-	b.Faults = append(b.Faults, textfile.Errorf(b.Origin, line, format, args...))
+	switch {
+	case len(b.Faults) < maxFaults:
+		b.Faults = append(b.Faults, textfile.Errorf(b.Origin, line, format, args...))
+	case len(b.Faults) == maxFaults:
+		b.Faults = append(b.Faults, textfile.Errorf(b.Origin, line, "more records are faulty from here on, and are not listed"))
+	}
 }
 
 // Reader reads files. The zero value is ready for use by one goroutine.

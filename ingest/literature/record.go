@@ -45,13 +45,16 @@ func (r record) first(names []string) string {
 	return ""
 }
 
-var placeholder = pattern(`(?i)^\W*(?:n/a|nan|none|null|(?:this \w+ (?:has|does not have) )?(?:no|an) abstract\b.*|abstract (?:is )?(?:not |un)available.*)?\W*$`)
+var placeholder = pattern(`(?i)^[\pP\s]*(?:n/a|nan|none|null|(?:this \w+ (?:has no|does not have an)|no) abstract\b.*|abstract (?:is )?(?:not |un)available.*)?[\pP\s]*$`)
 
 func isPlaceholder(value string) bool {
-	return len(value) < 80 && value[0] < 0x80 && placeholder().MatchString(value)
+	return len(value) < 80 && placeholder().MatchString(value)
 }
 
-var errNoContent = errors.New(`the record has neither a title nor an abstract; name its fields "title" and "abstract"`)
+var (
+	errNoContent = errors.New(`the record has neither a title nor an abstract; name its fields "title" and "abstract"`)
+	errTooLong   = fmt.Errorf("the text is longer than the limit of %d MiB for one source", maxTextBytes>>20)
+)
 
 // paper returns the record as a source, with TeX and markup turned into text.
 func (r record) paper() taxonomy.Source {
@@ -112,7 +115,7 @@ func (b *Batch) keep(s taxonomy.Source) error {
 	case s.Title == "" && s.Text == "":
 		return errNoContent
 	case len(s.Title)+len(s.Text) > maxTextBytes:
-		return fmt.Errorf("the text is longer than the limit of %d MiB for one source", maxTextBytes>>20)
+		return errTooLong
 	case len(s.ID) > maxIDBytes:
 		return fmt.Errorf("the id is longer than the limit of %d bytes", maxIDBytes)
 	case s.ID == "":

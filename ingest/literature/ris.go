@@ -2,7 +2,7 @@ package literature
 
 import "strings"
 
-var risLine = pattern(`^\s*([A-Z][A-Z0-9]) {1,2}-(?: (.*)|)$`)
+var risLine = pattern(`^[\s\x{feff}]*([A-Z][A-Z0-9])\pZ{1,2}\p{Pd}(?:\pZ(.*)|)$`)
 
 // risEntry holds the lines of each tag.
 type risEntry map[string][]string

@@ -61,8 +61,19 @@ func scalar(value any) string {
 	return ""
 }
 
+var stringOrNaN = pattern(`"(?:[^"\\]|\\.)*"|NaN`)
+
 // decodeJSON keeps numbers as written: 2401.10000 is an id.
+// It takes NaN, which Python writes for a missing value, as null.
 func decodeJSON(data []byte) (value any, err error) {
+	if bytes.Contains(data, []byte("NaN")) {
+		data = stringOrNaN().ReplaceAllFunc(data, func(token []byte) []byte {
+			if token[0] == '"' {
+				return token
+			}
+			return []byte("null")
+		})
+	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
 	if err := decoder.Decode(&value); err != nil {
@@ -100,7 +111,7 @@ func (b *Batch) readStructured(data []byte) {
 		b.Faults = append(b.Faults, err)
 	default:
 		b.readValue(0, "", value)
-		if !lines && len(b.Sources)+b.Withdrawn == 0 && len(b.Faults) > 0 &&
+		if !lines && asObject(value) != nil && len(b.Sources)+b.Withdrawn == 0 && len(b.Faults) > 0 &&
 			!slices.ContainsFunc(b.Faults, func(err error) bool { return !errors.Is(err, errNoContent) }) {
 			b.Faults = nil
 			b.faultf(0, `%w; a paper needs a "title" or an "abstract"`, errOtherKind)
@@ -114,6 +125,9 @@ func (b *Batch) readLines(data []byte) {
 		number++
 		// Joining files leaves byte order marks at the starts of lines.
 		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); len(line) == 0 {
+			continue
+		}
+		if bytes.HasPrefix(line, []byte("//")) || bytes.HasPrefix(line, []byte("```")) {
 			continue
 		}
 		if value, err := decodeJSON(line); err != nil {
