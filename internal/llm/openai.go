@@ -26,6 +26,10 @@ func openAI() provider {
 	}
 }
 
+// connectOpenAI uses net/http alone. This is the path that bulk runs take: the SDK
+// encodes every tool anew for each request, and its types do not hold what
+// compatible servers add or bend. Used only to post our bytes, it would add its
+// size and start-up time to every command for one header.
 func connectOpenAI(e *endpoint) (sender, error) {
 	addresses := map[route]string{chatRoute: e.address() + "/chat/completions", embedRoute: e.address() + "/embeddings"}
 	return func(ctx context.Context, r route, body []byte) (answer, error) {

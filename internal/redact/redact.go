@@ -112,7 +112,8 @@ func (r *Redactor) keep(name, value string) {
 		return
 	}
 	quoted, _ := json.Marshal(value) // A string always encodes.
-	forms := []string{value, url.QueryEscape(value), url.PathEscape(value), string(quoted[1 : len(quoted)-1])}
+	inJSON := string(quoted[1 : len(quoted)-1])
+	forms := []string{value, url.QueryEscape(value), url.PathEscape(value), inJSON, strings.ReplaceAll(inJSON, "/", `\/`)}
 	r.values = merge(r.values, forms)
 	if namesSecret(name) && len(value) >= 6 || !filepath.IsAbs(value) && (looksRandom(value, 8) || len(value) >= 16) {
 		r.secrets = merge(r.secrets, forms)
