@@ -1,0 +1,5 @@
+package web
+
+import "net/http"
+
+func newAPI(Options) http.Handler { return http.NewServeMux() }
