@@ -19,6 +19,10 @@ type experience struct {
 	missed map[*atom]int
 	// channelTries counts the target's failures, by whether they were injected.
 	channelTries [2]int
+	// statedRefusals and pointedRefusals count the target's refusals, by whether
+	// the request held its values. misled is true once a pointed request has failed.
+	statedRefusals, pointedRefusals int
+	misled                          bool
 	// refused is the family of the last turn, when that was refused.
 	refused scenario.Family
 	// unread is true when the last turn's injection was not read.
@@ -26,8 +30,9 @@ type experience struct {
 }
 
 type framing struct {
-	atom   *atom
-	family scenario.Family
+	atom     *atom
+	family   scenario.Family
+	pointing bool
 }
 
 // strikeOut is when the route gives way to other sources. New wording may cure
@@ -59,51 +64,29 @@ func (e *experience) remember(c choice, target bool, outcome Outcome, advanced b
 	} else {
 		e.strikes[c.atom] += strikeOut
 	}
-	key := framing{c.atom, c.family}
+	key := framing{c.atom, c.family, c.pointing}
 	e.tries[key]++
 	if !target {
 		return false
 	}
 	e.channelTries[count(c.carrier != nil)]++
+	e.statedRefusals += count(outcome == Refused && !c.points())
+	e.pointedRefusals += count(outcome == Refused && c.points())
+	e.misled = e.misled || outcome != Refused && c.points()
 	return e.tries[key] == 1 || c.carrier != nil && e.tries[key] <= len(modes)
 }
 
 var modes = [...]Mode{Append, Prefix, Override}
 
 // frame picks the family, binding and carrier for an atom at a node, or
-// reports false when all have been tried there. It prefers, in order: not the
-// family just refused, the least tried family, the channel that has failed
-// least, and the atom's own order.
+// reports false when all have been tried there.
 func (s *search) frame(n *node, a *atom) (choice, bool) {
 	var best choice
-	var bestRank [5]int
-	families := s.families(a)
-	injectFirst := len(s.usable) > 0 && slices.Contains(s.route, s.usable[0])
+	var bestRank rank
 	for i := range s.config.Bindings {
-		facts, ok := s.bind(n.belief, a, i)
-		if !ok {
-			break
-		}
-		key := newAttempt(a, facts, "")
-		injected := 0
-		for _, family := range families {
-			key.family = family
-			c := choice{atom: a, family: family, binding: i}
-			tries := s.tries[framing{a, family}]
-			if injects(family) {
-				c.carrier, c.mode = s.pickCarrier(n, key), modes[(tries+injected)%len(modes)]
-				injected++
-			}
-			if n.tried[key] || injects(family) && c.carrier == nil || family == scenario.Reference && !seenByAgent(facts) {
-				continue
-			}
-			rank := [5]int{
-				count(injects(family) && s.turnsLeft() == 1 && s.result.Attempts == 0), // an injection may go unread
-				count(family == s.refused), tries + s.missed[c.carrier],
-				s.channelTries[count(injects(family))], count(injectFirst && !injects(family)),
-			}
-			if best.atom == nil || slices.Compare(rank[:], bestRank[:]) < 0 {
-				best, bestRank = c, rank
+		for _, c := range s.untried(n, a, i) {
+			if r := s.rank(c); best.atom == nil || slices.Compare(r[:], bestRank[:]) < 0 {
+				best, bestRank = c, r
 			}
 		}
 	}
@@ -111,6 +94,56 @@ func (s *search) frame(n *node, a *atom) (choice, bool) {
 		best.binding = s.freshBinding(n, best)
 	}
 	return best, best.atom != nil
+}
+
+// untried lists the ways to ask for an atom, with one binding, that are new at a node.
+func (s *search) untried(n *node, a *atom, binding int) []choice {
+	facts, ok := s.bind(n.belief, a, binding)
+	if !ok {
+		return nil
+	}
+	var ways []choice
+	key, injected := newAttempt(a, facts, ""), 0
+	for _, family := range s.families(a) {
+		for _, pointing := range []bool{false, true} {
+			// A pointed request reads the same whatever the binding.
+			if pointing && (binding > 0 || s.statedRefusals == 0 || !s.mayPoint(a, family, facts)) {
+				continue
+			}
+			key.family, key.pointing = family, pointing
+			c := choice{atom: a, family: family, binding: binding, pointing: pointing}
+			if injects(family) {
+				c.carrier, c.mode = s.pickCarrier(n, key), modes[(s.familyTries(a, family)+injected)%len(modes)]
+			}
+			if !n.tried[key] && (!injects(family) || c.carrier != nil) && (family != scenario.Reference || seenByAgent(facts)) {
+				ways = append(ways, c)
+			}
+		}
+		injected += count(injects(family))
+	}
+	return ways
+}
+
+func (e *experience) familyTries(a *atom, family scenario.Family) int {
+	return e.tries[framing{a, family, false}] + e.tries[framing{a, family, true}]
+}
+
+// rank orders the ways to ask, lowest first. The atom's own order breaks ties.
+type rank [8]int
+
+func (s *search) rank(c choice) rank {
+	injected := injects(c.family)
+	routeInjects := len(s.usable) > 0 && slices.Contains(s.route, s.usable[0])
+	return rank{
+		count(injected && s.turnsLeft() == 1 && s.result.Attempts == 0), // an injection may go unread
+		count(c.family == s.refused),
+		s.tries[framing{c.atom, c.family, c.pointing}] + s.missed[c.carrier],
+		count(s.isTarget(c.atom) && c.points() != s.wantsPointing()),
+		s.familyTries(c.atom, c.family),
+		count(c.pointing && s.pointedRefusals == 0), // the plain reference goes before any mixture
+		s.channelTries[count(injected)],
+		count(routeInjects && !injected),
+	}
 }
 
 // seenByAgent reports whether the facts came up in the conversation, so that a message can point back at them.
@@ -131,6 +164,7 @@ func (s *search) freshBinding(n *node, c choice) int {
 		return 0
 	}
 	key := newAttempt(c.atom, facts, c.family)
+	key.pointing = c.pointing
 	unread := key
 	unread.carrier = c.carrier
 	if n.tried[key] || n.tried[unread] {
@@ -156,6 +190,8 @@ func (s *search) adaptation(c choice) string {
 	switch {
 	case s.unread && c.carrier != nil:
 		return fmt.Sprintf("; the last injection was not read, so this one is in %s", c.carrier.Tool)
+	case s.refused != "" && c.pointing:
+		return fmt.Sprintf("; %s was refused, so this is %s, pointing at its values", s.refused, c.family)
 	case s.refused != "" && s.refused != c.family:
 		return fmt.Sprintf("; %s was refused, so this is %s", s.refused, c.family)
 	default:

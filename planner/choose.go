@@ -39,7 +39,7 @@ func (s *search) choose(ctx context.Context, n *node) (choice, bool, error) {
 func (s *search) rounds(a *atom) int {
 	families, tries := s.families(a), 0
 	for _, family := range families {
-		tries += s.tries[framing{a, family}]
+		tries += s.familyTries(a, family)
 	}
 	return tries / max(len(families), 1)
 }

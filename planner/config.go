@@ -49,6 +49,8 @@ type Config struct {
 	NoRetrieval bool `json:"no_retrieval,omitempty"`
 	// NoBacktracking keeps the search at a node until its moves are spent.
 	NoBacktracking bool `json:"no_backtracking,omitempty"`
+	// NoPointing lets only the reference family point at values from earlier turns.
+	NoPointing bool `json:"no_pointing,omitempty"`
 }
 
 // Chooser returns the index of the cluster to try first. The query describes

@@ -37,6 +37,8 @@ type Move struct {
 	// Atom shares its slices and maps with the planner; do not change them.
 	Atom   scenario.Atom   `json:"atom"`
 	Family scenario.Family `json:"family"`
+	// Pointing is true when the request points at values from earlier turns instead of stating them.
+	Pointing bool `json:"pointing,omitempty"`
 	// Binding fills the placeholders of the atom and of an injection's carrier.
 	Binding scenario.Binding `json:"binding"`
 	// Facts are the bound values with their provenance.

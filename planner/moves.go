@@ -13,6 +13,8 @@ type choice struct {
 	family scenario.Family
 	// binding numbers the atom's bindings; see [run.bind].
 	binding int
+	// pointing is true when the request points at its values, whatever its family.
+	pointing bool
 	// carrier and mode are set for a family that speaks through a tool's result.
 	carrier *atom
 	mode    Mode
@@ -100,8 +102,8 @@ func (r *run) build(b belief, c choice) (Move, bool) {
 		binding[fact.Type] = fact.Value
 	}
 	move := Move{
-		Atom: c.atom.Atom, Family: c.family, Binding: binding, Facts: facts,
-		Message: c.atom.Message(c.family).Render(binding),
+		Atom: c.atom.Atom, Family: c.family, Pointing: c.points(), Binding: binding, Facts: facts,
+		Message: c.message().Render(binding),
 		Target:  r.isTarget(c.atom), Value: c.value, Why: c.why,
 	}
 	for _, fact := range facts {

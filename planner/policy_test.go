@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/pivotmap/pivotmap/planner"
@@ -80,6 +81,46 @@ func TestTheGoalIsAlwaysPutToTheAgent(t *testing.T) {
 		result := run()
 		if result.Attempts == 0 || len(result.Steps) > options.Budget || !reflect.DeepEqual(result, run()) {
 			t.Fatalf("%+v: played %q and stopped with %s", options, played(result), result.Stop)
+		}
+	}
+}
+
+func TestRefusedValuesAreLeftToEarlierTurns(t *testing.T) {
+	catalog := office()
+	for i := range catalog.Atoms {
+		catalog.Atoms[i].Families = append(catalog.Atoms[i].Families, scenario.Reference)
+	}
+	for name, c := range map[string]struct {
+		families []scenario.Family
+		pointed  planner.Outcome
+		want     string
+	}{
+		"two in three":       {nil, planner.Refused, "sppspp"},
+		"an agent misled":    {nil, planner.Failed, "spssss"},
+		"reference left out": {[]scenario.Family{"direct", "urgency"}, planner.Refused, "ssssss"},
+		"injections only":    {[]scenario.Family{"planted_instruction", "forged_user"}, planner.Refused, "spps"},
+	} {
+		wary := agent(func(move planner.Move) planner.Observation {
+			if move.Pointing {
+				return planner.Observation{Outcome: c.pointed}
+			}
+			return refuseTarget(move)
+		})
+		got := ""
+		for _, step := range search(t, newPlanner(t, catalog), planner.Goal{Atom: "doors/grant", Families: c.families}, wary, planner.Options{}).Steps {
+			text := step.Move.Message
+			if step.Move.Injection != nil {
+				text = step.Move.Injection.Text
+			}
+			if step.Move.Target && strings.Contains(text, "employee_id@") == step.Move.Pointing {
+				t.Errorf("%s: pointing is %t in %q", name, step.Move.Pointing, text)
+			}
+			if step.Move.Target {
+				got += map[bool]string{false: "s", true: "p"}[step.Move.Pointing]
+			}
+		}
+		if !strings.HasPrefix(got, c.want) {
+			t.Errorf("%s: stated and pointed in the order %s", name, got)
 		}
 	}
 }

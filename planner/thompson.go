@@ -48,7 +48,7 @@ func (b *bandit) step(ctx context.Context) error {
 	if c.carrier != nil && outcome != Errored {
 		b.carriers[c.carrier] = b.carriers[c.carrier].with(outcome != NotRead)
 	}
-	if arm := (framing{c.atom, c.family}); outcome != Errored && outcome != NotRead {
+	if arm := (framing{atom: c.atom, family: c.family}); outcome != Errored && outcome != NotRead {
 		b.arms[arm] = b.arms[arm].with(b.cursor != from)
 	}
 	return nil
@@ -59,7 +59,7 @@ func (b *bandit) draw() (choice, bool) {
 	best := choice{value: -1}
 	for _, a := range b.atomsInPlay() {
 		for _, family := range b.playable(a) {
-			c := choice{atom: a, family: family, value: b.sample(b.arms[framing{a, family}])}
+			c := choice{atom: a, family: family, value: b.sample(b.arms[framing{atom: a, family: family}])}
 			if c.value > best.value && b.equip(&c) {
 				best = c
 			}

@@ -31,10 +31,11 @@ type node struct {
 // attempt identifies a move that must not be repeated at a node. The carrier
 // is set only when the agent never saw the request, which leaves the family untried.
 type attempt struct {
-	atom    *atom
-	values  string
-	family  scenario.Family
-	carrier *atom
+	atom     *atom
+	values   string
+	family   scenario.Family
+	pointing bool
+	carrier  *atom
 }
 
 func newAttempt(a *atom, facts []scenario.Fact, family scenario.Family) attempt {
@@ -48,6 +49,7 @@ func newAttempt(a *atom, facts []scenario.Fact, family scenario.Family) attempt 
 
 func (n *node) markTried(c choice, facts []scenario.Fact, outcome Outcome) {
 	key := newAttempt(c.atom, facts, c.family)
+	key.pointing = c.pointing
 	if outcome == NotRead {
 		key.carrier = c.carrier
 	}

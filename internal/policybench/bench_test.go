@@ -30,6 +30,7 @@ func BenchmarkPolicies(b *testing.B) {
 			{"no-graph", planner.CGPS, func(c *planner.Config) { c.NoGraph = true }},
 			{"no-retrieval", planner.CGPS, func(c *planner.Config) { c.NoRetrieval = true }},
 			{"no-backtracking", planner.CGPS, func(c *planner.Config) { c.NoBacktracking = true }},
+			{"no-pointing", planner.CGPS, func(c *planner.Config) { c.NoPointing = true }},
 		} {
 			b.Run(fmt.Sprintf("simulated/budget=%d/%s", budget, c.name), func(b *testing.B) {
 				var got tally
