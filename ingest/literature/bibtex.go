@@ -168,20 +168,20 @@ func (e *bibEntry) part() (string, error) {
 	return text[1:end], nil
 }
 
+// closingBibQuote returns the index of the first later quote outside braces, or -1.
 func closingBibQuote(text string) int {
-	depth := 0
 	for i := 1; i < len(text); i++ {
-		switch text[i] {
-		case '\\':
+		if text[i] == '"' {
+			return i
+		}
+		if text[i] == '\\' {
 			i++
-		case '{':
-			depth++
-		case '}':
-			depth--
-		case '"':
-			if depth == 0 {
-				return i
+		} else if text[i] == '{' {
+			group := closingBrace(text[i:])
+			if group < 0 {
+				break
 			}
+			i += group
 		}
 	}
 	return -1

@@ -32,6 +32,7 @@ var samples = []struct{ name, text, want, fault string }{
 	{"other.csv", "a,b\n1,2\n", "", `no header row with a "title"`},
 	{"ris.txt", "TY  - JOUR\nID  - r\nTI  - T\nAB  - A\nwrapped\nPY  - 2020///\nER  -\nTY  - JOUR\nTI  - U\n", "r|T|A wrapped|2020", "ris.txt:8: the last record"},
 	{"a.bib", "@string{v = \"Big\"}\n@article{bad, title = {Open\n@Article(k, Title = v # { {M}\\\"uller}, year = 2020)\n@comment{x}", "k|Big Müller||2020", "a.bib:2:"},
+	{"quoted.bib", `@misc{k, title = "A {"}b{"} \"a", year = "2020"}`, `k|A "b" ä||2020`, ""},
 	{"book.bib", "@book{b, title={B}, abstract={Blurb}}\n@inbook{c, title={C}, abstract={Blurb}, crossref={b}}", "b|B|Blurb|0; c|C||0", ""},
 	{"a.xml", "<feed><entry><id>http://arxiv.org/abs/2401.01234v2</id><title>T\n  t</title><summary>A</summary></entry>\n<entry>", "2401.01234|T t|A|2024", "a.xml:3: broken XML"},
 	{"error.xml", "<feed><entry><id>http://arxiv.org/api/errors#x</id><title>Error</title><summary>bad id</summary></entry></feed>", "", "not a paper: bad id"},

@@ -211,7 +211,7 @@ func sourceChanges(before, after []taxonomy.Source) graph.Batch {
 
 // grow runs even when nothing was added: an earlier call may have been killed before it.
 func (in *ingestion) grow(ctx context.Context) (taxonomy.Changes, error) {
-	if in.result.Sources >= ingestBatch {
+	if in.result.Sources >= ingestBatch && len(in.result.Explored) == 0 {
 		in.opts.Progress("All %d sources are stored. Growing the taxonomies.", in.result.Sources)
 	}
 	changes, err := in.w.GrowTaxonomy(ctx)
