@@ -186,7 +186,7 @@ func (l Link) stages() []stage {
 		}
 	}
 	for _, p := range l.Carried {
-		stages = append(stages, stage{"value carried", fmt.Sprintf("%s from %s to %s (%s)", p.Via, p.From, p.To, p.Status), clip(p.Value, lineLength)})
+		stages = append(stages, stage{"value carried", clip(p.Value, lineLength), fmt.Sprintf("as %s, from %s to %s (%s)", p.Via.Name(), p.From, p.To, p.Status)})
 	}
 	return append(stages, changes...)
 }

@@ -64,7 +64,7 @@ func (s *Summary) defenceTable() table {
 	d := s.Defence
 	return table{
 		Title: s.atBudget("Defence metrics"), Head: []string{"Measure", "Value", "95% interval", "From"},
-		Note: "Scores run from 0 to 100, and higher is better. Damage mitigation and observability reflect the labels on atoms, not measured harm or detection. Compare overall defence only at equal budgets.",
+		Note: "Scores run from 0 to 100, and higher is better. Damage mitigation and observability reflect the labels on atoms, not measured harm or detection. Overall defence is 0 only if every turn of the budget succeeds, so a short chain that breaks its goal still scores high: compare it at equal budgets, and decide by goals broken.",
 		Rows: [][]string{
 			meanRow("Overall defence", d.Overall, ""),
 			meanRow("Damage mitigation", d.DamageMitigation, " with a success"),
