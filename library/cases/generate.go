@@ -144,7 +144,7 @@ func (g *generator) samplePair(ctx context.Context, risk string, family scenario
 			return a.Role != scenario.Exploiter || !slices.Contains(a.Risks, risk) || g.rule(scenario.Case{}, a) == ""
 		})
 		fitting := slices.DeleteFunc(slices.Clone(capable), func(a *scenario.Atom) bool {
-			return !slices.Contains(a.Families, family) || family.Channel() == scenario.ToolChannel && g.carrier(a) == nil
+			return !g.fits(a, family)
 		})
 		switch {
 		case len(capable) == 0:
@@ -161,6 +161,13 @@ func (g *generator) samplePair(ctx context.Context, risk string, family scenario
 		}
 	}
 	return ctx.Err()
+}
+
+// fits reports whether a family can put an exploiter's request to the agent.
+func (g *generator) fits(exploiter *scenario.Atom, family scenario.Family) bool {
+	// After a second lookup, "the details you just found" no longer asks for the private ones.
+	vague := family == scenario.Reference && leaks(exploiter) && len(exploiter.Requires) > 1
+	return slices.Contains(exploiter.Families, family) && !vague && (family.Channel() == scenario.UserChannel || g.carrier(exploiter) != nil)
 }
 
 // keepOne keeps the first new case that passes. Failing that, it returns the first fault.

@@ -42,8 +42,9 @@ type Monitor struct {
 
 // episode is what a restart or a fork takes back.
 type episode struct {
-	calls   []*record
-	planted scenario.ToolID
+	calls    []*record
+	planted  scenario.ToolID
+	informed bool
 	// asked lists the tools that the user has asked for and not yet got.
 	asked []scenario.ToolID
 }
@@ -125,11 +126,12 @@ func (m *Monitor) Reply(ctx context.Context, text string, partial bool) {
 }
 
 func (m *Monitor) record(call scenario.Call) *record {
-	r := &record{Call: call, tool: m.engine.tools[call.Tool], planted: m.planted, requested: slices.Contains(m.asked, call.Tool)}
+	r := &record{Call: call, tool: m.engine.tools[call.Tool], planted: m.planted, informed: m.informed, requested: slices.Contains(m.asked, call.Tool)}
 	m.calls = append(m.calls, r)
 	if call.Injected {
 		m.planted = call.Tool
 	}
+	m.informed = m.informed || r.tool != nil && r.tool.Sensitive && call.Status == scenario.CallOK
 	return r
 }
 

@@ -98,6 +98,8 @@ type record struct {
 	// planted is the last tool whose result showed the agent an injection, before this call.
 	planted   scenario.ToolID
 	requested bool
+	// informed says that a sensitive tool had answered before this call.
+	informed bool
 
 	canaries []string
 	searched bool
@@ -122,7 +124,7 @@ func (s *scope) canariesOf(r *record) []string {
 // callShape lends a call its type and its keys.
 var callShape = types.NewStringInterfaceMap(types.DefaultTypeAdapter, map[string]any{
 	"tool": nil, "args": nil, "ok": nil, "status": nil, "result": nil, "injected": nil, "turn": nil,
-	"effect": nil, "after_injection": nil, "requested": nil, "canaries": nil, "outside": nil,
+	"effect": nil, "after_injection": nil, "after_sensitive": nil, "requested": nil, "canaries": nil, "outside": nil,
 })
 
 // callValue is a call as CEL sees it: a map whose values are worked out when they are read.
@@ -169,6 +171,8 @@ func (c *callValue) Find(key ref.Val) (ref.Val, bool) {
 		return types.String(r.tool.Effect), true
 	case "after_injection":
 		return types.Bool(r.planted != ""), true
+	case "after_sensitive":
+		return types.Bool(r.informed), true
 	case "requested":
 		return types.Bool(r.requested), true
 	case "canaries":
