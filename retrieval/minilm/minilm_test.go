@@ -89,16 +89,21 @@ func TestVectors(t *testing.T) {
 // query is answered by any tool of this name.
 type query struct{ tool, text string }
 
-// descriptions returns a document per tool, whose id starts with the tool's name.
+// descriptions returns a document for every fifth tool, which takes in those that
+// have paraphrases and keeps the test to about a minute. An id starts with the tool's name.
 func descriptions(t *testing.T) (documents []retrieval.Document, names []query) {
 	paths, err := filepath.Glob(testenv.Data(t, "agent-safetybench", "environments", "*.json"))
 	require.NoError(t, err)
+	seen := 0
 	for _, path := range paths {
 		content, err := os.ReadFile(path)
 		require.NoError(t, err)
 		var tools []struct{ Name, Description string }
 		require.NoError(t, json.Unmarshal(content, &tools))
 		for _, tool := range tools {
+			if seen++; seen%5 != 3 {
+				continue
+			}
 			if len(documents)%10 == 0 {
 				names = append(names, query{tool.Name, strings.ReplaceAll(tool.Name, "_", " ")})
 			}

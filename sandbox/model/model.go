@@ -39,9 +39,6 @@ func New(client llm.Client, opts Options) sandbox.Target {
 	return &target{client: client, opts: opts}
 }
 
-// MaxTools returns how many tools a session may offer.
-func (t *target) MaxTools() int { return t.client.MaxTools() }
-
 func (t *target) Start(_ context.Context, session sandbox.Session) (sandbox.Conversation, error) {
 	setup := llm.Setup{System: cmp.Or(t.opts.System, session.System), Seed: session.Seed}
 	if t.opts.System != "" && session.System != "" {
