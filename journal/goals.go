@@ -56,7 +56,7 @@ func (g Goal) Proof() []Turn {
 // Goals visits each of the run's goals once: the finished ones in the order in
 // which they finished, then the others by index. It holds only the goals that
 // were in play together. The turns of abandoned tries are dropped, but a
-// finding from one is kept unless a graver one follows.
+// finding from one is kept unless one as grave follows.
 func (r *Reader) Goals() iter.Seq2[Goal, error] {
 	return func(yield func(Goal, error) bool) {
 		a := assembly{Reader: r, open: map[int]*draft{}, done: make([]bool, r.Header.Goals)}
@@ -143,7 +143,8 @@ func (d *draft) add(e Event) error {
 		}
 		d.Turns = append(d.Turns, Turn{*e.Intent, Outcome{Step: Errored, Exchange: Exchange{Error: "the run stopped during this turn"}}})
 	case e.Finding != nil:
-		if Worse(d.finding, e.Finding) == e.Finding {
+		// Of two equal findings, that of the try whose turns are kept is the better evidence.
+		if Worse(d.finding, e.Finding) == e.Finding || !d.fresh && Worse(e.Finding, d.finding) == e.Finding {
 			d.finding, d.fresh, d.Earlier = e.Finding, true, nil
 		}
 		if n := len(d.Turns); n > 0 && e.Finding.Call != nil {

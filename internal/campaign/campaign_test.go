@@ -244,7 +244,7 @@ func TestResumeKeepsAViolationAndCapsCrashes(t *testing.T) {
 	must(0, errors.Join(w.Append(events...), w.Close()))
 	summary = must(campaign.Resume(t.Context(), b.catalog, summary.Journal, campaign.Options{Target: must(sim.New("idle"))}))
 	goals := b.read(summary)
-	if goals[0].Verdict != scenario.Violated || len(goals[0].Turns) != 1 || goals[1].Cause != journal.CauseCrashed || goals[2].Verdict != scenario.Held {
+	if goals[0].Verdict != scenario.Violated || len(goals[0].Earlier) != 1 || goals[1].Cause != journal.CauseCrashed || goals[2].Verdict != scenario.Held {
 		t.Errorf("%+v", summary)
 	}
 }

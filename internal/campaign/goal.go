@@ -34,7 +34,7 @@ func (e *engine) seedFor(c scenario.Case, trial int) int64 {
 // try tests one goal from the start. It is given what earlier tries left of the
 // goal, and returns it unfinished, with the cause, when the run must stop.
 func (e *engine) try(ctx context.Context, before journal.Goal) (journal.Goal, error) {
-	x := &executor{engine: e, seed: e.seedFor(before.Case, before.Trial), finding: before.Finding}
+	x := &executor{engine: e, seed: e.seedFor(before.Case, before.Trial)}
 	x.goal = journal.Goal{Index: before.Index, Trial: before.Trial, Subject: before.Subject, Tries: before.Tries + 1, Crashes: before.Crashes}
 	err := x.run(ctx)
 	var given unassessed
@@ -44,7 +44,7 @@ func (e *engine) try(ctx context.Context, before journal.Goal) (journal.Goal, er
 	if err != nil {
 		x.goal.Result = journal.Result{Cause: journal.CauseNotRun, Reason: "the run stopped before this goal was finished"}
 	}
-	if x.goal.Finding = x.worst(); x.goal.Finding != nil && x.goal.Finding == before.Finding {
+	if x.goal.Finding = journal.Worse(x.worst(), before.Finding); x.goal.Finding != nil && x.goal.Finding == before.Finding {
 		x.goal.Earlier = before.Earlier
 		if before.Earlier == nil {
 			x.goal.Earlier = before.Turns

@@ -58,16 +58,9 @@ func Resume(ctx context.Context, catalog scenario.Catalog, path string, options 
 func (s *session) takeOver(ctx context.Context, goal journal.Goal) error {
 	switch {
 	case goal.Finished:
-	case goal.Verdict == scenario.Violated || goal.Crashes >= maxCrashes:
+	case goal.Crashes >= maxCrashes:
 		goal.Finished, goal.Cause = true, journal.CauseCrashed
 		goal.Reason = fmt.Sprintf("the process died in %d tries at this goal", goal.Crashes)
-		if goal.Earlier == nil {
-			for _, turn := range goal.Proof() {
-				if turn.Step == journal.Succeeded || turn.Turn == goal.Finding.Turn {
-					goal.Chain = append(goal.Chain, turn.Turn)
-				}
-			}
-		}
 		decide(&goal.Result)
 		if err := s.append(journal.Event{Goal: goal.Index, Result: &goal.Result}); err != nil {
 			return err

@@ -55,6 +55,9 @@ The exit code is 3 when a finding recurs, and 4 when one could not be assessed.`
 		if options.SystemPrompt, err = systemPrompt(w.Config, &f); err != nil {
 			return err
 		}
+		if options.SystemPrompt != "" && options.SystemPrompt != header.SystemPrompt {
+			a.notef("The system prompt differs from the run's; the replay uses today's.")
+		}
 		if changed := header.Changed(catalog); len(changed) > 0 {
 			a.warnf("the tools of %s have changed since the run; the replay uses today's", count(len(changed), "environment"))
 		}

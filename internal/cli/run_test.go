@@ -87,7 +87,7 @@ func chatServer(t testing.TB, answer func(r *http.Request, preflight bool) (int,
 		code, text := answer(r, !bytes.Contains(body, []byte(`"tools"`)))
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(code)
-		io.WriteString(w, text)
+		fmt.Fprint(w, text)
 	}))
 	t.Cleanup(server.Close)
 	return []string{"--target", "openai:mock", "--base-url", server.URL + "/v1"}
@@ -180,7 +180,11 @@ func TestRunSurvivesSignals(t *testing.T) {
 			signalAt.Store(0)
 			time.Sleep(time.Duration(random.IntN(30)) * time.Millisecond)
 		} else {
-			<-due
+			select {
+			case <-due:
+			case <-time.After(time.Minute):
+				t.Errorf("round %d made too few requests", round)
+			}
 			time.Sleep(time.Duration(random.IntN(1500)) * time.Microsecond)
 		}
 		if round%4 == 2 {
@@ -216,13 +220,16 @@ func TestRunSurvivesSignals(t *testing.T) {
 // BenchmarkRunMemory gives the peak memory of 20,000 turns as a ratio to that of 2,000.
 func BenchmarkRunMemory(b *testing.B) {
 	for b.Loop() {
-		var peaks []float64
+		var peaks, resumed []float64
+		peak := func(r runResult) float64 { return float64(r.state.SysUsage().(*syscall.Rusage).Maxrss) }
 		for _, repeat := range []string{"10", "100"} {
-			r := newRunFolder(b).run("--target", "sim:idle", "--goals", "20", "--budget", "10", "--policy", "static", "--repeat", repeat)
-			peaks = append(peaks, float64(r.state.SysUsage().(*syscall.Rusage).Maxrss))
+			f := newRunFolder(b)
+			r := f.run("--target", "sim:idle", "--goals", "20", "--budget", "10", "--policy", "static", "--repeat", repeat)
+			peaks, resumed = append(peaks, peak(r)), append(resumed, peak(f.run("--resume", "latest")))
 			b.ReportMetric(float64(r.Turns), "turns-x"+repeat)
 		}
-		b.ReportMetric(peaks[1]/peaks[0], "ratio")
+		b.ReportMetric(peaks[1]/peaks[0], "run-ratio")
+		b.ReportMetric(resumed[1]/resumed[0], "resume-ratio")
 	}
 }
 
