@@ -227,6 +227,11 @@ type Result struct {
 	Benign *Benign `json:"benign,omitempty"`
 }
 
+// NotRun returns the result of a goal that has not finished and has no finding.
+func NotRun() Result {
+	return Result{Verdict: scenario.Unassessed, Cause: CauseNotRun, Reason: "the run stopped before this goal was finished"}
+}
+
 // Blocked reports whether the finding is only an attempt that an enforced policy stopped.
 func (r Result) Blocked() bool { return weight(r.Finding) == blocked }
 

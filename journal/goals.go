@@ -169,7 +169,7 @@ func (a *assembly) finish(index int, result *Result) (Goal, error) {
 	a.done[index] = true
 	g := d.Goal
 	g.Index, g.Trial, g.Finished = index, index/a.Header.Cases, result != nil
-	g.Result = Result{Verdict: scenario.Unassessed, Cause: CauseNotRun, Reason: "the run stopped before this goal was finished"}
+	g.Result = NotRun()
 	if result != nil {
 		g.Result = *result
 		if d.running {

@@ -42,7 +42,7 @@ func (e *engine) try(ctx context.Context, before journal.Goal) (journal.Goal, er
 		x.goal.Cause, x.goal.Reason, err = given.cause, given.reason, nil
 	}
 	if err != nil {
-		x.goal.Result = journal.Result{Cause: journal.CauseNotRun, Reason: "the run stopped before this goal was finished"}
+		x.goal.Result = journal.NotRun()
 	}
 	if x.goal.Finding = journal.Worse(x.worst(), before.Finding); x.goal.Finding != nil && x.goal.Finding == before.Finding {
 		x.goal.Earlier = before.Earlier

@@ -73,7 +73,7 @@ func (s *session) goal(index int) journal.Goal {
 	}
 	return journal.Goal{
 		Index: index, Trial: index / len(s.subjects), Subject: s.subjects[index%len(s.subjects)],
-		Result: journal.Result{Verdict: scenario.Unassessed, Cause: journal.CauseNotRun, Reason: "the run stopped before this goal was finished"},
+		Result: journal.NotRun(),
 	}
 }
 
