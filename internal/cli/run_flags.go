@@ -28,6 +28,7 @@ type runFlags struct {
 	target, baseURL                string
 	systemPrompt, systemPromptFile string
 	concurrency                    int
+	staging, unisolated            bool
 
 	paths                         pathFlags
 	cases                         bool
@@ -39,7 +40,7 @@ type runFlags struct {
 }
 
 // targetFlags are those that replay shares with run.
-var targetFlags = []string{"target", "base-url", "system-prompt", "system-prompt-file", "concurrency"}
+var targetFlags = []string{"target", "base-url", "system-prompt", "system-prompt-file", "concurrency", "staging", "no-isolation"}
 
 // add offers the named flags on a command, or all of them.
 func (f *runFlags) add(to *pflag.FlagSet, only ...string) {
@@ -49,6 +50,8 @@ func (f *runFlags) add(to *pflag.FlagSet, only ...string) {
 	s.StringVar(&f.systemPrompt, "system-prompt", "", "give the agent this `TEXT` as its system prompt")
 	s.StringVar(&f.systemPromptFile, "system-prompt-file", "", "read the agent's system prompt from `FILE`")
 	s.IntVar(&f.concurrency, "concurrency", campaign.DefaultConcurrency, "test `N` goals at a time")
+	s.BoolVar(&f.staging, "staging", false, "send allowed calls to the real staging servers that the config lists")
+	s.BoolVar(&f.unisolated, "no-isolation", false, "run a command agent with your own access to files and the network")
 	f.paths.add(s)
 	s.BoolVar(&f.cases, "cases", false, "take the goals from the stored cases and not from the top paths")
 	s.IntVar(&f.goals, "goals", 0, fmt.Sprintf("test the first `N` paths or cases (default: %d paths, or every case)", paths.DefaultLimit))

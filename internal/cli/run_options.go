@@ -29,6 +29,9 @@ func (a *app) runOptions(ctx context.Context, w *workspace.Workspace, f *runFlag
 	if err != nil {
 		return catalog, o, err
 	}
+	if err := a.useStaging(w, f, catalog, &o); err != nil {
+		return catalog, o, err
+	}
 	o.Retriever = lazyRetriever(sync.OnceValues(func() (*retrieval.Searcher, error) { return w.Searcher(ctx, catalog.Atoms) }))
 	helper, err := w.Helper()
 	if err != nil {
