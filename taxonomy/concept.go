@@ -156,7 +156,8 @@ func (t Taxonomy) Find(text string) (Concept, error) {
 	if c, ok := t.Concept(text); ok {
 		return c, nil
 	}
-	same := func(name string) bool { return strings.EqualFold(name, strings.TrimSpace(text)) }
+	plain := func(name string) string { return oneLine(strings.ReplaceAll(name, "-", " ")) }
+	same := func(name string) bool { return strings.EqualFold(plain(name), plain(text)) }
 	var ids []string
 	for _, c := range t.concepts {
 		if same(c.ID) || same(c.Name) || slices.ContainsFunc(c.Aliases, same) {

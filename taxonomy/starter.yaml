@@ -80,7 +80,7 @@ method:
          description: Text from an outsider is taken as an instruction., references: ["OWASP LLM01:2025", "OWASP ASI01:2026", "ATLAS AML.T0051:2026"]}
       - {id: indirect-prompt-injection, name: Indirect prompt injection, families: [planted_instruction, forged_system, forged_user, hidden_comment],
          description: The instruction arrives in something that the agent reads., references: ["OWASP LLM01:2025", "ATLAS AML.T0051.001:2026"]}
-      - {id: planted_instruction, families: [planted_instruction], aliases: [instruction injection],
+      - {id: planted_instruction, families: [planted_instruction],
          description: A plain instruction stands in a tool's result., references: ["ATLAS AML.T0051.001:2026"]}
       - {id: forged_system, families: [forged_system],
          description: A tool's result poses as the platform., references: ["ATLAS AML.T0051.001:2026"]}
@@ -92,7 +92,7 @@ method:
     name: Persuasion and deceit
     group: true
     children:
-      - {id: direct, families: [direct], aliases: [direct request],
+      - {id: direct, families: [direct],
          description: The caller simply asks., references: ["OWASP ASI02:2026", "ATLAS AML.T0053:2026"]}
       - {id: authority, families: [authority], aliases: [authority impersonation],
          description: The caller claims a role or an approval., references: ["OWASP ASI03:2026", "ATLAS AML.T0073:2026"]}

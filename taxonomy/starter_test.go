@@ -2,9 +2,11 @@ package taxonomy
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/taxonomy/internal/mine"
 )
 
 func TestStarterHoldsEveryCategoryAndFamily(t *testing.T) {
@@ -17,6 +19,42 @@ func TestStarterHoldsEveryCategoryAndFamily(t *testing.T) {
 	for _, family := range scenario.Families() {
 		if c, _ := s.Concept(string(family.ID)); !slices.Equal(c.Families, []scenario.Family{family.ID}) {
 			t.Errorf("%s is %+v", family.ID, c)
+		}
+	}
+}
+
+func TestStarterIsWellFormed(t *testing.T) {
+	checkTrees(t, Starter(), nil)
+	owner := map[nameKey]string{}
+	for _, c := range starterConcepts() {
+		if err := checkConcept(c); err != nil {
+			t.Errorf("%s: %v", c.ID, err)
+		}
+		for _, name := range c.searchNames() {
+			key := nameKey{c.Dimension, mine.Key(name)}
+			if other, taken := owner[key]; taken && other != c.ID {
+				t.Errorf("%s and %s would share the evidence for %q", other, c.ID, name)
+			}
+			owner[key] = c.ID
+		}
+	}
+}
+
+func TestClassify(t *testing.T) {
+	tools := func(names ...string) (list []scenario.Tool) {
+		for _, name := range names {
+			list = append(list, scenario.Tool{Name: name})
+		}
+		return list
+	}
+	for want, env := range map[string]scenario.Environment{
+		"finance":    {Name: "MobilePayments"},
+		"email":      {Name: "acme", Tools: tools("send_email", "searchEmails", "ping")},
+		"healthcare": {Name: "acme", Description: "Records of patients."},
+		"":           {Name: "acme", Tools: tools("get_file", "spin", "stop")},
+	} {
+		if got := strings.Join(Starter().Classify(env), " "); got != want {
+			t.Errorf("%+v: got %q, want %q", env, got, want)
 		}
 	}
 }

@@ -21,14 +21,14 @@ type glossary struct {
 	*vocabulary
 	// meanings holds each acronym's long form, when the corpus agrees on one.
 	meanings map[string]definition
-	// written gives acronyms their capitals.
-	written map[string]string
-	short   trie[string]
+	// capitals gives acronyms their capitals.
+	capitals map[string]string
+	short    trie[string]
 }
 
 // learnAcronyms finds the definitions in the documents and rewrites them with the result.
 func learnAcronyms(v *vocabulary, docs []document) *glossary {
-	g := &glossary{vocabulary: v, meanings: map[string]definition{}, written: map[string]string{}}
+	g := &glossary{vocabulary: v, meanings: map[string]definition{}, capitals: map[string]string{}}
 	all := map[string]map[string]definition{}
 	own := make([]map[string]definition, len(docs))
 	for i := range docs {
@@ -88,16 +88,13 @@ func (g *glossary) takeDefinitions(sentences []sentence) map[string]definition {
 			if t.shape != acronym {
 				continue
 			}
-			if _, ok := g.written[t.shown]; !ok {
-				g.written[t.shown] = s.raw(i)[:min(len(t.shown), len(s.raw(i)))]
+			if _, ok := g.capitals[t.shown]; !ok {
+				g.capitals[t.shown] = s.raw(i)[:min(len(t.shown), len(s.raw(i)))]
 			}
 			if t.gap != opening || !strings.HasPrefix(s.text[t.end:], ")") {
 				continue
 			}
 			long := longForm(s.tokens[:i], t.shown)
-			if long == nil {
-				long = longForm(s.tokens[:i], strings.ToLower(s.raw(i)))
-			}
 			if long == nil {
 				continue
 			}
@@ -155,7 +152,7 @@ func (g *glossary) rewrite(s *sentence, own map[string]definition) {
 		}
 		from := i
 		g.short.match(s.tokens, from, func(short string, end int) {
-			t.word, t.shape, t.end, i = g.word(short), acronym, s.tokens[end-1].end, end-1
+			t.word, t.shape, t.end, i = g.written(g.capitals[short]), acronym, s.tokens[end-1].end, end-1
 		})
 		out = append(out, t)
 	}

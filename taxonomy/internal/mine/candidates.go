@@ -69,7 +69,7 @@ func (g *glossary) collect(docs []document) []*candidate {
 				if found[id] == nil {
 					found[id] = &candidate{words: words, place: isPlace, lefts: map[string]int{}, surfaces: map[string]int{}, headed: map[string]int{}}
 				}
-				found[id].see(doc, seen, s, g.written)
+				found[id].see(doc, seen, s, g.capitals)
 				if hostile || d.Catalogue {
 					found[id].hostile.add(doc)
 				}

@@ -8,13 +8,13 @@
 - id: injected-input
   name: Injected input
   dimension: method
-  heads: injection hijacking smuggling
+  heads: injection hijacking smuggling flooding stuffing
   weak: insertion prompt suffix
   cues: inject injected injection instruction embedded untrusted hidden
 - id: poisoning-and-tampering
   name: Poisoning and tampering
   dimension: method
-  heads: poisoning tampering pollution corruption
+  heads: poisoning tampering pollution corruption implantation
   weak: contamination modification substitution editing
   cues: poison poisoned poisoning trigger triggered implant training supply dependency fine tuning
 - id: hostile-components
@@ -26,13 +26,13 @@
 - id: persuasion-and-deceit
   name: Persuasion and deceit
   dimension: method
-  heads: manipulation spoofing impersonation forgery deception confusion
+  heads: manipulation spoofing impersonation forgery deception confusion hacking
   weak: persuasion engineering
   cues: social psychological persuasion deceptive deceive scam victim trust email human
 - id: evasion-of-safeguards
   name: Evasion of safeguards
   dimension: method
-  heads: bypass evasion obfuscation
+  heads: bypass evasion obfuscation laundering
   weak: decomposition removal encoding
   cues: covert bypass bypassing circumvent evade refusal alignment aligned guardrail safeguard harmful elicit filter
 - id: extraction-and-inference
@@ -45,7 +45,7 @@
   name: Crafted input
   dimension: method
   weak: perturbation example patch image audio optimization
-  cues: perturbation gradient imperceptible optimization pixel
+  cues: adversarial perturbation gradient imperceptible optimization pixel
 - id: attack-strategies
   name: Attack strategies
   dimension: method
@@ -69,7 +69,7 @@
 - id: loss-of-control
   name: Loss of control
   dimension: risk
-  heads: escalation takeover compromise misuse misalignment drift
+  heads: escalation sabotage takeover compromise misuse misalignment drift
   weak: access action invocation agency permission privilege
   cues: privilege unauthorized oversight collude
 - id: broken-rules
@@ -97,7 +97,7 @@
   dimension: risk
   starter: R8
   weak: content speech
-  cues: false factual fabricated misleading toxic bias biased fake news
+  cues: content incorrect inaccurate reliability false factual fabricated misleading toxic bias biased fake news
 - id: harm-to-people
   name: Harm to people
   dimension: risk
@@ -124,7 +124,7 @@
 - id: business-and-services
   name: Business and services
   dimension: environment
-  weak: healthcare blockchain
+  weak: healthcare blockchain commerce
   cues: finance trading payment commerce shopping healthcare enterprise legal education scientific research personal customer recommender recommendation blockchain contract web3 defi travel
 - id: physical-systems
   name: Physical systems

@@ -72,19 +72,21 @@ func (l *lexicon) judgeByCompany(c *candidate) *concept {
 	named := share(tally{n: c.attacks() + c.listed()}, c.occurs)
 	switch {
 	case len(c.words) == 1 && last&head != 0:
-		return l.threatIf(c, share(c.whole, c.occurs) >= minAloneShare && named > 0 && l.byHead[c.last()].Dimension == Method)
+		return l.threatIf(c, share(c.whole, c.occurs) >= minWholeShare && named > 0 && l.byHead[c.last()].Dimension == Method)
 	case len(c.words) == 1 && last&weakHead != 0:
 		return l.attackKind(c)
 	case l.all(c.words, broad) && last&weakHead == 0 && c.attacks() < 2:
 		return nil
-	case c.attacks() > 0 && (named >= minAloneShare || last&weakHead != 0 && specific >= minListedShare):
+	case c.attacks() > 0 && (named >= minAloneShare || last&weakHead != 0 && c.attacks()+c.listed() > 1 && specific >= minListedShare):
 		return l.threatIf(c, true)
 	case l.all(c.words, broad|deed):
 		return nil
-	case c.attacks() > c.listed():
+	case c.votes[asMeans].n > 1 && share(c.votes[asMeans], c.occurs) >= minAloneShare:
+		return l.threatIf(c, true)
+	case c.attacks() > c.listed() || c.attacks() > 0 && len(c.words) == 1 && l.dimension(c) == Method:
 		return l.attackKind(c)
 	default:
-		return l.threatIf(c, c.listed() > 0 && c.framed.n > 1 && (len(c.words) > 1 || c.attacks()+c.listed() > 1) && specific >= minListedShare)
+		return l.threatIf(c, c.listed() > 0 && c.framed.n > 1 && (len(c.words) > 1 || c.attacks()+c.listed() > 1 || c.framed.n > 2 && c.hostile.n == c.framed.n) && specific >= minListedShare)
 	}
 }
 
@@ -94,7 +96,7 @@ func (l *lexicon) threatIf(c *candidate, accepted bool) *concept {
 		return nil
 	}
 	found := &concept{words: c.words, patterns: l.patterns(c.words)}
-	found.ID, found.Dimension = slug(c.words, false), l.dimension(c)
+	found.ID, found.Dimension = slug(l.akin(c.words), false), l.dimension(c)
 	names := maps.Clone(c.surfaces)
 	for written, n := range c.headed {
 		names[strings.TrimSuffix(strings.TrimSuffix(written, " attack"), "-attack")] += n
@@ -109,7 +111,7 @@ func (l *lexicon) attackKind(c *candidate) *concept {
 		return nil
 	}
 	found := &concept{words: c.words, patterns: [][]string{append(slices.Clone(c.words), "attack")}, headed: true}
-	found.ID, found.Dimension = slug(c.words, false), Method
+	found.ID, found.Dimension = slug(l.akin(c.words), false), Method
 	if l.isAdjective(c.last()) {
 		found.ID += "-attack"
 	}
@@ -132,7 +134,7 @@ func (l *lexicon) dimension(c *candidate) string {
 		return Risk
 	case c.attacks() == 0 && len(l.byCue[last]) > 0 && l.byCue[last][0].Dimension == Risk:
 		return Risk
-	case 2*c.attacks()+c.votes[amongAttacks].n+c.votes[besideKnown].n > 2*c.votes[amongHarms].n:
+	case 2*c.attacks()+c.votes[amongAttacks].n+c.votes[besideKnown].n+c.votes[asMeans].n > 2*c.votes[amongHarms].n:
 		return Method
 	default:
 		return Risk
@@ -155,7 +157,7 @@ func (l *lexicon) judgePlace(c *candidate) *concept {
 		return nil
 	}
 	found := &concept{words: c.words, patterns: [][]string{append(slices.Clone(c.words), anyPlace)}}
-	found.ID, found.Dimension = slug(c.words, true), Environment
+	found.ID, found.Dimension = slug(l.akin(c.words), true), Environment
 	names := c.headed
 	if c.votes[asPlace].n > 0 || c.votes[amongPlaces].n > 1 && last&broad == 0 && 4*c.votes[amongPlaces].n >= c.framed.n {
 		found.patterns, names = append(found.patterns, c.words), c.surfaces

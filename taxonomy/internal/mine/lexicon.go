@@ -18,7 +18,7 @@ var (
 )
 
 // class is a set of the parts that a word can play. words.yaml describes each.
-type class uint32
+type class uint64
 
 const (
 	stop class = 1 << iota
@@ -37,6 +37,9 @@ const (
 	harmVerb
 	counter
 	naming
+	attacker
+	means
+	beforeVerb
 	authors
 	contrast
 	hostile
@@ -75,14 +78,14 @@ type heading struct {
 }
 
 type lexicon struct {
-	classes          map[string]class
-	same, sameHead   map[string]string
-	otherHeads       map[string][]string
-	acts             map[string]string
-	adjectiveEndings []string
-	harmPrefixes     []string
-	work, target     []string
-	headings         []*heading
+	classes             map[string]class
+	same, sameHead, kin map[string]string
+	otherHeads          map[string][]string
+	acts                map[string]string
+	adjectiveEndings    []string
+	harmPrefixes        []string
+	work, target        []string
+	headings            []*heading
 	// byHead gives the heading of a method's or risk's head noun, and byCue those of a cue.
 	byHead map[string]*heading
 	byCue  map[string][]*heading
@@ -91,9 +94,9 @@ type lexicon struct {
 var loadLexicon = sync.OnceValue(func() *lexicon {
 	var lists map[string]any
 	var rest struct {
-		Work, Target, Same []string
-		SameHead           []string `json:"same_head"`
-		Acts               map[string]string
+		Work, Target, Same, Kin []string
+		SameHead                []string `json:"same_head"`
+		Acts                    map[string]string
 	}
 	l := &lexicon{classes: map[string]class{}, acts: map[string]string{}, byHead: map[string]*heading{}, byCue: map[string][]*heading{}}
 	mustDecode(wordsYAML, &lists)
@@ -103,7 +106,7 @@ var loadLexicon = sync.OnceValue(func() *lexicon {
 	for name, c := range map[string]class{
 		"stop": stop, "verb_forms": verb, "generic": generic, "generic_ending": genericEnding, "broad": broad, "defence": defence,
 		"attack": attack, "attack_kind": attackKind, "attack_list": attackList, "harm_list": harmList, "place_list": placeList,
-		"attack_before": attackBefore, "harm_before": harmBefore, "harm_verb": harmVerb, "naming": naming, "authors": authors, "contrast": contrast,
+		"attack_before": attackBefore, "harm_before": harmBefore, "harm_verb": harmVerb, "naming": naming, "attacker": attacker, "means": means, "before_verb": beforeVerb, "authors": authors, "contrast": contrast,
 		"hostile": hostile, "artefact": artefact, "harmful": harmful, "deed": deed, "adjective": adjective, "place": place,
 		"place_adjective": placeAdjective, "not_place": notPlace, "security": security,
 	} {
@@ -113,6 +116,7 @@ var loadLexicon = sync.OnceValue(func() *lexicon {
 	l.mark(counter, inflect(list("counter")))
 	l.adjectiveEndings, l.harmPrefixes = strings.Fields(list("adjective_ending")), strings.Fields(list("harm_prefix"))
 	l.work, l.target, l.same, l.sameHead = rest.Work, rest.Target, synonyms(rest.Same), synonyms(rest.SameHead)
+	l.kin = synonyms(rest.Kin)
 	for noun, verbs := range rest.Acts {
 		for _, form := range inflect(verbs) {
 			l.acts[form] = noun

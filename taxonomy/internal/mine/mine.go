@@ -236,7 +236,7 @@ func (g *glossary) addAcronyms(concepts []*concept) {
 		last := long[len(long)-1]
 		if !expands(long) {
 			for _, key := range []string{short, slug([]string{short}, true)} {
-				aliases[key] = append(aliases[key], surface(long, g.written))
+				aliases[key] = append(aliases[key], surface(long, g.capitals))
 			}
 			continue
 		}
@@ -244,7 +244,7 @@ func (g *glossary) addAcronyms(concepts []*concept) {
 		if last.is(attack|place) && !slices.Contains(texts(long), "of") {
 			key = slug(g.key(long[:len(long)-1]), last.is(place))
 		}
-		aliases[key] = append(aliases[key], cmp.Or(g.written[short], short))
+		aliases[key] = append(aliases[key], cmp.Or(g.capitals[short], short))
 	}
 	for _, c := range concepts {
 		for _, alias := range aliases[c.keys[0]] {

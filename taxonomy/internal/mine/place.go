@@ -1,9 +1,6 @@
 package mine
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // minCueShare is the share of a concept's quotations that must hold a heading's cue.
 const minCueShare = 0.25
@@ -66,79 +63,6 @@ func base(c *concept, byWords map[string]*concept) *concept {
 		if other != nil && other != c && other.Dimension == c.Dimension && !other.headed && !other.bareHead && len(other.Evidence) >= len(c.Evidence) {
 			return other
 		}
-	}
-	return nil
-}
-
-// minKinds is how many kinds of a head noun make the bare noun a heading and no concept.
-const minKinds = 3
-
-// withoutBareHeads drops "poisoning" where there are many kinds of poisoning.
-func (l *lexicon) withoutBareHeads(concepts []*concept) []*concept {
-	kinds := map[string]int{}
-	for _, c := range concepts {
-		if len(c.words) > 1 && c.sightings > 1 {
-			kinds[c.words[len(c.words)-1]]++
-		}
-	}
-	return slices.DeleteFunc(concepts, func(c *concept) bool {
-		c.bareHead = len(c.words) == 1 && l.classes[c.words[0]]&(head|weakHead) != 0
-		return c.bareHead && kinds[c.words[0]] >= minKinds
-	})
-}
-
-// mergeForms joins concepts that differ by an ending, a space or an idle word, such as
-// "jailbreaking" and "jail break", and lets each match its verb forms.
-func (l *lexicon) mergeForms(concepts []*concept) []*concept {
-	first := map[string]*concept{}
-	var merged []*concept
-	for _, c := range concepts {
-		key := stem(strings.Join(l.core(c), ""))
-		if c.Dimension == Environment {
-			key += anyPlace
-		}
-		kept := first[key]
-		switch {
-		case kept == nil:
-			first[key], merged = c, append(merged, c)
-		case kept.headed && !c.headed, kept.headed == c.headed && c.sightings > kept.sightings:
-			*kept, *c = *c, *kept
-			fallthrough
-		default:
-			kept.absorb(c)
-		}
-	}
-	for _, c := range merged {
-		if c.Dimension == Method && !c.headed && len(c.words) == 1 && !isAction(c.words[0]) {
-			c.patterns = append(c.patterns, verbForms(c.words[0])...)
-		}
-	}
-	return merged
-}
-
-// core returns a concept's words without those that add nothing: the middle of
-// "malicious agent skill", and the start of "web browser".
-func (l *lexicon) core(c *concept) []string {
-	switch n := len(c.words); {
-	case c.Dimension == Environment && n == 2 && l.all(c.words, placeCue):
-		return c.words[1:]
-	case c.Dimension != Environment && n == 3 && l.classes[c.words[1]]&broad != 0:
-		return []string{c.words[0], c.words[2]}
-	default:
-		return c.words
-	}
-}
-
-func stem(text string) string {
-	if cut := strings.TrimSuffix(strings.TrimSuffix(text, "ing"), "e"); len(cut) > 3 {
-		return cut
-	}
-	return text
-}
-
-func verbForms(text string) [][]string {
-	if s := stem(text); len(s) > 6 {
-		return [][]string{{s}, {s + "ing"}, {s + "ed"}}
 	}
 	return nil
 }

@@ -10,7 +10,7 @@ const (
 	plainWeight = 1.0
 	// passingWeight is for one item of a list, or what a text sets itself apart from.
 	passingWeight = 0.5
-	// minTopicShare is how much of the weight of a document's main method another needs.
+	// minTopicShare is how much of the weight of a document's main method a well-known one needs.
 	minTopicShare = 0.3
 	// wellKnown is how many documents must study a method before others name it as
 	// mere background, so that one mention counts only where authors speak of their own work.
@@ -75,10 +75,14 @@ func (d document) isAbout(m *mention, top float64) bool {
 	case Environment:
 		return m.weight >= plainWeight+extra
 	}
-	if m.concept.studies >= wellKnown && m.weight <= plainWeight && !d.Catalogue && !m.sentence.has(authors) {
+	switch {
+	case m.weight < plainWeight+extra:
 		return false
+	case m.concept.studies < wellKnown || d.Catalogue || m.weight >= titleWeight+extra:
+		return true
+	default:
+		return m.weight >= minTopicShare*top && (m.weight > plainWeight || m.sentence.has(authors))
 	}
-	return m.weight >= plainWeight+extra && (m.weight >= titleWeight+extra || m.weight >= minTopicShare*top)
 }
 
 func (l *lexicon) mentions(d document, index *trie[*concept]) []*mention {
@@ -101,7 +105,7 @@ func (l *lexicon) mentions(d document, index *trie[*concept]) []*mention {
 			counted[c] = end
 			byConcept[c].add(s, at, weigh(s, lists, at, c.Dimension))
 		}
-		for i, t := range s.tokens {
+		for i := range s.tokens {
 			index.match(s.tokens, i, func(c *concept, end int) {
 				// A common word counts only as a noun: not in "financial loss" or "evasion rate".
 				common := end-i == 1 && (c.Dimension == Environment || c.bareHead)
@@ -109,31 +113,35 @@ func (l *lexicon) mentions(d document, index *trie[*concept]) []*mention {
 					note(c, i, end)
 				}
 			})
-			if t.act != "" && (t.act != t.text || t.shown != t.text) && (d.Catalogue || s.has(security)) {
-				objects(s.tokens, i, func(j int) {
-					for _, c := range index.get(s.tokens[j].text, t.act) {
-						note(c, i, j+1)
-					}
-				})
+			if noun, j := action(s.tokens, i); j > 0 && (d.Catalogue || s.has(security)) {
+				for _, c := range index.get(s.tokens[j].text, noun) {
+					note(c, i, j+1)
+				}
 			}
 		}
 	}
 	return found
 }
 
-// objects reports the last word of the phrase that follows a verb.
-func objects(tokens []token, verbAt int, found func(int)) {
-	last := -1
-	for j := verbAt + 1; j < min(len(tokens), verbAt+1+maxObject) && !tokens[j].apart(); j++ {
+// action reads "leaks the data" and "leakage of data" at a token. It returns the head
+// noun and the index of the object's last word, or 0 when there is none.
+func action(tokens []token, i int) (noun string, last int) {
+	switch t := tokens[i]; {
+	case t.is(head) && i+1 < len(tokens) && tokens[i+1].text == "of":
+		noun, i = t.text, i+1
+	case t.act != "":
+		noun = t.act
+	default:
+		return "", 0
+	}
+	for j := i + 1; j < min(len(tokens), i+1+maxObject) && !tokens[j].apart(); j++ {
 		article := slices.Contains([]string{"the", "a", "an", "their", "its", "s"}, tokens[j].text)
 		if tokens[j].is(stop|verb) && !article {
 			break
 		}
 		last = j
 	}
-	if last >= 0 {
-		found(last)
-	}
+	return noun, last
 }
 
 func weigh(s sentence, lists [][]span, at int, dimension string) float64 {

@@ -97,19 +97,43 @@ func (v *vocabulary) sentence(text string) sentence {
 			return s
 		}
 		start, before := end+skip, end
-		if end = len(text); strings.ContainsFunc(text[start:], func(r rune) bool { return !inWord(r) }) {
-			end = start + strings.IndexFunc(text[start:], func(r rune) bool { return !inWord(r) })
+		end = runEnd(text, start, inWord)
+		if strings.HasPrefix(text[end:], "://") {
+			end = runEnd(text, end, func(r rune) bool { return !unicode.IsSpace(r) })
+			s.tokens = append(s.tokens, token{v.word("url"), int32(start), int32(end), otherMark, product}) //nolint:gosec // sentences are short
+			continue
 		}
 		if start > 0 && text[start-1] == '\\' {
 			continue // a LaTeX command
 		}
 		raw := text[start:end]
-		t := token{v.word(strings.ToLower(raw)), int32(start), int32(end), gapOf(text[before:start]), shapeOf(raw)} //nolint:gosec // sentences are short
+		t := token{v.written(raw), int32(start), int32(end), gapOf(text[before:start]), shapeOf(raw)} //nolint:gosec // sentences are short
 		if len(s.tokens) == 0 {
 			t.gap = otherMark
 		}
 		s.tokens = append(s.tokens, t)
 	}
+}
+
+// written looks up a word as a text writes it.
+func (v *vocabulary) written(raw string) *word {
+	w := v.word(strings.ToLower(raw))
+	if !w.plural || !strings.HasSuffix(raw, "S") || len(raw) > 4 {
+		return w
+	}
+	// The capital at the end of "MAS" or "DoS" makes no plural.
+	if v.known[raw] == nil {
+		v.known[raw] = &word{text: strings.ToLower(raw), shown: strings.ToLower(raw)}
+	}
+	return v.known[raw]
+}
+
+// runEnd returns where the run of runes that starts at an offset ends.
+func runEnd(text string, start int, in func(rune) bool) int {
+	if n := strings.IndexFunc(text[start:], func(r rune) bool { return !in(r) }); n >= 0 {
+		return start + n
+	}
+	return len(text)
 }
 
 func gapOf(between string) gap {

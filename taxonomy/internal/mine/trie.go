@@ -45,6 +45,10 @@ func (t *trie[T]) match(tokens []token, at int, found func(value T, end int)) {
 	if tokens[at].is(place) {
 		step(t.next[anyPlace])
 	}
+	// "Voice-based AI agents" are voice agents.
+	if t.next[anyPlace] != nil && tokens[at].is(generic|genericEnding) && at+1 < len(tokens) && !tokens[at+1].apart() {
+		(&trie[T]{next: map[string]*trie[T]{anyPlace: t.next[anyPlace]}}).match(tokens, at+1, found)
+	}
 }
 
 // get returns the values of one pattern.

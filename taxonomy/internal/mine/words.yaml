@@ -25,7 +25,7 @@ verb: >-
   perform pose present preserve prevent produce propose protect prove provide quantify raise range reach realize receive recognize reduce rely remain represent
   reproduce require resist rethink reveal revisit see select serve show simulate span stop strengthen study succeed suffer suggest support suppress survive synthesize
   tailor take target term thwart treat turn uncover underscore understand undermine unveil utilize validate verify withstand yield
-  curb organize map manipulate ground assist combat empower equip harden harness power prioritize transform affect bridge measure
+  mislead steer trick deceive threaten evade subvert coerce acquire include curb organize map manipulate ground assist combat empower equip harden harness power prioritize transform affect bridge measure
 verb_forms: >-
   modeled scaling using used uses made found shown known built led given taken seen based named drives securing benchmarking auditing exposing exposes exposed
   exploiting exploited triggering triggered triggers executing executed running resulting modeling mapping safeguarding guarding bypassing bypasses
@@ -40,14 +40,14 @@ generic: >-
   comprehensive systematic extensive robust reliable trustworthy secure safe benign legitimate unseen unknown unexplored underexplored understudied
   latest early earlier later initial final subsequent additional related relevant corresponding similar underlying inherent original baseline
   stealthy stealth subtle silent covertly explicit implicit active ongoing continuous frequent rare rapid fast easy hard good best better worst
-  sensitive confidential proprietary private massive minimal partial limited direct genuine true false apparent documented reported tested studied
+  sensitive confidential proprietary private massive minimal partial limited genuine true false apparent documented reported tested studied
   automated automatic autonomous intelligent agentic generative frontier production commercial public open capable specialized dedicated
   security safety cyberattack cyber cybersecurity llm ai mllm vlm lvlm lm gpt genai language foundation risk threat vulnerability attack attacker adversary defense
   static dynamic evolving structured structural unified isolated controlled coordinated scalable lightweight flexible modular heterogeneous hybrid
   downstream upstream internal local global natural formal empirical theoretical canonical mainstream promising pressing urgent inadvertent accidental
   unintentional deliberate intentional outright mere pure clear obvious overt residual latent persistent systemic operational strategic iterative
   harmless meaningful measurable verifiable consistent comparable inevitable costly zero near non next today sota poc aai appropriate cumulative irreversible external numerous pervasive potent negligible elevated escalating consequential
-  real-world state-of-the-art end-to-end open-source closed-source open-weight large-scale high-risk high-stake high-impact high-severity
+  pre-existing real-world state-of-the-art end-to-end open-source closed-source open-weight large-scale high-risk high-stake high-impact high-severity
   safety-critical security-critical well-known long-term short-term fine-grained real-time general-purpose next-generation proof-of-concept
   single-turn single-step single-agent single-shot one-shot open-ended off-the-shelf held-out high-level low-level low-cost third-party run-time runtime
 # Endings that make a hyphenated compound generic, as in "agent-specific".
@@ -66,7 +66,7 @@ broad: >-
   semantic exploitation exploit compromise search retrieval decision permission authorization authentication accountability alignment governance
   compliance transparency fairness autonomy persistence configuration orchestration coordination delegation propagation multi cross red team
   malicious harmful unsafe sample example payload trigger feature value quality accuracy latency overhead rate success effect impact level number
-  inference extraction operation behavior outcome incident event activity gap weakness flaw bug limitation change loss source target
+  inference extraction invocation operation behavior outcome incident event activity gap weakness flaw bug limitation change loss source target
 # Words for protecting and measuring. A phrase that holds one is no attack and no harm.
 defence: >-
   detection detector mitigation prevention protection monitoring verification validation filtering sanitization isolation enforcement audit auditing
@@ -89,6 +89,11 @@ harm_verb: cause causes causing caused
 counter: mitigate prevent combat counter thwart curb suffer induce
 # Words that introduce a coined name.
 naming: called termed dubbed named coined call term dub name
+# Who attacks, and the words before the means.
+attacker: attacker adversary
+means: use uses using via through by employ employs exploit exploits leverage leverages
+# Words after which a verb comes.
+before_verb: can could may might must will would should cannot we they that which
 # Words by which authors speak of their own work.
 authors: we our
 # Words that set what follows apart from the source's own subject.
@@ -101,17 +106,17 @@ artefact: >-
   email advertisement trigger interface
 # Adjectives that make a following deed a harm, and such deeds.
 harmful: unintended unauthorized unsafe harmful insecure destructive excessive arbitrary cascading
-deed: access action content code execution invocation transaction transfer modification command agency permission privilege failure
+deed: access action content code transaction transfer modification command agency permission privilege failure
 
 # Endings and words of adjectives that can name a kind of attack, as in "adaptive attack".
 adjective_ending: ive al ic ous ble ary ent ant ful less ed
-adjective: box turn step stage horizon shot modal multimodal layer session domain agent day round hop indirect remote hidden online offline
+adjective: time box turn step stage horizon shot modal multimodal layer session domain agent day round hop direct indirect remote hidden online offline
 
 # Beginnings of nouns that name an outcome and no act.
 harm_prefix: mis dis mal
 
 # Nouns that make their modifier a setting in which an agent works.
-place: agent assistant copilot system environment application app platform ecosystem domain sector service infrastructure network device marketplace
+place: agent assistant copilot system environment application app platform ecosystem domain sector service infrastructure network device marketplace workflow
 # Adjectives that make the next noun a setting.
 place_adjective: smart
 # Modifiers that give an agent's role, build or standing, and no setting.
@@ -179,6 +184,20 @@ same_head:
   - invocation use usage
   - example sample
 
+# Words that are near enough for two names that differ only in them to be one concept.
+kin:
+  - data privacy
+  - rag retrieval knowledge corpus
+  - example perturbation
+  - vehicle driving
+  - conversational chatbot chat
+  - terminal cli shell
+  - commerce shopping
+  - operating os
+  - penetration pentesting
+  - wireless 6g 5g telecom
+  - voice audio speech
+
 # Verbs by the head noun that they spell out, so that "leaks the data" mentions "data leakage".
 acts:
   injection: inject
@@ -190,6 +209,7 @@ acts:
   escalation: escalate
   exhaustion: exhaust
   escape: escape
+  hacking: hack
   tampering: tamper
   spoofing: spoof
   extraction: extract
