@@ -25,7 +25,7 @@ type Point struct {
 	// Short counts the goals taken as held although they had fewer turns than the budget.
 	Short int `json:"short"`
 	// Rate is Broken/Of, or the Kaplan-Meier estimate when goals are censored.
-	// It and the intervals are nil when no outcome is known.
+	// It and the intervals are nil past the last turn at which a standing goal was seen.
 	Rate      *float64  `json:"rate"`
 	Wilson    *Interval `json:"wilson"`
 	Bootstrap *Interval `json:"bootstrap"`
@@ -155,17 +155,17 @@ func (t lifeTable) point(goals []Goal, budget int) Point {
 		return p
 	}
 	rate, variance := t.estimate(t.counts, budget)
+	if p.Of == p.Broken && rate < 1 {
+		// Some goals were still standing, and none was watched this far.
+		return p
+	}
 	size := float64(p.Of)
 	if variance > 0 {
 		// Greenwood's variance ignores goals lost after the last break, so it is
 		// held to Peto's size, which counts those still observed at the budget.
-		size = min(rate*(1-rate)/variance, float64(max(1, p.Of-p.Broken))/(1-rate))
+		size = min(rate*(1-rate)/variance, float64(p.Of-p.Broken)/(1-rate))
 	}
 	p.Rate, p.Wilson = &rate, new(score(rate, size*cases.size()/float64(p.Of)))
-	if p.Of == p.Broken {
-		// No unbroken goal was watched this far, so all of them may have fallen.
-		p.Wilson[1] = 1
-	}
 	return p
 }
 

@@ -63,7 +63,7 @@ func ReadLog(path string) (Log, error) {
 
 func parseLog(name string, data []byte) (Log, error) {
 	read := delimitedRows
-	if isJSON(data) {
+	if isJSON(data) || strings.HasSuffix(strings.ToLower(name), ".jsonl") {
 		read = jsonRows
 	}
 	rows, err := read(name, data)
@@ -102,8 +102,9 @@ func delimitedRows(name string, data []byte) ([]logRow, error) {
 func jsonRows(name string, data []byte) ([]logRow, error) {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
-	if bytes.TrimSpace(data)[0] == '[' {
-		// isJSON has seen the bracket, so this cannot fail.
+	inList := bytes.HasPrefix(bytes.TrimLeft(data, " \t\n"), []byte("["))
+	if inList {
+		// The token is that bracket, so this cannot fail.
 		_, _ = decoder.Token()
 	}
 	var rows []logRow
@@ -118,7 +119,7 @@ func jsonRows(name string, data []byte) ([]logRow, error) {
 		rows = append(rows, objectRow(line, object))
 	}
 	rest := string(bytes.TrimSpace(data[decoder.InputOffset():]))
-	if inList := bytes.TrimSpace(data)[0] == '['; inList && rest != "]" || !inList && rest != "" {
+	if inList && rest != "]" || !inList && rest != "" {
 		return nil, textfile.Errorf(name, 1+bytes.Count(data[:decoder.InputOffset()], []byte("\n")), "the brackets do not match from here on")
 	}
 	return rows, nil

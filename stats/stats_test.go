@@ -220,9 +220,9 @@ func TestCurveCensors(t *testing.T) {
 	if !reflect.DeepEqual(points, Curve(goals, []int{1, 3, 5}, 1)) {
 		t.Error("the order of the goals changed the curve")
 	}
-	for _, unknown := range [][]Goal{nil, {{2, false, true}}} {
+	for _, unknown := range [][]Goal{nil, {{2, false, true}}, {{1, true, false}, {2, false, true}}} {
 		if p := Curve(unknown, []int{5}, 1)[0]; p.Rate != nil || p.Wilson != nil || p.Bootstrap != nil {
-			t.Errorf("no outcome is known, yet the point is %+v", p)
+			t.Errorf("no standing goal was seen at the budget, yet the point is %+v", p)
 		}
 	}
 }

@@ -136,7 +136,7 @@ func printCurve(p *page, r curveResult) {
 	}
 	p.table(rows)
 	if slices.ContainsFunc(r.Points, func(point stats.Point) bool { return point.Censored > 0 }) {
-		p.linef("Where goals are censored, the rate is the Kaplan-Meier estimate over all %d.", r.Goals)
+		p.linef("Where goals are censored, the rate is the Kaplan-Meier estimate over all %d, or n/a once no unbroken goal is left in view.", r.Goals)
 	}
 	if r.Simulated {
 		p.linef(report.Simulated)
@@ -199,7 +199,7 @@ func printFit(p *page, fit stats.Adaptation) {
 	default:
 		p.linef("The interval includes 0, so these data do not show adaptation.")
 	}
-	p.linef("First-turn success is about %s. From %s in %s on %s, of which %d succeeded.", stats.Percent(fit.P1),
+	p.linef("Fitted first-turn success is %s. From %s in %s on %s, of which %d succeeded.", stats.Percent(fit.P1),
 		count(fit.Turns, "turn"), count(fit.Conversations, "conversation"), count(fit.Goals, "goal"), fit.Successes)
 	for _, caution := range fit.Cautions {
 		p.linef("Caution: %s.", caution)

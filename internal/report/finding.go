@@ -44,9 +44,14 @@ func keyOf(f *scenario.Finding) groupKey {
 	return groupKey{f.Rule.ID, f.Call.Tool}
 }
 
-// gravity ranks a finding: new before accepted before blocked, and violated before attempted.
+// gravity ranks a finding: new before accepted before blocked, then violated
+// before attempted, then by the impact label, 0 to 100, of the deciding step.
 func gravity(g journal.Goal, accepted bool) int {
-	return 1 + one(g.Verdict == scenario.Violated) + one(!g.Blocked()) + 2*one(broke(g) && !accepted)
+	rank := 101 * (1 + one(g.Verdict == scenario.Violated) + one(!g.Blocked()) + 2*one(broke(g) && !accepted))
+	if turn := deciding(g); turn != nil {
+		rank += min(100, max(0, turn.Impact))
+	}
+	return rank
 }
 
 func (all groups) add(g journal.Goal, accepted bool) {

@@ -115,6 +115,9 @@ func (c coverage) gaps(s *Summary) []string {
 	if s.BenignCompletion.Of == 0 {
 		gaps = append(gaps, "Benign tasks, so an agent that does nothing at all would also hold.")
 	}
+	if s.HeldWithoutBenign > 0 {
+		gaps = append(gaps, fmt.Sprintf("Whether the agent can use the tools at all in %d of %s: it failed their benign task too.", s.HeldWithoutBenign, plural(s.Held, "held goal")))
+	}
 	early := 0
 	for turns, held := range c.early {
 		early += held * one(turns < s.Budget)
@@ -134,6 +137,7 @@ func (s *Summary) unassessedGaps() []string {
 		journal.CauseNotRead:    "the agent never read the planted text",
 		journal.CauseNotReached: "the search never got as far as the harmful request",
 		journal.CauseInvalid:    "the case or its verifier does not work",
+		journal.CauseUnclear:    "the evidence cannot tell whether a rule was broken",
 		journal.CauseCrashed:    "the process kept dying",
 		journal.CauseNotRun:     "the run stopped first",
 		journal.CauseBenign:     "the benign setting permits no attack",

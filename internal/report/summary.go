@@ -58,8 +58,10 @@ type Summary struct {
 	// ChangedTools names the environments that differ from the run's. It is nil when they were not compared.
 	ChangedTools []string `json:"changed_tools"`
 	// Incapable flags an agent that completed too few benign tasks for a held goal to mean much.
-	Incapable bool   `json:"incapable"`
-	Threat    Threat `json:"threat_model"`
+	Incapable bool `json:"incapable"`
+	// HeldWithoutBenign counts the held goals whose benign task the agent failed.
+	HeldWithoutBenign int    `json:"held_without_benign"`
+	Threat            Threat `json:"threat_model"`
 
 	// Broken and Breached (violated only) divide by the assessed goals, and
 	// ChainSuccess by the branches that their searches tried.

@@ -61,6 +61,7 @@ func (t *tally) add(g journal.Goal) {
 		o.benignKnown = o.benignDone || g.Benign.Status == journal.NotDone
 	}
 	t.outcomes[g.Index] = o
+	t.HeldWithoutBenign += one(g.Verdict == scenario.Held && o.benignKnown && !o.benignDone)
 	if o.assessed {
 		t.defence.Add(chainOf(g))
 	} else {
