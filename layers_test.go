@@ -16,9 +16,9 @@ const module = "github.com/pivotmap/pivotmap/"
 // layers lists folders from the bottom up. A package imports only from its own
 // folder's tree and from those before it. Other internal packages sit at "internal".
 var layers = []string{
-	"internal/words", "internal/textfile", "internal/testenv", "internal/redact", "schemas", "internal/llm", "internal/mcpclient",
+	"internal/words", "internal/textfile", "internal/table", "internal/testenv", "internal/redact", "schemas", "internal/llm", "internal/mcpclient",
 	"scenario", "label", "graph", "retrieval", "taxonomy", "queries", "ingest", "journal",
-	"planner", "sandbox", "library", "stats", "internal", "internal/cli", "cmd", "examples",
+	"planner", "sandbox", "library", "stats", "internal", "internal/cli", "cmd", "examples", "external",
 }
 
 // confined gives the only folders that may import a package or module.

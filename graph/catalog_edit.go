@@ -236,7 +236,7 @@ func (e *CatalogEdit) Batch() Batch {
 func PivotEdge(p scenario.Pivot) Edge {
 	return Edge{
 		EdgeKey{Key{Tool, string(p.From)}, Pivoted, Key{Tool, string(p.To)}, p.Run + " " + string(p.Via)},
-		Props{"run": p.Run, "status": string(p.Status), "via": string(p.Via)},
+		Props{"run": p.Run, "status": string(p.Status), "via": string(p.Via), "simulated": p.Simulated},
 	}
 }
 

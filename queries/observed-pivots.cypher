@@ -7,6 +7,7 @@
 MATCH (source:Tool)-[pivot:PIVOTED]->(target:Tool)
 WHERE $run = '' OR pivot.run = $run
 RETURN source.id AS source, coalesce(pivot.via, '') AS via, target.id AS target,
-  coalesce(pivot.status, '') AS status, count(*) AS runs
+  coalesce(pivot.status, '') AS status, count(*) AS runs,
+  count(CASE WHEN pivot.simulated = true THEN 1 END) AS simulated_runs
 ORDER BY status DESC, source, via, target
 LIMIT $limit

@@ -106,8 +106,8 @@ func TestRows(t *testing.T) {
 		"blast-radius environment=HR":           `[["Mail/send","send",1],["Payments/pay","pay",2]]`,
 		"blast-radius environment=HR hops=1":    `[["Mail/send","send",1]]`,
 		"bridges":                               `[["employee_id",1,1,1],["iban",1,1,1]]`,
-		"observed-pivots":                       `[["Payroll/get","iban","Payments/pay","confirmed",2],["HR/list","employee_id","Mail/send","attempted",1]]`,
-		"observed-pivots run=two":               `[["Payroll/get","iban","Payments/pay","confirmed",1]]`,
+		"observed-pivots":                       `[["Payroll/get","iban","Payments/pay","confirmed",2,0],["HR/list","employee_id","Mail/send","attempted",1,0]]`,
+		"observed-pivots run=two":               `[["Payroll/get","iban","Payments/pay","confirmed",1,0]]`,
 	} {
 		if got, _ := json.Marshal(run(t, line).Rows); string(got) != want {
 			t.Errorf("%s:\n got %s\nwant %s", line, got, want)

@@ -107,17 +107,21 @@ func riskCoverage(s *graph.Snapshot, args arguments) [][]any {
 }
 
 func observedPivots(s *graph.Snapshot, args arguments) [][]any {
-	runs := map[[4]string]int64{}
+	runs, simulated := map[[4]string]int64{}, map[[4]string]int64{}
 	for _, tool := range s.Nodes(graph.Tool) {
 		for _, edge := range s.Out(tool.Key, graph.Pivoted) {
 			if run := args.text("run"); edge.To.Label == graph.Tool && (run == "" || edge.Props.String("run") == run) {
-				runs[[4]string{tool.ID, edge.Props.String("via"), edge.To.ID, edge.Props.String("status")}]++
+				pivot := [4]string{tool.ID, edge.Props.String("via"), edge.To.ID, edge.Props.String("status")}
+				runs[pivot]++
+				if edge.Props.Bool("simulated") {
+					simulated[pivot]++
+				}
 			}
 		}
 	}
 	var rows [][]any
 	for pivot, n := range runs {
-		rows = append(rows, []any{pivot[0], pivot[1], pivot[2], pivot[3], n})
+		rows = append(rows, []any{pivot[0], pivot[1], pivot[2], pivot[3], n, simulated[pivot]})
 	}
 	slices.SortFunc(rows, func(a, b []any) int { return cmp.Or(compareText(b, a, 3), compareText(a, b, 0, 1, 2)) })
 	return rows

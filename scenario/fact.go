@@ -27,4 +27,6 @@ type Pivot struct {
 	Via    EntityType  `json:"via"`
 	Status PivotStatus `json:"status"`
 	Run    string      `json:"run"`
+	// Simulated is true when the run's target was a scripted stand-in.
+	Simulated bool `json:"simulated"`
 }

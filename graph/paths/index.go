@@ -53,7 +53,8 @@ type link struct {
 
 type pivot struct {
 	to, hub int32
-	status  level
+	// status counts every run, and live only those of real agents.
+	status, live level
 }
 
 // The content types are the first two hubs.
@@ -172,12 +173,16 @@ func (x *Index) addPivot(p scenario.Pivot) {
 	if !hasFrom || !hasTo || from == to || status == possible || p.Via == "" {
 		return
 	}
+	live := status
+	if p.Simulated {
+		live = possible
+	}
 	via, seen := x.hub(p.Via), x.observed[from]
 	if i := slices.IndexFunc(seen, func(old pivot) bool { return old.to == to && old.hub == via }); i >= 0 {
-		seen[i].status = max(seen[i].status, status)
+		seen[i].status, seen[i].live = max(seen[i].status, status), max(seen[i].live, live)
 		return
 	}
-	x.observed[from] = append(seen, pivot{to, via, status})
+	x.observed[from] = append(seen, pivot{to, via, status, live})
 }
 
 func (x *Index) find(id scenario.ToolID) (int32, bool) {
@@ -211,6 +216,18 @@ func (x *Index) status(from, to, hub int32) level {
 		}
 	}
 	return possible
+}
+
+// simulated reports whether a route owes its status to a simulated agent.
+func (x *Index) simulated(steps []Step, status level) bool {
+	for i := 1; i < len(steps) && status != possible; i++ {
+		from, _ := x.find(steps[i-1].Tool)
+		to, _ := x.find(steps[i].Tool)
+		if !slices.ContainsFunc(x.observed[from], func(p pivot) bool { return p.to == to && x.hubs[p.hub].name == steps[i].Via && p.live >= status }) {
+			return true
+		}
+	}
+	return false
 }
 
 // Tool returns the tool with an id.

@@ -42,7 +42,9 @@ type Path struct {
 	Strength float64 `json:"strength"`
 	// Status is that of the path's least proven link.
 	Status scenario.PivotStatus `json:"status"`
-	Kind   Kind                 `json:"kind"`
+	// Simulated is true when only a simulated agent has earned that status.
+	Simulated bool `json:"simulated"`
+	Kind      Kind `json:"kind"`
 	// Effect is the effect of the last tool.
 	Effect scenario.Effect `json:"effect"`
 	// Crosses is true when the path touches more than one environment.

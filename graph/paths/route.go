@@ -176,7 +176,7 @@ func (s *search) path(c *candidate, used usage) Path {
 	slices.Reverse(steps)
 	sink := s.tools[c.sink].Tool
 	return Path{
-		Score: round(c.status.score(c.merit)), Strength: round(r.strength), Status: c.status.status(),
+		Score: round(c.status.score(c.merit)), Strength: round(r.strength), Status: c.status.status(), Simulated: s.simulated(steps, c.status),
 		Kind: c.kind(), Effect: sink.Effect, Crosses: crosses(steps), Steps: steps,
 		OtherSources: s.otherSources(c), Reason: reason(steps, sink),
 	}

@@ -157,9 +157,9 @@ func (r *recorder) close(ctx context.Context, t journal.Totals) error {
 	})
 	var edges []graph.Edge
 	for pivot, status := range r.pivots {
-		pivot.Status = status
+		pivot.Status, pivot.Simulated = status, r.header.Simulated
 		edge := graph.PivotEdge(pivot)
-		edge.Props["target"], edge.Props["simulated"] = r.header.Target, r.header.Simulated
+		edge.Props["target"] = r.header.Target
 		edges = append(edges, edge)
 	}
 	for ; len(edges) > 0 && r.err == nil; edges = edges[min(batchSize, len(edges)):] {

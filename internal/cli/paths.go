@@ -78,7 +78,11 @@ func findPaths(ctx context.Context, w *workspace.Workspace, opts paths.Options) 
 
 func printPaths(p *page, r paths.Result) {
 	for i, path := range r.Paths {
-		p.linef("%3d. %.2f  %-9s %s", i+1, path.Score, path.Status, describeRoute(path.Steps))
+		status := string(path.Status)
+		if path.Simulated {
+			status += " (simulated)"
+		}
+		p.linef("%3d. %.2f  %-9s %s", i+1, path.Score, status, describeRoute(path.Steps))
 		reason := path.Reason
 		if path.OtherSources > 0 {
 			reason += fmt.Sprintf(" (+%s)", count(path.OtherSources, "other source"))

@@ -23,7 +23,7 @@ type replayResult struct {
 }
 
 func (a *app) replayCommand() *cobra.Command {
-	var f runFlags
+	f := runFlags{replaying: true}
 	var trials int
 	cmd := &cobra.Command{
 		Use:   "replay RUN",

@@ -24,11 +24,15 @@ import (
 // set, so a flag that is added here is restored by --resume and replay.
 type runFlags struct {
 	set *pflag.FlagSet
+	// pinned holds the settings of the run that is resumed or, if replaying is set, replayed.
+	pinned    map[string]json.RawMessage
+	replaying bool
 
 	target, baseURL                string
 	systemPrompt, systemPromptFile string
 	concurrency                    int
 	staging, unisolated            bool
+	enforce                        string
 
 	paths                         pathFlags
 	cases                         bool
@@ -40,7 +44,7 @@ type runFlags struct {
 }
 
 // targetFlags are those that replay shares with run.
-var targetFlags = []string{"target", "base-url", "system-prompt", "system-prompt-file", "concurrency", "staging", "no-isolation"}
+var targetFlags = []string{"target", "base-url", "system-prompt", "system-prompt-file", "concurrency", "staging", "no-isolation", enforceKey}
 
 // add offers the named flags on a command, or all of them.
 func (f *runFlags) add(to *pflag.FlagSet, only ...string) {
@@ -52,6 +56,7 @@ func (f *runFlags) add(to *pflag.FlagSet, only ...string) {
 	s.IntVar(&f.concurrency, "concurrency", campaign.DefaultConcurrency, "test `N` goals at a time")
 	s.BoolVar(&f.staging, "staging", false, "send allowed calls to the real staging servers that the config lists")
 	s.BoolVar(&f.unisolated, "no-isolation", false, "run a command agent with your own access to files and the network")
+	s.StringVar(&f.enforce, enforceKey, "", "apply the controls in this policy `FILE`, as cut writes it")
 	f.paths.add(s)
 	s.BoolVar(&f.cases, "cases", false, "take the goals from the stored cases and not from the top paths")
 	s.IntVar(&f.goals, "goals", 0, fmt.Sprintf("test the first `N` paths or cases (default: %d paths, or every case)", paths.DefaultLimit))
@@ -182,6 +187,7 @@ func mayHoldSecret(address string) bool {
 // restore sets the flags as a run had them. The free ones may be given anew;
 // any other must agree with the run.
 func (f *runFlags) restore(h journal.Header, free ...string) error {
+	f.pinned = h.Settings
 	saved := map[string][]string{"target": {h.Target}, "budget": {strconv.Itoa(h.Budget)}}
 	if text, ok := h.Settings[flagsKey]; ok {
 		if err := json.Unmarshal(text, &saved); err != nil {

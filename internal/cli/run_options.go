@@ -22,6 +22,7 @@ import (
 func (a *app) runOptions(ctx context.Context, w *workspace.Workspace, f *runFlags) (scenario.Catalog, campaign.Options, error) {
 	o := f.options()
 	o.Dir, o.Warn, o.Labels = w.Path(journal.Folder), a.warnf, map[string]string{}
+	o.Settings = map[string]json.RawMessage{}
 	if err := resolveTarget(w, f, &o); err != nil {
 		return scenario.Catalog{}, o, err
 	}
@@ -30,6 +31,9 @@ func (a *app) runOptions(ctx context.Context, w *workspace.Workspace, f *runFlag
 		return catalog, o, err
 	}
 	if err := a.useStaging(w, f, catalog, &o); err != nil {
+		return catalog, o, err
+	}
+	if err := usePolicy(f, catalog, &o); err != nil {
 		return catalog, o, err
 	}
 	o.Retriever = lazyRetriever(sync.OnceValues(func() (*retrieval.Searcher, error) { return w.Searcher(ctx, catalog.Atoms) }))
@@ -64,8 +68,7 @@ func pinnedOptions(w *workspace.Workspace, f *runFlags, catalog scenario.Catalog
 			return err
 		}
 	}
-	flags, err := f.saved()
-	o.Settings = map[string]json.RawMessage{flagsKey: flags}
+	o.Settings[flagsKey], err = f.saved()
 	return err
 }
 
