@@ -24,6 +24,8 @@ type glossary struct {
 	// capitals gives acronyms their capitals.
 	capitals map[string]string
 	short    trie[string]
+	// scratch saves rewrite a copy of each sentence.
+	scratch []token
 }
 
 // learnAcronyms finds the definitions in the documents and rewrites them with the result.
@@ -133,7 +135,7 @@ func longForm(tokens []token, short string) []token {
 
 // rewrite applies the document's own definitions, and else the corpus's.
 func (g *glossary) rewrite(s *sentence, own map[string]definition) {
-	out := make([]token, 0, len(s.tokens))
+	out := g.scratch[:0]
 	for i := 0; i < len(s.tokens); i++ {
 		t := s.tokens[i]
 		d, defined := own[t.text]
@@ -156,7 +158,7 @@ func (g *glossary) rewrite(s *sentence, own map[string]definition) {
 		})
 		out = append(out, t)
 	}
-	s.tokens = out
+	s.tokens, g.scratch = append(s.tokens[:0], out...), out
 }
 
 // phrase reads a name as the documents were read.

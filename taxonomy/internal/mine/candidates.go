@@ -77,10 +77,17 @@ func (g *glossary) collect(docs []document) []*candidate {
 		}
 	}
 	var sorted []*candidate
-	var index trie[*candidate]
 	for _, id := range slices.Sorted(maps.Keys(found)) {
 		sorted = append(sorted, found[id])
-		index.add(found[id].words, found[id])
+	}
+	countOccurrences(docs, sorted)
+	return sorted
+}
+
+func countOccurrences(docs []document, candidates []*candidate) {
+	var index trie[*candidate]
+	for _, c := range candidates {
+		index.add(c.words, c)
 	}
 	for doc, d := range docs {
 		for _, s := range d.sentences {
@@ -93,7 +100,6 @@ func (g *glossary) collect(docs []document) []*candidate {
 			}
 		}
 	}
-	return sorted
 }
 
 func slug(words []string, isPlace bool) string {

@@ -54,43 +54,55 @@ func separates(tokens []token, from, to int) bool {
 }
 
 func (l *lexicon) listSightings(s sentence, see func(sighting)) {
-	tokens := s.tokens
-	for _, list := range l.lists(tokens) {
-		announced, ok := announcement(tokens, list[0].start)
-		known := func(c span) bool {
-			return c.end-c.start > 1 && tokens[c.end-1].is(head|attack) || tokens[c.end-1].is(head) && len(list) > 2
-		}
-		for n, c := range list {
-			feared := tokens[c.end-1].is(harmList) || tokens[c.end-1].text == "threat"
-			if tokens[c.end-1].is(attackList|harmList) && !tokens[c.end-1].is(head|weakHead) || announced == amongPlaces && tokens[c.end-1].is(place) {
-				c.end--
-			}
-			if c.end-c.start > 2 && tokens[c.start].is(hostile|harmful) {
-				c.start++
-			}
-			if c.end == c.start || c.end-c.start > maxWords {
+	for _, list := range l.lists(s.tokens) {
+		announced, isAnnounced := announcement(s.tokens, list[0].start)
+		for n, item := range list {
+			name := nameIn(s.tokens, item, announced == amongPlaces)
+			if name.end == name.start || name.end-name.start > maxWords {
 				continue
 			}
-			found := sighting{tokens: tokens[c.start:c.end]}
-			whole := c.end == len(tokens) || tokens[c.end].text != "of"
+			f, framed := announced, isAnnounced
 			switch {
-			case isCoined(tokens, c) && s.has(attackList|security):
-				found.frame = coined
-			case ok && whole:
-				found.frame = announced
-			case whole && (slices.ContainsFunc(list[:n], known) || n > 0 && slices.ContainsFunc(list[n+1:], known)):
-				found.frame = besideKnown
-			case whole && s.has(attacker) && isMeans(tokens, list[0].start, c):
-				found.frame = asMeans
-			case c.end-c.start == 1 && tokens[c.start].is(head) && whole && !usedAsVerb(tokens, c.start):
-				found.frame = countered
-			case whole && (feared || isCountered(tokens, list[0].start)):
-				found.frame = countered
-			default:
-				continue
+			case isCoined(s.tokens, name) && s.has(attackList|security):
+				f, framed = coined, true
+			case name.end < len(s.tokens) && s.tokens[name.end].text == "of":
+				framed = false
+			case !framed:
+				f, framed = company(s, list, n, name)
 			}
-			see(found)
+			if framed {
+				see(sighting{frame: f, tokens: s.tokens[name.start:name.end]})
+			}
 		}
+	}
+}
+
+// nameIn trims an item of a list to the name in it: "X" of "X attacks" or "malicious X Y".
+func nameIn(tokens []token, item span, isPlace bool) span {
+	if last := tokens[item.end-1]; last.is(attackList|harmList) && !last.is(head|weakHead) || isPlace && last.is(place) {
+		item.end--
+	}
+	if item.end-item.start > 2 && tokens[item.start].is(hostile|harmful) {
+		item.start++
+	}
+	return item
+}
+
+// company returns the frame that its neighbours give item n of a list that nothing announces.
+func company(s sentence, list []span, n int, name span) (frame, bool) {
+	tokens := s.tokens
+	known := func(c span) bool {
+		return c.end-c.start > 1 && tokens[c.end-1].is(head|attack) || tokens[c.end-1].is(head) && len(list) > 2
+	}
+	switch last := tokens[list[n].end-1]; {
+	case slices.ContainsFunc(list[:n], known) || n > 0 && slices.ContainsFunc(list[n+1:], known):
+		return besideKnown, true
+	case s.has(attacker) && isMeans(tokens, list[0].start, name):
+		return asMeans, true
+	case name.end-name.start == 1 && tokens[name.start].is(head) && !usedAsVerb(tokens, name.start):
+		return countered, true
+	default:
+		return countered, last.is(harmList) || last.text == "threat" || isCountered(tokens, list[0].start)
 	}
 }
 
