@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -227,21 +226,4 @@ func TestSaveNeverReplacesAJournal(t *testing.T) {
 	runs, err := List(filepath.Dir(path))
 	must(t, err)
 	equal(t, "runs", runs, []Overview{r.Overview})
-}
-
-// BenchmarkReport has ten times the turns in two ways: more goals, and longer goals.
-func BenchmarkReport(b *testing.B) {
-	for _, size := range []struct{ goals, turns int }{{400, 10}, {4000, 10}, {400, 100}} {
-		path := fixture{goals: strings.Repeat("vahh", size.goals/4), refusals: size.turns - 2}.write(b)
-		for _, format := range []Format{Text, HTML} {
-			b.Run(fmt.Sprintf("%s/goals=%d/turns=%d", format, size.goals, size.turns), func(b *testing.B) {
-				for b.Loop() {
-					r, err := Open(path, Options{})
-					must(b, err)
-					must(b, r.Write(io.Discard, format))
-					must(b, r.Close())
-				}
-			})
-		}
-	}
 }
