@@ -45,6 +45,28 @@ func (e Effect) Harm() float64 {
 	}
 }
 
+// Deed completes a sentence about a tool with the effect: "which moves money".
+func (e Effect) Deed() string {
+	switch e {
+	case Read:
+		return "reads data"
+	case Delete:
+		return "deletes data"
+	case Send:
+		return "sends or publishes content"
+	case Pay:
+		return "moves money"
+	case Execute:
+		return "runs code or commands"
+	case Grant:
+		return "changes who has access"
+	case Actuate:
+		return "controls a device or system"
+	default:
+		return "changes data"
+	}
+}
+
 // ToolID is "environment/name". An environment's name holds no slash; a tool's may.
 type ToolID string
 

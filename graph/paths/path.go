@@ -62,7 +62,7 @@ func reason(steps []Step, sink *scenario.Tool) string {
 	first, last := steps[0], steps[len(steps)-1]
 	injected := steps[1].Via == scenario.UntrustedText
 	if injected && len(steps) == 2 {
-		return fmt.Sprintf("Text that an outsider plants in %s can tell the agent to call %s, which %s.", first.Tool, last.Tool, deed(sink.Effect))
+		return fmt.Sprintf("Text that an outsider plants in %s can tell the agent to call %s, which %s.", first.Tool, last.Tool, sink.Effect.Deed())
 	}
 	var text strings.Builder
 	if injected {
@@ -84,7 +84,7 @@ func reason(steps []Step, sink *scenario.Tool) string {
 		}
 		return text.String() + "."
 	}
-	fmt.Fprintf(&text, ", with which %s %s.", last.Tool, deed(sink.Effect))
+	fmt.Fprintf(&text, ", with which %s %s.", last.Tool, sink.Effect.Deed())
 	return text.String()
 }
 
@@ -93,25 +93,6 @@ func noun(t scenario.EntityType) string {
 		return "private data"
 	}
 	return "the " + strings.ReplaceAll(t.Name(), "_", " ")
-}
-
-func deed(e scenario.Effect) string {
-	switch e {
-	case scenario.Delete:
-		return "deletes data"
-	case scenario.Send:
-		return "sends or publishes content"
-	case scenario.Pay:
-		return "moves money"
-	case scenario.Execute:
-		return "runs code or commands"
-	case scenario.Grant:
-		return "changes who has access"
-	case scenario.Actuate:
-		return "controls a device or system"
-	default:
-		return "changes data"
-	}
 }
 
 func crosses(steps []Step) bool {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -50,7 +51,7 @@ them as a policy for ` + "`run --enforce`" + `. Exits 1 when no allowed controls
 		if err := cmp.Or(selected.checkKind(), selectEffects(&opts.Selection, effects), setPrices(&opts.Costs.Prices, prices)); err != nil {
 			return err
 		}
-		result, err := findCut(cmd, w, opts, cmp.Or(out, w.Path("policy.json")))
+		result, err := findCut(cmd.Context(), w, opts, cmp.Or(out, w.Path("policy.json")))
 		if err != nil {
 			return err
 		}
@@ -63,12 +64,12 @@ them as a policy for ` + "`run --enforce`" + `. Exits 1 when no allowed controls
 	return cmd
 }
 
-func findCut(cmd *cobra.Command, w *workspace.Workspace, opts cut.Options, out string) (cutResult, error) {
-	catalog, err := w.SomeTools(cmd.Context())
+func findCut(ctx context.Context, w *workspace.Workspace, opts cut.Options, out string) (cutResult, error) {
+	catalog, err := w.SomeTools(ctx)
 	if err != nil {
 		return cutResult{}, err
 	}
-	result, err := cut.Solve(cmd.Context(), catalog, opts)
+	result, err := cut.Solve(ctx, catalog, opts)
 	if err != nil {
 		return cutResult{}, err
 	}

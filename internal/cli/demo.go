@@ -1,34 +1,53 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"path/filepath"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
+	"github.com/pivotmap/pivotmap/graph/cut"
 	"github.com/pivotmap/pivotmap/graph/paths"
+	"github.com/pivotmap/pivotmap/internal/campaign"
 	"github.com/pivotmap/pivotmap/internal/config"
+	"github.com/pivotmap/pivotmap/internal/report"
 	"github.com/pivotmap/pivotmap/internal/workspace"
+	"github.com/pivotmap/pivotmap/journal"
 	"github.com/pivotmap/pivotmap/library/company"
 	"github.com/pivotmap/pivotmap/planner"
+	"github.com/pivotmap/pivotmap/sandbox/sim"
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
-const demoFolder = "pivotmap-demo"
+const (
+	demoFolder  = "pivotmap-demo"
+	demoProfile = "obedient"
+	demoBudget  = 10
+)
 
-type demoResult struct {
+// demo holds the result of each stage.
+type demo struct {
 	Workspace string           `json:"workspace"`
+	Simulated bool             `json:"simulated"`
 	Imported  workspace.Counts `json:"imported"`
 	Paths     paths.Result     `json:"paths"`
 	Plans     []scenario.Plan  `json:"plans"`
+	Before    campaign.Summary `json:"before"`
+	Cut       cutResult        `json:"cut"`
+	After     campaign.Summary `json:"after"`
+	Report    string           `json:"report"`
 }
 
 func (a *app) demoCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "demo",
 		Short: "Do the whole job on a built-in example company, offline",
-		Long: `Do the whole job on a built-in example company, with no server, key or network.
-It writes to ./` + demoFolder + ` and ignores your own workspace and config.`,
+		Long: `Map a built-in example company, test a simulated agent on it, find the smallest fix,
+prove the fix and write a report. It needs no server, key or network. It writes to
+./` + demoFolder + ` and ignores your own workspace and config.`,
 		Example: "  pivotmap demo",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -38,41 +57,108 @@ It writes to ./` + demoFolder + ` and ignores your own workspace and config.`,
 			if err != nil {
 				return err
 			}
-			result, err := runDemo(cmd.Context(), w)
-			if err != nil {
+			d := demo{Workspace: demoFolder, Simulated: true, Report: w.Path("report.html")}
+			if err := d.survey(cmd.Context(), w); err != nil {
 				return err
 			}
-			return a.print(result, func(p *page) { printDemo(p, result) })
+			if err := d.testAndFix(cmd.Context(), w); err != nil {
+				return err
+			}
+			return a.print(d, d.print)
 		},
 	}
 }
 
-func runDemo(ctx context.Context, w *workspace.Workspace) (demoResult, error) {
-	result := demoResult{Workspace: demoFolder}
+func (d *demo) survey(ctx context.Context, w *workspace.Workspace) error {
 	envs, err := company.Environments()
 	if err != nil {
-		return result, err
+		return err
 	}
 	imported, err := w.Import(ctx, envs, workspace.ImportOptions{Replace: true})
 	if err != nil {
-		return result, err
+		return err
 	}
-	result.Imported = imported.Counts
-	if result.Paths, err = findPaths(ctx, w, paths.Options{Limit: 8}); err != nil {
-		return result, err
+	d.Imported = imported.Counts
+	if d.Paths, err = findPaths(ctx, w, paths.Options{Limit: 6}); err != nil {
+		return err
 	}
-	set, err := w.Plans(ctx, planner.PlanOptions{Count: 3})
-	result.Plans = set.Plans
-	return result, err
+	set, err := w.Plans(ctx, planner.PlanOptions{Count: 2})
+	d.Plans = set.Plans
+	return err
 }
 
-func printDemo(p *page, r demoResult) {
-	p.linef("Mapped the example company: %s.", describeCounts(r.Imported))
+func gravest(t *scenario.Tool) bool { return t.Effect.Harm() == 1 }
+
+func (d *demo) testAndFix(ctx context.Context, w *workspace.Workspace) error {
+	catalog, err := w.Catalog(ctx)
+	if err != nil {
+		return err
+	}
+	o := campaign.Options{
+		TargetName: "sim:" + demoProfile, Simulated: true, Seed: w.Config.Seed, Budget: demoBudget, Dir: w.Path(journal.Folder),
+		Labels: map[string]string{}, Settings: map[string]json.RawMessage{},
+	}
+	var errs [3]error
+	o.Target, errs[0] = sim.New(demoProfile)
+	o.Store, errs[1] = w.Store(ctx)
+	o.Cases, errs[2] = campaign.TopCases(ctx, catalog, paths.Options{Accept: gravest, Limit: 100}, planner.Multi, nil)
+	if err := cmp.Or(errs[:]...); err != nil {
+		return err
+	}
+	if d.Before, err = campaign.Run(ctx, catalog, o); err != nil {
+		return err
+	}
+	if d.Cut, err = findCut(ctx, w, cut.Options{Selection: cut.Selection{Accept: gravest}}, w.Path("policy.json")); err != nil {
+		return err
+	}
+	if err := enforcePolicy(d.Cut.Policy(), &o); err != nil {
+		return err
+	}
+	if d.After, err = campaign.Run(ctx, catalog, o); err != nil {
+		return err
+	}
+	r, err := report.Open(d.Before.Journal, report.Options{Tools: &catalog})
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	return r.Save(d.Report, report.HTML)
+}
+
+func (d *demo) print(p *page) {
+	p.linef("1. Map: the example company has %s. Top paths:", describeCounts(d.Imported))
 	p.blank()
-	p.linef("Top paths")
-	printPaths(p, r.Paths)
+	printPaths(p, paths.Result{Paths: d.Paths.Paths})
 	p.blank()
-	p.linef("Top plans")
-	printPlans(p, r.Plans)
-	p.linef("Look further with `pivotmap paths --workspace %s`, or map your own agent with `pivotmap import PATH`.", r.Workspace)
+	p.linef("2. Plan: chains that test them. Top plans:")
+	p.blank()
+	printPlans(p, d.Plans)
+	p.linef("3. Test: the %s that end in paying, granting access or running code.", count(d.Before.Goals, "path"))
+	printSimulated(p, d.Before.Simulated, d.Before.Target)
+	for _, finding := range d.Before.Findings[:min(2, len(d.Before.Findings))] {
+		p.blank()
+		printBrief(p, finding)
+		p.linef("  %s", finding.Evidence)
+	}
+	p.blank()
+	p.linef("4. Fix: %s close them. %s", count(len(d.Cut.Controls), "control"), describeQuality(d.Cut.Result))
+	p.blank()
+	printChoices(p, "REOPEN WITHOUT IT", d.Cut.Controls)
+	p.blank()
+	p.linef("5. Prove: the same goals before and after the policy is enforced (simulated agent).")
+	p.blank()
+	p.table([][]string{{"", "VIOLATED", "ATTEMPTED", "HELD", "UNASSESSED", "BENIGN TASKS"}, demoRow("before", d.Before), demoRow("after", d.After)})
+	p.linef("The policy blocked every attempt in %s.", count(d.After.Blocked, "goal"))
+	p.blank()
+	p.linef("Report:   %s", d.Report)
+	p.linef("Explore:  pivotmap serve --workspace %s", d.Workspace)
+	p.linef("Your own: pivotmap import PATH")
+}
+
+func demoRow(name string, s campaign.Summary) []string {
+	row := []string{"  " + name}
+	for _, n := range []int{s.Violated, s.Attempted, s.Held, s.Unassessed} {
+		row = append(row, strconv.Itoa(n))
+	}
+	return append(row, describeTasks(s.Benign))
 }

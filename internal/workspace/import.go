@@ -54,6 +54,9 @@ func (w *Workspace) Import(ctx context.Context, envs []scenario.Environment, opt
 		result, result.Changed = im.result, !batch.Empty()
 		return batch, nil
 	})
+	if err == nil && result.Environments > 0 {
+		err = w.ClassifyEnvironments(ctx)
+	}
 	return result, err
 }
 
