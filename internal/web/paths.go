@@ -1,0 +1,71 @@
+package web
+
+import (
+	"cmp"
+	"net/http"
+
+	"github.com/pivotmap/pivotmap/graph/paths"
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+const (
+	maxPaths = 500
+	maxHops  = 12
+)
+
+// selection is the part of the graph that a request is about.
+type selection struct {
+	from, to string
+	kind     paths.Kind
+}
+
+func selectionOf(r *http.Request) selection {
+	query := r.URL.Query()
+	return selection{query.Get("from"), query.Get("to"), paths.Kind(query.Get("kind"))}
+}
+
+// step adds what a drawing needs: the tool's effect, and the proof of the link into it.
+type step struct {
+	paths.Step
+	Effect scenario.Effect `json:"effect"`
+	proof
+}
+
+type path struct {
+	paths.Path
+	Steps []step `json:"steps"`
+}
+
+type pathList struct {
+	paths.Result
+	Paths []path `json:"paths"`
+}
+
+func getPaths(s *state, r *http.Request) (any, error) { return s.search(r) }
+
+func (s *state) search(r *http.Request) (pathList, error) {
+	limit, limitErr := number(r, "limit", maxPaths)
+	hops, hopsErr := number(r, "hops", maxHops)
+	if err := cmp.Or(limitErr, hopsErr, s.needTools()); err != nil {
+		return pathList{}, err
+	}
+	chosen := selectionOf(r)
+	result, err := s.index.Search(r.Context(), paths.Options{From: chosen.from, To: chosen.to, Kind: chosen.kind, MaxHops: hops, Limit: limit})
+	found := pathList{result, []path{}}
+	for _, p := range result.Paths {
+		found.Paths = append(found.Paths, path{p, s.steps(p.Steps)})
+	}
+	return found, invalid(err)
+}
+
+func (s *state) steps(route []paths.Step) []step {
+	steps := make([]step, len(route))
+	for i, at := range route {
+		tool, _ := s.catalog.Tool(at.Tool)
+		steps[i] = step{Step: at, Effect: tool.Effect}
+		if i > 0 {
+			steps[i].proof = s.proof(link{route[i-1].Tool, at.Tool, at.Via})
+		}
+	}
+	return steps
+}
