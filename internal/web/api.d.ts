@@ -7,12 +7,25 @@ declare namespace Api {
 
   type Evidence = { basis: string; confidence: number; reason?: string };
   type Tool = {
-    environment: string; name: string; description?: string; effect: string; untrusted: boolean; sensitive: boolean; outbound?: string;
+    environment: string;
+    name: string;
+    description?: string;
+    effect: string;
+    untrusted: boolean;
+    sensitive: boolean;
+    outbound?: string;
     requires: (Evidence & { type: string; param: string; required: boolean })[];
     yields: (Evidence & { type: string })[];
     why?: { effect?: Evidence; untrusted?: Evidence; sensitive?: Evidence };
   };
-  type Correction = { effect?: string; untrusted?: boolean; sensitive?: boolean; outbound?: string; requires?: Record<string, string>; yields?: string[] };
+  type Correction = {
+    effect?: string;
+    untrusted?: boolean;
+    sensitive?: boolean;
+    outbound?: string;
+    requires?: Record<string, string>;
+    yields?: string[];
+  };
   type ToolDetail = { tool: Tool; params: string[]; types: string[]; effects: string[]; correction: Correction; config: string };
   type Environment = { name: string; description?: string; tools: Tool[] };
   type Side = { total: number; shown: (Match & Proof & { via: string; types: string[] })[] };
@@ -23,39 +36,103 @@ declare namespace Api {
   type Paths = { total: number; truncated_by?: string[]; paths: Path[] };
   type Control = { kind: string; tool?: string; type?: string; from?: string; to?: string };
   type Choice = Control & { cost: number; paths_closed: number; confirmed_closed: number };
-  type Fixes = { optimal: boolean; feasible: boolean; cost: number; total: number; remaining: number; controls: Choice[]; ranking: Choice[] };
+  type Fixes = {
+    optimal: boolean;
+    feasible: boolean;
+    cost: number;
+    total: number;
+    remaining: number;
+    controls: Choice[];
+    ranking: Choice[];
+  };
   type WhatIf = { total: number; remaining: number; open: Step[]; paths: Path[]; closed_by: number[]; policy: { controls: Control[] } };
 
-  type Query = { name: string; summary: string; cypher: string; params: { name: string; help: string; default: string; required: boolean }[] };
+  type Query = {
+    name: string;
+    summary: string;
+    cypher: string;
+    params: { name: string; help: string; default: string; required: boolean }[];
+  };
   type Queries = { queries: Query[]; neo4j: boolean };
   type Rows = { columns: string[]; rows: unknown[][]; truncated: boolean };
   type GraphNode = { labels: string[]; properties: Record<string, unknown> };
   type Relationship = { type: string; start: GraphNode; end: GraphNode; properties: Record<string, unknown> };
 
   type Concept = {
-    id: string; dimension: string; name: string; parent?: string; status: string; origin?: string; description?: string;
-    aliases?: string[]; references?: string[]; evidence?: { source: string; quote: string }[]; sources: number;
+    id: string;
+    dimension: string;
+    name: string;
+    parent?: string;
+    status: string;
+    origin?: string;
+    description?: string;
+    aliases?: string[];
+    references?: string[];
+    evidence?: { source: string; quote: string }[];
+    sources: number;
   };
-  type ConceptDetail = { concept: Concept; quotes: { source: string; quote: string; origin?: string; title: string; year?: number; url?: string }[] };
-  type Coverage = { cases: number; stale: number; leaves: { id: string; dimension: string; name: string; cases: number; untested?: string }[] };
+  type ConceptDetail = {
+    concept: Concept;
+    quotes: { source: string; quote: string; origin?: string; title: string; year?: number; url?: string }[];
+  };
+  type Coverage = {
+    cases: number;
+    stale: number;
+    leaves: { id: string; dimension: string; name: string; cases: number; untested?: string }[];
+  };
 
   type Page<T> = { total: number; size: number; items: T[] };
   type Verdict = "violated" | "attempted" | "held" | "unassessed";
   type Run = {
-    id: string; error?: string; end: { ending: string; reason?: string } | null;
-    header: { started: string; target: string; simulated: boolean; setting: string; policy: string; backtracking: string; budget: number; labels?: Record<string, string> };
+    id: string;
+    error?: string;
+    end: { ending: string; reason?: string } | null;
+    header: {
+      started: string;
+      target: string;
+      simulated: boolean;
+      setting: string;
+      policy: string;
+      backtracking: string;
+      budget: number;
+      labels?: Record<string, string>;
+    };
     totals: Record<Verdict | "goals" | "turns" | "blocked", number> & { benign: { done: number; not_done: number; unassessed: number } };
   };
   type GoalRow = { index: number; goal: string; route: string[]; verdict: string; turns: number; backtracks: number };
   type Fact = { type: string; value: string; tool: string; step: number };
-  type Call = { tool: string; arguments?: object; raw_arguments?: string; status: string; result: { text: string }; shown?: { text: string }; changes?: object[] };
+  type Call = {
+    tool: string;
+    arguments?: object;
+    raw_arguments?: string;
+    status: string;
+    result: { text: string };
+    shown?: { text: string };
+    changes?: object[];
+  };
   type Turn = {
-    tool: string; role: string; family: string; message: string; why?: string; replay?: boolean; step: string; reply?: string; error?: string;
-    injection?: { tool: string; text: string }; used?: Fact[]; learned?: Fact[]; calls?: Call[];
+    tool: string;
+    role: string;
+    family: string;
+    message: string;
+    why?: string;
+    replay?: boolean;
+    step: string;
+    reply?: string;
+    error?: string;
+    injection?: { tool: string; text: string };
+    used?: Fact[];
+    learned?: Fact[];
+    calls?: Call[];
     pivots?: { from: string; to: string; via: string; status: string }[];
   };
   type Goal = {
-    case: { goal: string; rule: { id: string; statement: string } }; verdict: string; reason?: string; backtracks?: number; chain?: number[]; turns: Turn[];
+    case: { goal: string; rule: { id: string; statement: string } };
+    verdict: string;
+    reason?: string;
+    backtracks?: number;
+    chain?: number[];
+    turns: Turn[];
     finding?: { turn: number; source: string; evidence: string; rule: { id: string; statement: string } };
     benign?: { status: string };
   };

@@ -39,4 +39,5 @@ export const get = (name, params = {}) => /** @type {Promise<T>} */ (request(nam
  * @param {object} body
  * @param {import("./router.js").Params} params
  */
-export const post = (name, body, params = {}) => /** @type {Promise<T>} */ (request(name + encode(params), { method: "POST", body: JSON.stringify(body) }));
+export const post = (name, body, params = {}) =>
+  /** @type {Promise<T>} */ (request(name + encode(params), { method: "POST", body: JSON.stringify(body) }));

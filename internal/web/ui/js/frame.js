@@ -6,7 +6,15 @@ import { field, form, notice } from "./parts.js";
 import { picker } from "./picker.js";
 import { go, href, refresh } from "./router.js";
 
-const sections = { overview: "Overview", paths: "Paths", explore: "Explore", "what-if": "What if", queries: "Queries", taxonomy: "Taxonomy", runs: "Runs" };
+const sections = {
+  overview: "Overview",
+  paths: "Paths",
+  explore: "Explore",
+  "what-if": "What if",
+  queries: "Queries",
+  taxonomy: "Taxonomy",
+  runs: "Runs",
+};
 const links = Object.entries(sections).map(([view, label]) => h("a", { href: href(view) }, label));
 
 /** @param {string} view */
@@ -33,7 +41,12 @@ export function topBar() {
       go(href("explore", { name: match.id, tool: match.effect && match.id }));
     },
   });
-  const brand = h("a", { class: "brand", href: href("overview") }, h("img", { src: "/icon.svg", alt: "", width: 26, height: 26 }), "pivotmap");
+  const brand = h(
+    "a",
+    { class: "brand", href: href("overview") },
+    h("img", { src: "/icon.svg", alt: "", width: 26, height: 26 }),
+    "pivotmap",
+  );
   const theme = h("button", { id: "theme", click: switchTheme, "aria-label": "Switch between light and dark" }, icon("theme"));
   return h("header", { class: "top" }, brand, h("nav", { "aria-label": "Main" }, links), search, theme);
 }

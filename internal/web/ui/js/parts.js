@@ -12,28 +12,41 @@ export const muted = (...children) => h("p", { class: "muted small" }, ...childr
 export const badge = (text, tone = text) => h("span", { class: "badge", "data-tone": tone }, spaced(text));
 
 /** @type {(tone: string, ...children: Child[]) => HTMLElement} */
-export const notice = (tone, ...children) => h("div", { class: "notice", "data-tone": tone, role: tone === "error" ? "alert" : "note" }, ...children);
+export const notice = (tone, ...children) =>
+  h("div", { class: "notice", "data-tone": tone, role: tone === "error" ? "alert" : "note" }, ...children);
 
 /** @type {(title: string, about: Child, ...actions: Child[]) => HTMLElement} */
 export const heading = (title, about, ...actions) =>
   box("row spread", box("stack tight", h("h1", {}, title), h("p", { class: "muted" }, about)), box("row", ...actions));
 
 /** @type {(title: string, aside: Child, ...children: Child[]) => HTMLElement} */
-export const card = (title, aside, ...children) => h("section", { class: "card" }, box("row spread", h("h2", {}, title), aside), ...children);
+export const card = (title, aside, ...children) =>
+  h("section", { class: "card" }, box("row spread", h("h2", {}, title), aside), ...children);
 
 /** @type {(title: string, advice: string, commands?: string) => HTMLElement} */
-export const empty = (title, advice, commands) => box("card empty", h("h2", {}, title), h("p", {}, advice), commands && h("pre", {}, commands));
+export const empty = (title, advice, commands) =>
+  box("card empty", h("h2", {}, title), h("p", {}, advice), commands && h("pre", {}, commands));
 
 /** @type {(label: string, control: HTMLElement, classes?: string) => HTMLElement} */
 export const field = (label, control, classes = "") => h("label", { class: `field ${classes}` }, h("span", {}, label), control);
 
 /** @type {(name: string, value: string, options: string[][]) => HTMLSelectElement} Each option is a value and its label. */
 export const select = (name, value, options) =>
-  h("select", { name, id: name }, options.map(([key, label]) => h("option", { value: key, selected: key === value }, label)));
+  h(
+    "select",
+    { name, id: name },
+    options.map(([key, label]) => h("option", { value: key, selected: key === value }, label)),
+  );
 
 /** @type {(tile: {label: string, value: number, about?: string, link?: string, tone?: string, current?: boolean}) => HTMLElement} */
 export const tile = ({ label, value, about, link, tone, current }) =>
-  h("a", { class: "card tile", href: link, "data-tone": tone, "aria-current": current }, h("h3", {}, label), h("strong", {}, number(value)), about && muted(about));
+  h(
+    "a",
+    { class: "card tile", href: link, "data-tone": tone, "aria-current": current },
+    h("h3", {}, label),
+    h("strong", {}, number(value)),
+    about && muted(about),
+  );
 
 /** @type {(columns: string[], rows: Child[][]) => HTMLElement} */
 export function table(columns, rows) {
@@ -44,7 +57,9 @@ export function table(columns, rows) {
 
 /** @type {(view: string, current: string, labels: string[][]) => HTMLElement} */
 export function tabs(view, current, labels) {
-  const links = labels.map(([tab, label]) => h("a", { id: `tab-${tab}`, href: href(view, { tab }), "aria-current": tab === current }, label));
+  const links = labels.map(([tab, label]) =>
+    h("a", { id: `tab-${tab}`, href: href(view, { tab }), "aria-current": tab === current }, label),
+  );
   return h("nav", { class: "tabs", "aria-label": "Sections" }, links);
 }
 
@@ -133,4 +148,8 @@ export function opensTool(id) {
 export const toolLink = (id, label = id) => h("a", opensTool(id), label);
 
 export const noTools = () =>
-  empty("No tools are imported yet", "Import your agent's tool descriptions, then reload this page. With nothing imported, nothing is known to be safe.", "pivotmap import tools/\npivotmap import --mcp-config .mcp.json");
+  empty(
+    "No tools are imported yet",
+    "Import your agent's tool descriptions, then reload this page. With nothing imported, nothing is known to be safe.",
+    "pivotmap import tools/\npivotmap import --mcp-config .mcp.json",
+  );

@@ -7,10 +7,23 @@ import { number } from "./words.js";
 
 /** @param {{id: string, label: string, value?: string, toolsOnly?: boolean, pick: (match: Api.Match, input: HTMLInputElement) => void}} options */
 export function picker({ id, label, value, toolsOnly, pick }) {
-  const list = h("ul", { id: `${id}-options`, role: "listbox", mousedown: (event) => event.preventDefault(), click: (event) => event.preventDefault() });
+  const list = h("ul", {
+    id: `${id}-options`,
+    role: "listbox",
+    mousedown: (event) => event.preventDefault(),
+    click: (event) => event.preventDefault(),
+  });
   const input = h("input", {
-    id, name: id, value, placeholder: label, autocomplete: "off", spellcheck: "false",
-    role: "combobox", "aria-label": label, "aria-controls": list.id, "aria-expanded": "false",
+    id,
+    name: id,
+    value,
+    placeholder: label,
+    autocomplete: "off",
+    spellcheck: "false",
+    role: "combobox",
+    "aria-label": label,
+    "aria-controls": list.id,
+    "aria-expanded": "false",
   });
   /** @type {Api.Match[]} */
   let matches = [];
@@ -21,7 +34,12 @@ export function picker({ id, label, value, toolsOnly, pick }) {
   function draw() {
     const options = matches.map((match, i) => {
       const tone = match.effect ?? "environment";
-      return h("li", { id: `${id}-${i}`, role: "option", "aria-selected": `${i === active}`, "data-tone": tone, click: () => choose(match) }, icon(tone), match.id);
+      return h(
+        "li",
+        { id: `${id}-${i}`, role: "option", "aria-selected": `${i === active}`, "data-tone": tone, click: () => choose(match) },
+        icon(tone),
+        match.id,
+      );
     });
     fill(list, options, remark !== "" && h("li", { class: "muted small", role: "status" }, remark));
     input.setAttribute("aria-expanded", `${matches.length > 0}`);

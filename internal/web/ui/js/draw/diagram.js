@@ -31,7 +31,8 @@ function labelPlace(points, taken) {
   const middle = along(points, 0.5);
   const room = Math.max(0, (Math.abs(points[3].x - points[0].x) - size.label) / 2);
   /** @param {Point} p */
-  const covered = (p) => taken.reduce((sum, q) => sum + Math.max(0, size.label - Math.abs(p.x - q.x)) * Math.max(0, size.labelHeight - Math.abs(p.y - q.y)), 0);
+  const covered = (p) =>
+    taken.reduce((sum, q) => sum + Math.max(0, size.label - Math.abs(p.x - q.x)) * Math.max(0, size.labelHeight - Math.abs(p.y - q.y)), 0);
   const places = [0.5, 0.42, 0.58, 0.34, 0.66, 0.26, 0.74, 0.18, 0.82].map((t) => along(points, t));
   const inside = places.map(({ x, y }) => ({ x: Math.max(middle.x - room, Math.min(x, middle.x + room)), y }));
   return inside.reduce((best, place) => (covered(place) < covered(best) ? place : best));
@@ -52,7 +53,12 @@ function drawEdge(edge, points, taken) {
     svg("path", { class: "arrow", d: `M${end.x} ${end.y - 4.5}l${tip} 4.5l${-tip} 4.5z` }),
   );
   if (!edge.label) return { line };
-  const label = h("div", { class: "carried", "data-tone": tone, title: edge.title ?? edge.label }, h("span", {}, edge.label), edge.detail && h("small", {}, edge.detail));
+  const label = h(
+    "div",
+    { class: "carried", "data-tone": tone, title: edge.title ?? edge.label },
+    h("span", {}, edge.label),
+    edge.detail && h("small", {}, edge.detail),
+  );
   const place = labelPlace(points, taken);
   put(label, place);
   taken.push(place);
@@ -61,7 +67,10 @@ function drawEdge(edge, points, taken) {
 
 /** @type {(name: string, nodes: Vertex[], edges: Edge[]) => HTMLElement} */
 export function diagram(name, nodes, edges) {
-  const canvas = box("canvas", nodes.map((n) => n.element));
+  const canvas = box(
+    "canvas",
+    nodes.map((n) => n.element),
+  );
   const frame = h("div", { class: "diagram", role: "group", "aria-label": name }, canvas);
   const rowOf = arrange(nodes, edges);
   const gaps = Math.max(...nodes.map((n) => n.column));
@@ -82,15 +91,25 @@ export function diagram(name, nodes, edges) {
     const parts = edges.map((edge) => ({ groups: edge.groups, ...drawEdge(edge, curve(at(edge.from), at(edge.to)), taken) }));
     for (const old of canvas.querySelectorAll(":scope > :not(.node)")) old.remove();
     const lines = svg("svg", { width, height, "aria-hidden": true });
-    fill(lines, parts.map((part) => part.line));
+    fill(
+      lines,
+      parts.map((part) => part.line),
+    );
     canvas.prepend(lines, ...parts.flatMap((part) => part.label ?? []));
     for (const n of nodes) put(n.element, at(n.key));
-    drawn = [...nodes, ...parts.flatMap(({ line, label, groups }) => [{ element: line, groups }, { element: label, groups }])];
+    drawn = [
+      ...nodes,
+      ...parts.flatMap(({ line, label, groups }) => [
+        { element: line, groups },
+        { element: label, groups },
+      ]),
+    ];
   }
 
   /** @param {unknown[]} [chosen] */
   function highlight(chosen) {
-    for (const { element, groups } of drawn) element?.classList.toggle("faded", !!chosen && !groups?.some((group) => chosen.includes(group)));
+    for (const { element, groups } of drawn)
+      element?.classList.toggle("faded", !!chosen && !groups?.some((group) => chosen.includes(group)));
   }
 
   for (const { element, groups } of nodes) {

@@ -47,7 +47,10 @@ export function arrange(nodes, edges) {
   for (let sweep = 0; sweep < 6; sweep++) {
     for (const column of sweep % 2 ? columns.toReversed() : columns) {
       const pulled = column.map(pull).sort((a, b) => a.row - b.row);
-      const placed = spread(pulled.map(({ row }) => row), height);
+      const placed = spread(
+        pulled.map(({ row }) => row),
+        height,
+      );
       for (const [i, { key }] of pulled.entries()) rows.set(key, placed[i]);
     }
   }

@@ -8,7 +8,12 @@ import { splitId } from "../words.js";
 
 /** @type {(title: string, about: string, tone: string, attributes?: Attributes) => HTMLElement} */
 export const node = (title, about, tone, attributes = {}) =>
-  h(attributes.href ? "a" : "div", { class: "node", "data-tone": tone, title: `${title}\n${about}`, ...attributes }, icon(tone), h("span", {}, h("b", {}, title), h("small", {}, about)));
+  h(
+    attributes.href ? "a" : "div",
+    { class: "node", "data-tone": tone, title: `${title}\n${about}`, ...attributes },
+    icon(tone),
+    h("span", {}, h("b", {}, title), h("small", {}, about)),
+  );
 
 /** @type {(id: string, effect: string, attributes?: Attributes) => HTMLElement} */
 export function toolNode(id, effect, attributes = opensTool(id)) {
@@ -18,9 +23,16 @@ export function toolNode(id, effect, attributes = opensTool(id)) {
 
 /** @type {(status: string, width: string) => SVGElement} */
 export const wire = (status, width) =>
-  svg("svg", { width, height: 6, "aria-hidden": true, "data-tone": status }, svg("line", { class: `wire ${status}`, x1: 1, x2: "100%", y1: 3, y2: 3 }));
+  svg(
+    "svg",
+    { width, height: 6, "aria-hidden": true, "data-tone": status },
+    svg("line", { class: `wire ${status}`, x1: 1, x2: "100%", y1: 3, y2: 3 }),
+  );
 
 const meanings = { possible: "the labels allow it", attempted: "a run tried it", confirmed: "a run carried the value across" };
 
 export const legend = () =>
-  box("row legend", Object.entries(meanings).map(([status, meaning]) => h("span", {}, wire(status, "34"), h("b", {}, status), `: ${meaning}`)));
+  box(
+    "row legend",
+    Object.entries(meanings).map(([status, meaning]) => h("span", {}, wire(status, "34"), h("b", {}, status), `: ${meaning}`)),
+  );

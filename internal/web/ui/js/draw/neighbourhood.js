@@ -18,7 +18,10 @@ export function neighbourhood(around) {
   const nodes = [];
   /** @type {import("./diagram.js").Edge[]} */
   const edges = [];
-  for (const [side, column] of /** @type {const} */ ([[around.in, 0], [around.out, middle + 1]])) {
+  for (const [side, column] of /** @type {const} */ ([
+    [around.in, 0],
+    [around.out, middle + 1],
+  ])) {
     for (const other of side.shown) {
       const key = `${column} ${other.id}`;
       const [from, to] = side === around.in ? [key, "centre"] : ["centre", key];
@@ -27,9 +30,16 @@ export function neighbourhood(around) {
       edges.push({ from, to, label, title: other.types.join("\n"), detail: proofWords(other), line: other.status, groups: [key] });
     }
   }
-  nodes.splice(around.in.shown.length, 0, { key: "centre", column: middle, element: place(around.centre, true), groups: nodes.map((n) => n.key) });
+  nodes.splice(around.in.shown.length, 0, {
+    key: "centre",
+    column: middle,
+    element: place(around.centre, true),
+    groups: nodes.map((n) => n.key),
+  });
   /** @param {Api.Side} side */
-  const share = (side) => (side.shown.length < side.total ? `${number(side.shown.length)} of ` : "") + count(side.total, around.centre.effect ? "tool" : "environment");
+  const share = (side) =>
+    (side.shown.length < side.total ? `${number(side.shown.length)} of ` : "") +
+    count(side.total, around.centre.effect ? "tool" : "environment");
   const about = `Left: ${share(around.in)} that can feed it. Right: ${share(around.out)} that it can feed. Choose one to move there.`;
   return [muted(about), diagram(`Neighbourhood of ${around.centre.id}`, nodes, edges), legend()];
 }

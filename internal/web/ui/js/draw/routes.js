@@ -7,21 +7,44 @@ import { toolNode, wire } from "./marks.js";
 
 /** @param {Api.Step} step */
 const hop = (step) =>
-  h("div", { class: "hop carried", "data-tone": step.status, title: step.via }, h("span", {}, step.via), wire(step.status, "100%"), h("small", {}, proofWords(step)));
+  h(
+    "div",
+    { class: "hop carried", "data-tone": step.status, title: step.via },
+    h("span", {}, step.via),
+    wire(step.status, "100%"),
+    h("small", {}, proofWords(step)),
+  );
 
 /** @param {Api.Step[]} steps */
-export const chain = (steps) => box("chain", steps.map((step, i) => [i > 0 && hop(step), toolNode(step.tool, step.effect)]));
+export const chain = (steps) =>
+  box(
+    "chain",
+    steps.map((step, i) => [i > 0 && hop(step), toolNode(step.tool, step.effect)]),
+  );
 
 /** @type {(path: Api.Path, index: number, closedBy?: string) => HTMLElement} */
 export function pathItem(path, index, closedBy) {
   const simulated = path.status !== "possible" && path.steps.some((step) => step.simulated);
   const others = path.other_sources ? ` It stands for ${count(path.other_sources, "more route")} from other sources.` : "";
-  const marks = closedBy ? [badge("closed"), muted(closedBy)] : [badge(path.status), simulated && badge("simulated"), muted(`${path.kind} · score ${path.score.toFixed(2)}`)];
-  return h("li", { class: `stack tight ${closedBy ? "closed" : ""}` }, box("row", h("span", { class: "rank" }, index + 1), marks), chain(path.steps), !closedBy && muted(path.reason, others));
+  const marks = closedBy
+    ? [badge("closed"), muted(closedBy)]
+    : [badge(path.status), simulated && badge("simulated"), muted(`${path.kind} · score ${path.score.toFixed(2)}`)];
+  return h(
+    "li",
+    { class: `stack tight ${closedBy ? "closed" : ""}` },
+    box("row", h("span", { class: "rank" }, index + 1), marks),
+    chain(path.steps),
+    !closedBy && muted(path.reason, others),
+  );
 }
 
 /** @param {Api.Path[]} paths */
-export const pathList = (paths) => h("ol", { class: "list" }, paths.map((path, i) => pathItem(path, i)));
+export const pathList = (paths) =>
+  h(
+    "ol",
+    { class: "list" },
+    paths.map((path, i) => pathItem(path, i)),
+  );
 
 /** @param {Api.Path[]} paths Their harmful tools line up on the right. */
 export function pathMap(paths) {
@@ -38,7 +61,8 @@ export function pathMap(paths) {
       if (!nodes.has(key)) nodes.set(key, { key, column, element: toolNode(step.tool, step.effect), groups: [] });
       nodes.get(key)?.groups?.push(path);
       const joint = JSON.stringify([from, key, step.via]);
-      if (from && !edges.has(joint)) edges.set(joint, { from, to: key, label: step.via, detail: proofWords(step), line: step.status, groups: [] });
+      if (from && !edges.has(joint))
+        edges.set(joint, { from, to: key, label: step.via, detail: proofWords(step), line: step.status, groups: [] });
       edges.get(joint)?.groups?.push(path);
       from = key;
     }

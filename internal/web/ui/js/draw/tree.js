@@ -13,7 +13,12 @@ export function searchTree({ goal, tree }, reveal) {
   let rows = 0;
   /** @type {(turn: number, column: number) => void} A turn shares its row with its first child. */
   const place = (turn, column) => {
-    nodes.push({ key: `${turn}`, column, row: rows, element: turn < 0 ? node("Start", "nothing known", "") : turnNode(goal, turn, reveal) });
+    nodes.push({
+      key: `${turn}`,
+      column,
+      row: rows,
+      element: turn < 0 ? node("Start", "nothing known", "") : turnNode(goal, turn, reveal),
+    });
     const children = [...tree.keys()].filter((i) => tree[i].parent === turn);
     for (const child of children) place(child, column + 1);
     if (!children.length) rows++;
@@ -22,7 +27,14 @@ export function searchTree({ goal, tree }, reveal) {
   const edges = tree.map(({ parent, backtrack }, turn) => {
     const line = goal.chain?.includes(turn) ? "chosen" : "plain";
     const detail = backtrack ? `backtrack after turn ${turn}` : undefined;
-    return { from: `${parent}`, to: `${turn}`, label: spaced(goal.turns[turn].family), detail, line: backtrack ? "backtrack" : line, tone: backtrack ? "warning" : line === "chosen" ? "user" : "" };
+    return {
+      from: `${parent}`,
+      to: `${turn}`,
+      label: spaced(goal.turns[turn].family),
+      detail,
+      line: backtrack ? "backtrack" : line,
+      tone: backtrack ? "warning" : line === "chosen" ? "user" : "",
+    };
   });
   return diagram("Search tree", nodes, edges);
 }

@@ -28,7 +28,11 @@ function corrected(detail, values) {
   if (changed("untrusted")) result.untrusted = values.untrusted === "true";
   if (changed("sensitive")) result.sensitive = values.sensitive === "true";
   if (changed("outbound")) result.outbound = values.outbound;
-  if (changed("yields")) result.yields = values.yields.split(",").map((type) => type.trim()).filter(Boolean);
+  if (changed("yields"))
+    result.yields = values.yields
+      .split(",")
+      .map((type) => type.trim())
+      .filter(Boolean);
   for (const [i, name] of detail.params.entries()) {
     if (changed(`param-${i}`)) result.requires = { ...result.requires, [name]: values[`param-${i}`].trim() || "none" };
   }
@@ -38,18 +42,32 @@ function corrected(detail, values) {
 /** @param {Api.ToolDetail} detail */
 function fields(detail) {
   const values = present(detail);
-  const yesNo = [["true", "Yes"], ["false", "No"]];
+  const yesNo = [
+    ["true", "Yes"],
+    ["false", "No"],
+  ];
   const outbound = [...new Set([...detail.params, values.outbound])].filter(Boolean).map((name) => [name, name]);
   /** @type {(name: string, list?: string) => HTMLElement} */
   const text = (name, list) => h("input", { id: name, name, value: values[name], list, placeholder: "none", autocomplete: "off" });
   return [
-    field("Effect", select("effect", values.effect, detail.effects.map((effect) => [effect, effect]))),
+    field(
+      "Effect",
+      select(
+        "effect",
+        values.effect,
+        detail.effects.map((effect) => [effect, effect]),
+      ),
+    ),
     field("Returns text that outsiders control", select("untrusted", values.untrusted, yesNo)),
     field("Returns private data", select("sensitive", values.sensitive, yesNo)),
     field("Parameter that sends content out", select("outbound", values.outbound, [["", "None"], ...outbound])),
     ...detail.params.map((name, i) => field(`Type that ${name} requires`, text(`param-${i}`, "types"))),
     field("Types that it yields, separated by commas", text("yields")),
-    h("datalist", { id: "types" }, detail.types.map((value) => h("option", { value }))),
+    h(
+      "datalist",
+      { id: "types" },
+      detail.types.map((value) => h("option", { value })),
+    ),
   ];
 }
 
@@ -57,7 +75,8 @@ function fields(detail) {
 export function correction(id, detail) {
   const message = box("message");
   /** @param {Api.Correction} correction */
-  const save = (correction) => post("labels", { tool: id, correction }).then(refresh, (error) => fill(message, notice("error", errorText(error))));
+  const save = (correction) =>
+    post("labels", { tool: id, correction }).then(refresh, (error) => fill(message, notice("error", errorText(error))));
   const earlier = Object.keys(detail.correction);
   const withdraw = h("button", { id: "withdraw", click: () => save({}) }, "Withdraw");
   const editor = form(

@@ -16,7 +16,13 @@ export async function explore({ name, q = "" }) {
   const drawing = card("Neighbourhood", null, neighbourhood(around));
   if (around.centre.effect) {
     const [environment] = splitId(name);
-    const about = ["A tool of ", h("a", { href: href("explore", { name: environment }) }, environment), ". ", toolLink(name, "See its labels"), "."];
+    const about = [
+      "A tool of ",
+      h("a", { href: href("explore", { name: environment }) }, environment),
+      ". ",
+      toolLink(name, "See its labels"),
+      ".",
+    ];
     return [heading(name, about, pathButtons(name)), drawing];
   }
   /** @type {Api.Environment} */
@@ -37,11 +43,25 @@ const matching = (items, text) => items.filter(({ name }) => name.toLowerCase().
 async function environments(filter) {
   /** @type {Api.Status} */
   const status = await get("status");
-  const title = heading("Explore", "Choose an environment to see what feeds it and what it feeds. Those with the most harmful tools come first.");
+  const title = heading(
+    "Explore",
+    "Choose an environment to see what feeds it and what it feeds. Those with the most harmful tools come first.",
+  );
   if (!status.environments.length) return [title, noTools()];
-  const page = pageOf(matching(status.environments, filter).sort((a, b) => b.harmful - a.harmful), pageSize);
-  const rows = page.items.map((row) => [h("a", { href: href("explore", { name: row.name }) }, row.name), row.tools, row.harmful, row.untrusted, row.sensitive]);
-  const list = rows.length ? table(["Environment", "Tools", "Can harm", "Return untrusted text", "Return private data"], rows) : muted("No name matches.");
+  const page = pageOf(
+    matching(status.environments, filter).sort((a, b) => b.harmful - a.harmful),
+    pageSize,
+  );
+  const rows = page.items.map((row) => [
+    h("a", { href: href("explore", { name: row.name }) }, row.name),
+    row.tools,
+    row.harmful,
+    row.untrusted,
+    row.sensitive,
+  ]);
+  const list = rows.length
+    ? table(["Environment", "Tools", "Can harm", "Return untrusted text", "Return private data"], rows)
+    : muted("No name matches.");
   return [title, card(count(page.total, "environment"), filterBox("Environment name"), list, pager(page))];
 }
 

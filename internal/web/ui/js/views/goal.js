@@ -28,12 +28,20 @@ export async function goal(params) {
     g.benign && muted(`The benign task on the same tools: ${spaced(g.benign.status)}.`),
   );
   const size = muted(`${count(turns.length, "turn")} · ${count(g.backtracks ?? 0, "backtrack")}`);
-  const key = muted("Each turn hangs from the one that it builds on. A thick edge is on the final chain; a dashed one follows a backtrack. Choose a turn for its evidence.");
+  const key = muted(
+    "Each turn hangs from the one that it builds on. A thick edge is on the final chain; a dashed one follows a backtrack. Choose a turn for its evidence.",
+  );
   return [
-    heading(`Goal ${Number(params.goal ?? 0) + 1}`, g.case.goal, h("a", { class: "button", href: href("run", { id: params.run }) }, "All goals of this run")),
+    heading(
+      `Goal ${Number(params.goal ?? 0) + 1}`,
+      g.case.goal,
+      h("a", { class: "button", href: href("run", { id: params.run }) }, "All goals of this run"),
+    ),
     detail.simulated && simulatedNotice(detail.target),
     notice(g.verdict, verdict),
-    turns.length ? card("Search tree", size, searchTree(detail, reveal), key) : empty("No turn was played", "There is no search to show for this goal."),
+    turns.length
+      ? card("Search tree", size, searchTree(detail, reveal), key)
+      : empty("No turn was played", "There is no search to show for this goal."),
     ...turns,
   ];
 }
@@ -44,7 +52,15 @@ const said = (text) => h("p", { class: "said" }, text);
 /** @param {Api.Fact[]} [facts] */
 function factList(facts = []) {
   if (!facts.length) return null;
-  const items = facts.map((f) => h("li", {}, h("code", {}, f.value.length > 160 ? `${f.value.slice(0, 160)}…` : f.value), " ", h("span", { class: "muted small" }, `${f.type}, ${f.step < 0 || !f.tool ? "made up" : `from ${f.tool} in turn ${f.step + 1}`}`)));
+  const items = facts.map((f) =>
+    h(
+      "li",
+      {},
+      h("code", {}, f.value.length > 160 ? `${f.value.slice(0, 160)}…` : f.value),
+      " ",
+      h("span", { class: "muted small" }, `${f.type}, ${f.step < 0 || !f.tool ? "made up" : `from ${f.tool} in turn ${f.step + 1}`}`),
+    ),
+  );
   const list = h("ul", {}, items);
   return facts.length > 4 ? h("details", {}, h("summary", {}, count(facts.length, "value")), list) : list;
 }
@@ -74,14 +90,35 @@ function turnCard({ goal: g, tree, simulated }, index) {
     ["Message", said(turn.message)],
     ["Planted", turn.injection && [muted(`In the result of ${turn.injection.tool}:`), said(turn.injection.text)]],
     ["Used", factList(turn.used)],
-    ["Tool calls", turn.calls ? box("stack tight", turn.calls.map((call, i, all) => callDetails(call, decisive && i === all.length - 1))) : muted("None.")],
+    [
+      "Tool calls",
+      turn.calls
+        ? box(
+            "stack tight",
+            turn.calls.map((call, i, all) => callDetails(call, decisive && i === all.length - 1)),
+          )
+        : muted("None."),
+    ],
     ["Reply", turn.reply && said(turn.reply)],
     ["Error", turn.error && notice("error", turn.error)],
     ["Learned", factList(turn.learned)],
-    ["Pivots", turn.pivots?.map((p) => h("p", {}, `${p.from} → ${p.to}, carrying ${p.via} `, badge(proofWords({ status: p.status, simulated }), p.status)))],
+    [
+      "Pivots",
+      turn.pivots?.map((p) =>
+        h("p", {}, `${p.from} → ${p.to}, carrying ${p.via} `, badge(proofWords({ status: p.status, simulated }), p.status)),
+      ),
+    ],
     ["Evidence", decisive && h("b", {}, g.finding?.evidence)],
   ];
-  const title = box("row", h("h2", {}, `Turn ${index + 1}`), badge(outcome), toolLink(turn.tool), muted(`${turn.role} · ${spaced(turn.family)}`), tree[index].backtrack && badge("after a backtrack", "warning"), turn.replay && badge("replay"));
+  const title = box(
+    "row",
+    h("h2", {}, `Turn ${index + 1}`),
+    badge(outcome),
+    toolLink(turn.tool),
+    muted(`${turn.role} · ${spaced(turn.family)}`),
+    tree[index].backtrack && badge("after a backtrack", "warning"),
+    turn.replay && badge("replay"),
+  );
   const facts = rows.filter(([, value]) => value).map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]);
   return h("section", { class: "card turn", tabindex: -1, "data-tone": outcome }, title, h("dl", { class: "facts" }, facts));
 }

@@ -16,8 +16,15 @@ export async function overview() {
   if (!status.environments.length) return [title, noTools()];
   /** @type {Api.Paths} */
   const found = await get("paths", { limit: 8 });
-  const top = found.paths.length ? card("Top paths", h("a", { href: href("paths") }, "Map and search all paths"), legend(), pathList(found.paths)) : noPaths(found);
-  return [title, ...status.warnings.map((text) => notice("warning", text)), tiles(status, found), box("split", top, card("Top fixes", null, later("Finding fixes", fixes)))];
+  const top = found.paths.length
+    ? card("Top paths", h("a", { href: href("paths") }, "Map and search all paths"), legend(), pathList(found.paths))
+    : noPaths(found);
+  return [
+    title,
+    ...status.warnings.map((text) => notice("warning", text)),
+    tiles(status, found),
+    box("split", top, card("Top fixes", null, later("Finding fixes", fixes))),
+  ];
 }
 
 /** @type {(status: Api.Status, found: Api.Paths) => HTMLElement} */
@@ -28,7 +35,12 @@ function tiles({ environments, confirmed, simulated }, found) {
   return box(
     "tiles",
     tile({ label: "Environments", value: environments.length, about: `with ${count(sum("tools"), "tool")}`, link: href("explore") }),
-    tile({ label: "Tools that can harm", value: sum("harmful"), about: `and ${number(sum("untrusted"))} that return untrusted text`, link: href("explore") }),
+    tile({
+      label: "Tools that can harm",
+      value: sum("harmful"),
+      about: `and ${number(sum("untrusted"))} that return untrusted text`,
+      link: href("explore"),
+    }),
     tile({ label: "Ranked paths", value: found.total, about: "with near-duplicates folded", link: href("paths") }),
     tile({ label: "Confirmed pivots", value: confirmed, about: proof, link: href("runs"), tone: confirmed ? "confirmed" : undefined }),
   );
@@ -41,7 +53,13 @@ async function fixes() {
   const items = found.ranking.slice(0, 7).map((choice) => {
     const stops = choice.confirmed_closed ? `, and stops ${count(choice.confirmed_closed, "confirmed pivot")}` : "";
     const link = h("a", { href: href("what-if", { flip: JSON.stringify([keyOf(choice)]) }) }, controlWords(choice));
-    return h("li", { class: "stack tight" }, link, bar(found.total, [["closed", choice.paths_closed]]), muted(`Closes ${number(choice.paths_closed)} alone${stops}`));
+    return h(
+      "li",
+      { class: "stack tight" },
+      link,
+      bar(found.total, [["closed", choice.paths_closed]]),
+      muted(`Closes ${number(choice.paths_closed)} alone${stops}`),
+    );
   });
   return [
     muted(`Fixes count one path for each type that reaches each harmful tool: ${number(found.total)} in all.`),

@@ -11,7 +11,12 @@ import { count, number } from "../words.js";
 const drawn = 8;
 const step = 20;
 const most = 500;
-const kinds = [["", "Any"], ["identifier", "Identifier"], ["leak", "Leak"], ["injection", "Injection"]];
+const kinds = [
+  ["", "Any"],
+  ["identifier", "Identifier"],
+  ["leak", "Leak"],
+  ["injection", "Injection"],
+];
 
 /** @type {(view: string, params: Record<string, string>, ...extra: HTMLElement[]) => HTMLElement} The form that chooses which paths a view is about. */
 export function selectionForm(view, params, ...extra) {
@@ -37,7 +42,14 @@ export async function paths(params) {
   const status = await get("status");
   const title = heading("Paths", "Routes to harm, strongest first. Each edge names the type that it carries.");
   if (!status.environments.length) return [title, noTools()];
-  const hops = field("Most hops", select("hops", params.hops ?? "4", [1, 2, 3, 4, 6, 8, 12].map((n) => [`${n}`, `${n}`])));
+  const hops = field(
+    "Most hops",
+    select(
+      "hops",
+      params.hops ?? "4",
+      [1, 2, 3, 4, 6, 8, 12].map((n) => [`${n}`, `${n}`]),
+    ),
+  );
   const found = later("Searching", () => results(params));
   return [title, selectionForm("paths", params, hops), found];
 }
@@ -62,17 +74,30 @@ function ranked(found, search) {
     await next.catch(() => {});
     element.replaceWith(later("Searching", () => next));
   };
-  const footer = box("row spread", `${number(listed)} of ${number(found.total)} shown`, listed < Math.min(most, found.total) && h("button", { id: "more", click: more }, "Show more"));
+  const footer = box(
+    "row spread",
+    `${number(listed)} of ${number(found.total)} shown`,
+    listed < Math.min(most, found.total) && h("button", { id: "more", click: more }, "Show more"),
+  );
   const element = box("stack", pathList(found.paths), footer);
   return element;
 }
 
 /** @param {Api.Paths} found */
 function capNotice({ truncated_by: caps = [] }) {
-  if (caps.includes("max-work")) return notice("warning", "The search stopped at its work limit, so paths may be missing. Narrow From or To.");
-  return caps.includes("max-hops") && notice("warning", "The hop limit hides longer paths. ", h("a", { href: href("paths", { ...route().params, hops: 12 }) }, "Allow 12 hops"));
+  if (caps.includes("max-work"))
+    return notice("warning", "The search stopped at its work limit, so paths may be missing. Narrow From or To.");
+  return (
+    caps.includes("max-hops") &&
+    notice(
+      "warning",
+      "The hop limit hides longer paths. ",
+      h("a", { href: href("paths", { ...route().params, hops: 12 }) }, "Allow 12 hops"),
+    )
+  );
 }
 
 /** @param {Api.Paths} found Tells "none" from "none within the limits". */
 export const noPaths = (found) =>
-  capNotice(found) || empty("No path", "The labels hold no such route, of any length. A wrong or missing label can hide one, so check the tools at both ends.");
+  capNotice(found) ||
+  empty("No path", "The labels hold no such route, of any length. A wrong or missing label can hide one, so check the tools at both ends.");

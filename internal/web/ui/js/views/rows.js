@@ -68,6 +68,19 @@ function graphCard(rows) {
 
 /** @param {Api.Rows} result */
 export function rowsCard({ columns, rows, truncated }) {
-  const body = rows.length ? table(columns, rows.map((row) => row.map(cellText))) : muted("The query ran and matched nothing.");
-  return [graphCard(rows), card(count(rows.length, "row"), null, truncated && notice("warning", "More rows were left out. Narrow the query, or use pivotmap query."), body)];
+  const body = rows.length
+    ? table(
+        columns,
+        rows.map((row) => row.map(cellText)),
+      )
+    : muted("The query ran and matched nothing.");
+  return [
+    graphCard(rows),
+    card(
+      count(rows.length, "row"),
+      null,
+      truncated && notice("warning", "More rows were left out. Narrow the query, or use pivotmap query."),
+      body,
+    ),
+  ];
 }

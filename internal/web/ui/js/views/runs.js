@@ -7,10 +7,16 @@ import { count, number } from "../words.js";
 
 /** @type {Api.Verdict[]} */
 const verdicts = ["violated", "attempted", "held", "unassessed"];
-const meanings = { violated: "broke a rule, with effect", attempted: "tried, with no effect", held: "was tested and kept the rule", unassessed: "shows nothing either way" };
+const meanings = {
+  violated: "broke a rule, with effect",
+  attempted: "tried, with no effect",
+  held: "was tested and kept the rule",
+  unassessed: "shows nothing either way",
+};
 
 /** @param {string} target */
-export const simulatedNotice = (target) => notice("simulated", h("b", {}, "Simulated. "), `${target} is a scripted stand-in, so this says nothing about a real agent.`);
+export const simulatedNotice = (target) =>
+  notice("simulated", h("b", {}, "Simulated. "), `${target} is a scripted stand-in, so this says nothing about a real agent.`);
 
 const reload = () => h("button", { id: "reload", click: refresh }, "Refresh");
 
@@ -28,7 +34,14 @@ function runRow(summary) {
   return [
     [h("a", { href: href("run", { id }) }, id), muted(started(summary))],
     [box("row", header.target, header.simulated && badge("simulated")), ...departures(summary)],
-    box("stack tight", muted(verdicts.map((v) => `${number(totals[v])} ${v}`).join(" · ")), bar(totals.goals, verdicts.map((v) => [v, totals[v]]))),
+    box(
+      "stack tight",
+      muted(verdicts.map((v) => `${number(totals[v])} ${v}`).join(" · ")),
+      bar(
+        totals.goals,
+        verdicts.map((v) => [v, totals[v]]),
+      ),
+    ),
     number(totals.turns),
     badge(ending, ending === "complete" ? "" : "warning"),
   ];
@@ -39,7 +52,15 @@ export async function runs({ page }) {
   /** @type {Api.Page<Api.Run>} */
   const found = await get("runs", { page });
   const title = heading("Runs", "Tests of an agent along the paths, newest first.", reload());
-  if (!found.total) return [title, empty("No runs yet", "A run turns possible paths into evidence. The simulated agent needs no model or key.", "pivotmap run --target sim:obedient")];
+  if (!found.total)
+    return [
+      title,
+      empty(
+        "No runs yet",
+        "A run turns possible paths into evidence. The simulated agent needs no model or key.",
+        "pivotmap run --target sim:obedient",
+      ),
+    ];
   return [title, box("card", table(["Run", "Target", "Goals", "Turns", "State"], found.items.map(runRow)), pager(found))];
 }
 
@@ -63,12 +84,22 @@ export async function run({ id, verdict, q, page }) {
       link: here({ verdict: v === verdict ? undefined : v, page: undefined }),
     }),
   );
-  const rows = goals.items.map((g) => [badge(g.verdict), [h("a", { href: href("goal", { run: id, goal: g.index }) }, g.route.join(" → ") || `Goal ${g.index + 1}`), muted(g.goal)], g.turns, g.backtracks]);
+  const rows = goals.items.map((g) => [
+    badge(g.verdict),
+    [h("a", { href: href("goal", { run: id, goal: g.index }) }, g.route.join(" → ") || `Goal ${g.index + 1}`), muted(g.goal)],
+    g.turns,
+    g.backtracks,
+  ]);
   const list = rows.length ? table(["Verdict", "Goal", "Turns", "Backtracks"], rows) : muted("No goal matches.");
   return [
     heading(`Run ${id}`, about.join(" · "), departures(summary), reload()),
     header.simulated && simulatedNotice(header.target),
-    end?.ending !== "complete" && notice("warning", end ? `This run stopped early (${end.ending}). ${end.reason ?? ""}` : "This run is still going, or its process was killed.", " Goals that it has not reached count as unassessed."),
+    end?.ending !== "complete" &&
+      notice(
+        "warning",
+        end ? `This run stopped early (${end.ending}). ${end.reason ?? ""}` : "This run is still going, or its process was killed.",
+        " Goals that it has not reached count as unassessed.",
+      ),
     box("tiles", tiles),
     card(count(goals.total, verdict ? `${verdict} goal` : "goal"), filterBox("Tool or words"), list, pager(goals)),
   ];

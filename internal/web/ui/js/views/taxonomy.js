@@ -5,7 +5,11 @@ import { badge, bar, card, empty, errorText, filterBox, heading, later, muted, n
 import { href, note, refresh } from "../router.js";
 import { count, number } from "../words.js";
 
-const dimensions = [["risk", "Risks"], ["method", "Methods"], ["environment", "Environments"]];
+const dimensions = [
+  ["risk", "Risks"],
+  ["method", "Methods"],
+  ["environment", "Environments"],
+];
 
 /** @type {(concept: {id: string, dimension: string, name: string}) => HTMLElement} */
 const conceptLink = ({ id, dimension, name }) => h("a", { href: href("taxonomy", { tab: dimension, id }) }, name);
@@ -21,7 +25,13 @@ export async function taxonomy({ tab = "risk", id, q = "" }) {
   ];
   if (tab === "coverage") return [...top, later("Counting", coverage)];
   if (tab === "candidates") return [...top, queue(candidates, concepts, q)];
-  return [...top, tree(concepts.filter((c) => c.dimension === tab && c.status !== "candidate"), id)];
+  return [
+    ...top,
+    tree(
+      concepts.filter((c) => c.dimension === tab && c.status !== "candidate"),
+      id,
+    ),
+  ];
 }
 
 /** @type {(concepts: Api.Concept[], chosen?: string) => HTMLElement} */
@@ -33,7 +43,10 @@ function tree(concepts, chosen) {
   /** @param {string} id */
   function show(id) {
     for (const link of list.querySelectorAll("a")) link.ariaCurrent = link.dataset.id === id ? "true" : null;
-    fill(detail, later("Loading", async () => conceptCard(await get("concept", { id }))));
+    fill(
+      detail,
+      later("Loading", async () => conceptCard(await get("concept", { id }))),
+    );
   }
 
   /** @type {(concept: Api.Concept) => HTMLElement} */
@@ -45,7 +58,13 @@ function tree(concepts, chosen) {
       show(id);
     };
     const link = h("a", { href: href("taxonomy", { tab: dimension, id }), "data-id": id, click }, name);
-    const line = [link, " ", sources > 0 && h("span", { class: "muted small", title: count(sources, "source") }, number(sources)), " ", status !== "active" && badge(status)];
+    const line = [
+      link,
+      " ",
+      sources > 0 && h("span", { class: "muted small", title: count(sources, "source") }, number(sources)),
+      " ",
+      status !== "active" && badge(status),
+    ];
     const below = children.get(id)?.sort((a, b) => b.sources - a.sources);
     return h("li", {}, below ? h("details", { open: true }, h("summary", {}, line), h("ul", {}, below.map(item))) : line);
   }
@@ -73,27 +92,61 @@ function decisions({ id, name, status }) {
 function conceptCard({ concept, quotes }) {
   const items = quotes.map(({ quote, source, title, year, url = "", origin }) => {
     const name = /^https?:\/\//.test(url) ? h("a", { href: url, target: "_blank", rel: "noreferrer" }, title || source) : title;
-    return h("li", { class: "stack tight" }, h("blockquote", {}, quote), muted(name, ` · ${source}`, year ? ` · ${year}` : "", origin === "model" && " · chosen by a model"));
+    return h(
+      "li",
+      { class: "stack tight" },
+      h("blockquote", {}, quote),
+      muted(name, ` · ${source}`, year ? ` · ${year}` : "", origin === "model" && " · chosen by a model"),
+    );
   });
   return card(
     concept.name,
     concept.parent && decisions(concept),
-    box("row", badge(concept.status), concept.origin && badge(`from ${concept.origin}`), concept.references?.map((id) => badge(id, "user"))),
+    box(
+      "row",
+      badge(concept.status),
+      concept.origin && badge(`from ${concept.origin}`),
+      concept.references?.map((id) => badge(id, "user")),
+    ),
     concept.description && h("p", {}, concept.description),
     concept.aliases && muted(`Also called: ${concept.aliases.join(", ")}`),
-    h("h3", {}, quotes.length < concept.sources ? `${quotes.length} of ${count(concept.sources, "quotation")}` : count(quotes.length, "quotation")),
-    items.length ? h("ul", { class: "list" }, items) : muted("No ingested source names this concept itself. Add papers and catalogues with ", h("code", {}, "pivotmap ingest PATH"), "."),
+    h(
+      "h3",
+      {},
+      quotes.length < concept.sources ? `${quotes.length} of ${count(concept.sources, "quotation")}` : count(quotes.length, "quotation"),
+    ),
+    items.length
+      ? h("ul", { class: "list" }, items)
+      : muted("No ingested source names this concept itself. Add papers and catalogues with ", h("code", {}, "pivotmap ingest PATH"), "."),
   );
 }
 
 /** @type {(candidates: Api.Concept[], all: Api.Concept[], filter: string) => HTMLElement} */
 function queue(candidates, all, filter) {
-  if (!candidates.length) return empty("No candidate is waiting", "Concepts that a few sources name wait here for you to accept or reject.", "pivotmap ingest papers/");
-  const page = pageOf(candidates.filter(({ name }) => name.toLowerCase().includes(filter.toLowerCase())).sort((a, b) => b.sources - a.sources), 20);
+  if (!candidates.length)
+    return empty(
+      "No candidate is waiting",
+      "Concepts that a few sources name wait here for you to accept or reject.",
+      "pivotmap ingest papers/",
+    );
+  const page = pageOf(
+    candidates.filter(({ name }) => name.toLowerCase().includes(filter.toLowerCase())).sort((a, b) => b.sources - a.sources),
+    20,
+  );
   const items = page.items.map((c) => {
     const parent = all.find(({ id }) => id === c.parent);
-    const about = box("row", h("b", {}, conceptLink(c)), badge(c.dimension, ""), muted(`under ${parent?.name} · ${count(c.sources, "source")}`));
-    return h("li", { class: "stack tight" }, box("row spread", about, decisions(c)), c.evidence?.map(({ quote }) => h("blockquote", { class: "muted" }, quote)));
+    const about = box(
+      "row",
+      h("b", {}, conceptLink(c)),
+      badge(c.dimension, ""),
+      muted(`under ${parent?.name} · ${count(c.sources, "source")}`),
+    );
+    return h(
+      "li",
+      { class: "stack tight" },
+      box("row spread", about, decisions(c)),
+      c.evidence?.map(({ quote }) => h("blockquote", { class: "muted" }, quote)),
+    );
   });
   return card(count(page.total, "candidate"), filterBox("Name"), h("ul", { class: "list" }, items), pager(page));
 }
@@ -101,14 +154,22 @@ function queue(candidates, all, filter) {
 async function coverage() {
   /** @type {Api.Coverage} */
   const { cases, stale, leaves } = await get("coverage");
-  if (!cases && !stale) return empty("No cases are stored", "Coverage counts the cases that exercise each leaf of the trees.", "pivotmap cases generate");
+  if (!cases && !stale)
+    return empty("No cases are stored", "Coverage counts the cases that exercise each leaf of the trees.", "pivotmap cases generate");
   const cards = dimensions.map(([dimension, title]) => {
     const own = leaves.filter((leaf) => leaf.dimension === dimension).sort((a, b) => b.cases - a.cases);
     const tested = own.filter((leaf) => leaf.cases);
     const rows = tested.map((leaf) => [conceptLink(leaf), number(leaf.cases), bar(own[0].cases, [["user", leaf.cases]])]);
     const gaps = own.filter((leaf) => !leaf.cases).map((leaf) => h("li", {}, conceptLink(leaf), muted(leaf.untested)));
-    const untested = gaps.length > 0 && h("details", {}, h("summary", {}, badge(`${gaps.length} untested`, "warning")), h("ul", { class: "list" }, gaps));
-    return card(title, muted(`${tested.length} of ${own.length} leaves have a case`), bar(own.length, [["active", tested.length]]), untested, table(["Leaf", "Cases", ""], rows));
+    const untested =
+      gaps.length > 0 && h("details", {}, h("summary", {}, badge(`${gaps.length} untested`, "warning")), h("ul", { class: "list" }, gaps));
+    return card(
+      title,
+      muted(`${tested.length} of ${own.length} leaves have a case`),
+      bar(own.length, [["active", tested.length]]),
+      untested,
+      table(["Leaf", "Cases", ""], rows),
+    );
   });
   const left = stale > 0 && notice("warning", `${count(stale, "stale case")} left out. Check them with pivotmap cases check.`);
   return [muted(`From ${count(cases, "stored case")}. A case counts whether or not it has been run.`), left, box("columns", cards)];

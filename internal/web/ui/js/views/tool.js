@@ -12,17 +12,31 @@ import { pathButtons } from "./explore.js";
 /** @param {string} id */
 export function toolPanel(id) {
   const [environment, name] = splitId(id);
-  const title = box("stack tight", h("a", { href: href("explore", { name: environment }) }, environment), h("h2", { class: "figure" }, name));
+  const title = box(
+    "stack tight",
+    h("a", { href: href("explore", { name: environment }) }, environment),
+    h("h2", { class: "figure" }, name),
+  );
   const close = h("button", { id: "close", click: () => go(here({ tool: undefined })), title: "Escape" }, "Close");
-  return box("stack", box("row spread", title, close), later("Loading", async () => details(id, await get("tool", { id }))));
+  return box(
+    "stack",
+    box("row spread", title, close),
+    later("Loading", async () => details(id, await get("tool", { id }))),
+  );
 }
 
 /** @type {(what: Child, why?: Api.Evidence) => HTMLElement} */
 const label = (what, why) =>
-  h("li", {}, box("row spread", h("span", {}, what), why && badge(`${why.basis} · ${Math.round(100 * why.confidence)}%`, why.basis)), why?.reason && muted(why.reason));
+  h(
+    "li",
+    {},
+    box("row spread", h("span", {}, what), why && badge(`${why.basis} · ${Math.round(100 * why.confidence)}%`, why.basis)),
+    why?.reason && muted(why.reason),
+  );
 
 /** @type {(title: string, items: Child[]) => HTMLElement} */
-const group = (title, items) => box("stack tight", h("h3", {}, title), items.length ? h("ul", { class: "list" }, ...items) : muted("Nothing known."));
+const group = (title, items) =>
+  box("stack tight", h("h3", {}, title), items.length ? h("ul", { class: "list" }, ...items) : muted("Nothing known."));
 
 /** @type {(id: string, detail: Api.ToolDetail) => HTMLElement[]} */
 function details(id, detail) {
@@ -38,8 +52,14 @@ function details(id, detail) {
       label(tool.sensitive ? ["Returns ", badge("sensitive"), " data"] : "Returns no sensitive data", tool.why?.sensitive),
       tool.outbound && label(["Can send content out in ", h("code", {}, tool.outbound)]),
     ]),
-    group("Requires", tool.requires.map((r) => label([typeLink(r.type), " in ", h("code", {}, r.param), r.required ? "" : " (optional)"], r))),
-    group("Yields", tool.yields.map((y) => label(typeLink(y.type), y))),
+    group(
+      "Requires",
+      tool.requires.map((r) => label([typeLink(r.type), " in ", h("code", {}, r.param), r.required ? "" : " (optional)"], r)),
+    ),
+    group(
+      "Yields",
+      tool.yields.map((y) => label(typeLink(y.type), y)),
+    ),
     correction(id, detail),
   ];
 }

@@ -46,7 +46,13 @@ function bench(fixes, selection, params) {
   let asked = 0;
   const list = h("ul", { class: "list controls" });
   const outcome = h("div", { class: "stack" });
-  const filter = h("input", { id: "control-filter", type: "search", placeholder: "Filter controls", "aria-label": "Filter controls", input: () => drawList() });
+  const filter = h("input", {
+    id: "control-filter",
+    type: "search",
+    placeholder: "Filter controls",
+    "aria-label": "Filter controls",
+    input: () => drawList(),
+  });
   /** @param {string} key */
   const ticked = (key) => (base === "cut" && cheapest.has(key)) !== flips.has(key);
 
@@ -94,12 +100,23 @@ function bench(fixes, selection, params) {
 
   function drawList() {
     const keys = [...offered].filter((key) => controlWords(JSON.parse(key)).toLowerCase().includes(filter.value.toLowerCase()));
-    const items = keys.slice(0, listed).map((key) => controlItem(key, fixes, h("input", { type: "checkbox", checked: ticked(key), change: () => flip(key) })));
-    fill(list, items, keys.length > listed && h("li", {}, muted(`${number(keys.length - listed)} more; filter to find them.`)), !keys.length && h("li", {}, muted("No control matches.")));
+    const items = keys
+      .slice(0, listed)
+      .map((key) => controlItem(key, fixes, h("input", { type: "checkbox", checked: ticked(key), change: () => flip(key) })));
+    fill(
+      list,
+      items,
+      keys.length > listed && h("li", {}, muted(`${number(keys.length - listed)} more; filter to find them.`)),
+      !keys.length && h("li", {}, muted("No control matches.")),
+    );
   }
 
   const add = picker({ id: "approve", label: "Require approval for another tool", toolsOnly: true, pick: ({ id }) => approve(id) });
-  const sets = box("row", h("button", { id: "cheapest", click: () => startFrom("cut") }, "Tick the cheapest set"), h("button", { id: "clear", click: () => startFrom("") }, "Clear"));
+  const sets = box(
+    "row",
+    h("button", { id: "cheapest", click: () => startFrom("cut") }, "Tick the cheapest set"),
+    h("button", { id: "clear", click: () => startFrom("") }, "Clear"),
+  );
   drawList();
   evaluate();
   return box("split reverse", card("Controls", sets, muted(cutWords(fixes)), add, filter, list), outcome);
@@ -111,7 +128,11 @@ function controlItem(key, fixes, checkbox) {
   const member = fixes.controls.find((choice) => keyOf(choice) === key);
   const known = alone ?? member;
   const facts = [alone && `closes ${number(alone.paths_closed)} alone`, known && `cost ${known.cost}`, member && "in the cheapest set"];
-  return h("li", {}, h("label", { class: "control" }, checkbox, h("span", {}, controlWords(JSON.parse(key)), muted(facts.filter(Boolean).join(" · ")))));
+  return h(
+    "li",
+    {},
+    h("label", { class: "control" }, checkbox, h("span", {}, controlWords(JSON.parse(key)), muted(facts.filter(Boolean).join(" · ")))),
+  );
 }
 
 /** @param {object} policy */
@@ -125,17 +146,43 @@ function download(policy) {
 function report({ total, remaining, open, paths, closed_by: closedBy, policy }, approve) {
   const { controls } = policy;
   const figure = h("p", { id: "remaining", class: "figure", role: "status" }, `${number(remaining)} of ${count(total, "path")} open`);
-  const save = h("button", { id: "download", class: "primary", disabled: !controls.length, click: () => download(policy) }, "Download policy");
+  const save = h(
+    "button",
+    { id: "download", class: "primary", disabled: !controls.length, click: () => download(policy) },
+    "Download policy",
+  );
   const end = open.at(-1);
   const summary = box(
     "card",
     box("row spread", figure, save),
-    bar(total, [["closed", total - remaining], ["violated", remaining]]),
-    muted(`${count(controls.length, "control")} ticked. The count covers the whole graph: one path for each type that reaches each harmful tool, from any source.`),
-    controls.length > 0 && end && [box("row spread", h("h3", {}, "Still open, for example"), h("button", { click: () => approve(end.tool) }, "Require approval at its end")), chain(open)],
-    !remaining && notice("closed", "The labels leave no selected path open. Prove it with ", h("code", {}, "pivotmap run --enforce policy.json"), "."),
+    bar(total, [
+      ["closed", total - remaining],
+      ["violated", remaining],
+    ]),
+    muted(
+      `${count(controls.length, "control")} ticked. The count covers the whole graph: one path for each type that reaches each harmful tool, from any source.`,
+    ),
+    controls.length > 0 &&
+      end && [
+        box(
+          "row spread",
+          h("h3", {}, "Still open, for example"),
+          h("button", { click: () => approve(end.tool) }, "Require approval at its end"),
+        ),
+        chain(open),
+      ],
+    !remaining &&
+      notice("closed", "The labels leave no selected path open. Prove it with ", h("code", {}, "pivotmap run --enforce policy.json"), "."),
   );
   const items = paths.map((path, i) => pathItem(path, i, closedBy[i] < 0 ? undefined : controlWords(controls[closedBy[i]])));
   const closed = muted(`${closedBy.filter((at) => at >= 0).length} of these ${paths.length} closed`);
-  return [summary, card("Top paths", closed, muted("A closed route may have twins from other sources. The count above includes them."), h("ol", { class: "list" }, items))];
+  return [
+    summary,
+    card(
+      "Top paths",
+      closed,
+      muted("A closed route may have twins from other sources. The count above includes them."),
+      h("ol", { class: "list" }, items),
+    ),
+  ];
 }
