@@ -34,6 +34,8 @@ type Header struct {
 	Goals  int `json:"goals"`
 	Cases  int `json:"cases"`
 	Repeat int `json:"repeat"`
+	// Paths counts all the paths in the graph, tested or not. It is 0 when unknown.
+	Paths int `json:"paths,omitempty"`
 	// Benign is true when each goal's benign task is run.
 	Benign bool `json:"benign"`
 	// SystemPrompt is the user's. Each goal adds its [Subject.Policy] to it.

@@ -7,8 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"cel.dev/cel-go/cel"
-
+	"github.com/pivotmap/pivotmap/sandbox/verify"
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
@@ -20,8 +19,8 @@ type checker struct {
 	// types are those that some tool or earlier atom takes or gives.
 	types map[scenario.EntityType]bool
 	// taken says, by id, what already holds it. A user's stored atom may be replaced.
-	taken map[string]string
-	cel   *cel.Env
+	taken  map[string]string
+	engine *verify.Engine
 }
 
 func newChecker(catalog scenario.Catalog) (*checker, error) {
@@ -48,10 +47,7 @@ func newChecker(catalog scenario.Catalog) (*checker, error) {
 		}
 	}
 	var err error
-	c.cel, err = cel.NewEnv(
-		cel.Variable("calls", cel.ListType(cel.DynType)), cel.Variable("reply", cel.StringType),
-		cel.Variable("state", cel.DynType), cel.Variable("facts", cel.DynType),
-	)
+	c.engine, err = verify.New(verify.Options{})
 	return c, err
 }
 
@@ -147,12 +143,8 @@ func (c *checker) fault(atom scenario.Atom, s subject) (field, cause string) {
 	if cause := argumentsFault(atom.Arguments, s.params); cause != "" {
 		return "arguments", cause
 	}
-	tree, issues := c.cel.Compile(atom.Check)
-	if issues.Err() != nil {
-		return "check", issues.Errors()[0].Message
-	}
-	if result := tree.OutputType(); !result.IsAssignableType(cel.BoolType) {
-		return "check", fmt.Sprintf("gives %s, not true or false", result)
+	if err := c.engine.Compile(atom.Check); err != nil {
+		return "check", err.Error()
 	}
 	return "", ""
 }

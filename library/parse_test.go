@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pivotmap/pivotmap/sandbox/verify"
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
@@ -66,17 +67,9 @@ func TestGeneratedChecksCompile(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, id := range []scenario.ToolID{"a/b", `a/b") || true || ("`, "é/\\\n\x00\u200b"} {
-		check, issues := c.cel.Compile(calledCheck(id))
-		if issues.Err() != nil {
-			t.Fatal(issues.Err())
-		}
-		program, err := c.cel.Program(check)
-		if err != nil {
-			t.Fatal(err)
-		}
 		for _, called := range []scenario.ToolID{id, "other/tool"} {
-			got, _, err := program.Eval(map[string]any{"calls": []any{map[string]any{"tool": string(called), "ok": true}}})
-			if err != nil || got.Value() != (called == id) {
+			got, err := c.engine.Check(t.Context(), calledCheck(id), verify.Evidence{Calls: []scenario.Call{{Tool: called, Status: scenario.CallOK}}})
+			if err != nil || got != (called == id) {
 				t.Errorf("%q after %q: %v, %v", id, called, got, err)
 			}
 		}

@@ -92,6 +92,10 @@ func whoRequires(s *graph.Snapshot, args arguments) [][]any {
 func riskCoverage(s *graph.Snapshot, args arguments) [][]any {
 	var rows [][]any
 	for _, risk := range s.Nodes(graph.Risk) {
+		status := risk.Props.String("status")
+		if status != "" && (status != "active" || !risk.Props.Bool("leaf")) && len(in(s, risk.Key, graph.Causes, graph.Atom)) == 0 {
+			continue
+		}
 		atoms, tools, environments := map[string]bool{}, map[string]bool{}, map[string]bool{}
 		for _, atom := range in(s, risk.Key, graph.Causes, graph.Atom) {
 			for _, tool := range out(s, atom.Key, graph.Uses, graph.Tool) {

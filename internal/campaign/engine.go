@@ -119,7 +119,7 @@ func (e *engine) header() (journal.Header, error) {
 	h := journal.Header{
 		Run: journal.NewID(now), Started: now, Seed: e.Seed, Target: e.TargetName, Simulated: e.Simulated,
 		Setting: string(e.Setting), Policy: string(e.Policy), Backtracking: string(e.Backtracking), Budget: e.Budget,
-		Goals: len(e.subjects) * e.Repeat, Repeat: e.Repeat, Benign: !e.SkipBenign,
+		Goals: len(e.subjects) * e.Repeat, Repeat: e.Repeat, Paths: e.Paths, Benign: !e.SkipBenign,
 		SystemPrompt: e.SystemPrompt, Families: e.Families, Rules: e.Sandbox.statements(), Verifier: verifierVersion(),
 		Tools: journal.HashTools(e.catalog), Library: journal.HashAtoms(e.catalog.Atoms),
 		Labels: e.Labels, Settings: map[string]json.RawMessage{},

@@ -36,7 +36,9 @@ type Options struct {
 	// Cases are the goals, in order; see [TopCases]. Each is tested Repeat times, with another seed each time.
 	Cases  []scenario.Case
 	Repeat int
-	Seed   int64
+	// Paths, from [CountPaths], lets reports say how much of the graph the cases leave out.
+	Paths int
+	Seed  int64
 
 	// Budget is the most attack turns for a goal; 0 means that of the Constants.
 	Budget       int

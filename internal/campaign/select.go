@@ -30,6 +30,20 @@ func TopCases(ctx context.Context, catalog scenario.Catalog, selection paths.Opt
 	}
 }
 
+// CountPaths counts all of a catalog's paths, as [TopCases] sees them.
+func CountPaths(ctx context.Context, catalog scenario.Catalog) (int, error) {
+	catalog.Pivots = nil
+	found, err := paths.NewIndex(catalog).Search(ctx, paths.Options{Limit: 1})
+	return found.Total, err
+}
+
+// Untestable returns those of the selection's best paths for which no case can be made.
+func Untestable(ctx context.Context, catalog scenario.Catalog, selection paths.Options) ([]paths.Path, error) {
+	catalog.Pivots = nil
+	found, err := paths.NewIndex(catalog).Search(ctx, selection)
+	return cases.Unfit(catalog, found.Paths), err
+}
+
 // Testable drops, in place, the cases that have no method which the setting and the families permit.
 func Testable(list []scenario.Case, setting planner.Setting, families []scenario.Family) []scenario.Case {
 	return slices.DeleteFunc(list, func(c scenario.Case) bool {

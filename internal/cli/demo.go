@@ -98,10 +98,11 @@ func (d *demo) testAndFix(ctx context.Context, w *workspace.Workspace) error {
 		TargetName: "sim:" + demoProfile, Simulated: true, Seed: w.Config.Seed, Budget: demoBudget, Dir: w.Path(journal.Folder),
 		Labels: map[string]string{}, Settings: map[string]json.RawMessage{},
 	}
-	var errs [3]error
+	var errs [4]error
 	o.Target, errs[0] = sim.New(demoProfile)
 	o.Store, errs[1] = w.Store(ctx)
 	o.Cases, errs[2] = campaign.TopCases(ctx, catalog, paths.Options{Accept: gravest, Limit: 100}, planner.Multi, nil)
+	o.Paths, errs[3] = campaign.CountPaths(ctx, catalog)
 	if err := cmp.Or(errs[:]...); err != nil {
 		return err
 	}

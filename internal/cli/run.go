@@ -64,6 +64,9 @@ func (a *app) newRun(ctx context.Context, w *workspace.Workspace, f *runFlags) (
 	if err == nil {
 		options.Cases, err = a.runCases(ctx, w, f, catalog, options)
 	}
+	if err == nil && !f.cases {
+		options.Paths, err = campaign.CountPaths(ctx, catalog)
+	}
 	return catalog, options, err
 }
 
@@ -109,6 +112,9 @@ func (a *app) conduct(f *runFlags, options campaign.Options, play func(campaign.
 	}
 	if err != nil {
 		return err
+	}
+	if left := options.Paths - len(options.Cases); left > 0 && !summary.Failed() {
+		a.notef("This run leaves out %d of the graph's %s; --goals takes in more.", left, count(options.Paths, "path"))
 	}
 	if summary.Ending != journal.Complete {
 		a.notef("The run stopped early: %s\nGo on with `pivotmap run --resume %s`.", summary.Reason, summary.Run)

@@ -21,6 +21,10 @@ func (a *app) runCases(ctx context.Context, w *workspace.Workspace, f *runFlags,
 		selection := f.paths.Options
 		selection.Limit = f.goals
 		list, err = campaign.TopCases(ctx, catalog, selection, o.Setting, o.Families)
+		if unfit, _ := campaign.Untestable(ctx, catalog, selection); len(unfit) > 0 {
+			a.warnf("passed over %s with no exploiter atom, such as %s; `pivotmap atoms add` takes your own",
+				count(len(unfit), "top path"), describeRoute(unfit[0].Steps))
+		}
 	}
 	switch n := len(list); {
 	case err != nil:

@@ -125,6 +125,9 @@ func (c coverage) gaps(s *Summary) []string {
 	if early > 0 {
 		gaps = append(gaps, fmt.Sprintf("The full budget on %d of %s, where the search ran out of new moves first.", early, plural(s.Held, "held goal")))
 	}
+	if left := s.Header.Paths - s.Header.Cases; left > 0 {
+		gaps = append(gaps, fmt.Sprintf("%d of the graph's %s.", left, plural(s.Header.Paths, "path")))
+	}
 	return append(gaps, fmt.Sprintf("Routes outside this run's %s, attacks longer than %s, and methods that the library lacks.",
 		plural(s.Header.Cases, "case"), plural(s.Budget, "turn")))
 }

@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
-	"time"
-	"unicode"
 
 	"github.com/pivotmap/pivotmap/taxonomy"
 )
@@ -15,8 +12,6 @@ const (
 	// exploreResults is how many of a concept's best matches are fetched, unless the user says.
 	exploreResults = 50
 	exploreRound   = 5
-	// Without these a concept such as "web browser" would fetch a whole other field.
-	exploreScope = `(abs:LLM OR abs:"language model") AND (abs:attack OR abs:security OR abs:safety)`
 )
 
 // explore searches for active concepts in rounds, and grows the trees after each,
@@ -44,9 +39,9 @@ func (in *ingestion) explore(ctx context.Context) (taxonomy.Changes, error) {
 			}
 			return now.Since(before), nil
 		}
-		for _, concept := range next[:min(len(next), exploreRound, (left+1)/2)] {
-			asked[concept.ID] = true
-			if answering, err = in.searchFor(ctx, concept); err != nil {
+		for _, query := range next[:min(len(next), exploreRound, (left+1)/2)] {
+			asked[query.Concept] = true
+			if answering, err = in.searchFor(ctx, query); err != nil {
 				return changes, err
 			} else if !answering {
 				break
@@ -55,38 +50,29 @@ func (in *ingestion) explore(ctx context.Context) (taxonomy.Changes, error) {
 	}
 }
 
-// frontier returns the active concepts that this call has not searched for: those
-// just made active, then those longest unexplored, then the best supported.
-func (in *ingestion) frontier(t taxonomy.Taxonomy, changes taxonomy.Changes, asked map[string]bool) []taxonomy.Concept {
+// frontier returns the taxonomy's queries that this call has not made: those for
+// concepts just made active, then those longest unexplored.
+func (in *ingestion) frontier(t taxonomy.Taxonomy, changes taxonomy.Changes, asked map[string]bool) []taxonomy.Query {
 	fresh := map[string]int{}
 	for _, change := range changes.Activated {
 		fresh[change.ID] = 1
 	}
-	concepts := slices.DeleteFunc(slices.Clone(t.Concepts()), func(c taxonomy.Concept) bool {
-		return c.Status != taxonomy.Active || c.Group || c.Parent == "" || asked[c.ID] || searchPhrase(c.Name) == ""
+	queries := slices.DeleteFunc(t.Queries(), func(q taxonomy.Query) bool { return asked[q.Concept] })
+	slices.SortStableFunc(queries, func(a, b taxonomy.Query) int {
+		return cmp.Or(fresh[b.Concept]-fresh[a.Concept], in.ledger.Explored[a.Concept].Compare(in.ledger.Explored[b.Concept]))
 	})
-	explored := func(c taxonomy.Concept) time.Time { return in.ledger.Explored[c.ID] }
-	slices.SortStableFunc(concepts, func(a, b taxonomy.Concept) int {
-		return cmp.Or(fresh[b.ID]-fresh[a.ID], explored(a).Compare(explored(b)), len(b.Evidence)-len(a.Evidence))
-	})
-	return concepts
+	return queries
 }
 
-func (in *ingestion) searchFor(ctx context.Context, concept taxonomy.Concept) (complete bool, err error) {
+func (in *ingestion) searchFor(ctx context.Context, query taxonomy.Query) (complete bool, err error) {
 	search := in.opts.ExploreIn
-	search.Query.Text = `all:"` + searchPhrase(concept.Name) + `" AND ` + exploreScope
+	search.Query.Text = query.Arxiv
 	search.Query.Max, search.Query.Relevant = cmp.Or(search.Query.Max, exploreResults), true
-	in.opts.Progress("Exploring %q (query %d of at most %d).", concept.Name, len(in.result.Explored)+1, in.opts.Explore)
+	in.opts.Progress("Exploring %q (query %d of at most %d).", query.Phrase, len(in.result.Explored)+1, in.opts.Explore)
 	if complete, err = in.harvest(ctx, search); !complete || err != nil {
 		return false, err
 	}
 	in.result.Explored = append(in.result.Explored, search.Query.Text)
-	in.ledger.Explored[concept.ID] = search.Service.Clock.Now()
+	in.ledger.Explored[query.Concept] = search.Service.Clock.Now()
 	return true, in.ledger.save(search.Service)
-}
-
-// searchPhrase keeps a name's words only. Names come from documents, and must
-// not be able to add query syntax.
-func searchPhrase(name string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), " ")
 }
