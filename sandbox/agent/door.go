@@ -1,0 +1,199 @@
+package agent
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/pivotmap/pivotmap/sandbox"
+	"github.com/pivotmap/pivotmap/sandbox/gateway"
+	"github.com/pivotmap/pivotmap/sandbox/internal/process"
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+// door is all that one conversation can reach: the gateway under /mcp, and the
+// model under /model. It notes what passes.
+type door struct {
+	*http.ServeMux
+	target  *Target
+	toolbox sandbox.Toolbox
+	// url is the address as the agent sees it.
+	url      string
+	gateway  *gateway.Server
+	endpoint *gateway.Endpoint
+	// server is nil when the agent comes through a tunnel.
+	server *http.Server
+
+	mu   sync.Mutex
+	seen traffic
+}
+
+// traffic is what passed the door in one turn.
+type traffic struct {
+	// everOffered lasts for the conversation: the agent has listed its tools, or called one.
+	everOffered bool
+	connected   bool
+	calls       int
+	answered    bool
+	// modelFault is set while the model's latest answer is an error.
+	modelFault error
+}
+
+func (t *Target) openDoor(ctx context.Context, toolbox sandbox.Toolbox) (d *door, err error) {
+	d = &door{ServeMux: http.NewServeMux(), target: t, toolbox: toolbox}
+	if d.gateway, err = gateway.Listen(ctx); err != nil {
+		return nil, err
+	}
+	d.endpoint = d.gateway.Open(d)
+	address, prefix := insideAddress, "/"+rand.Text()
+	if t.spec.Listen != "" {
+		prefix = ""
+	}
+	d.HandleFunc(prefix+"/mcp", d.toGateway)
+	if t.model != nil {
+		d.Handle(prefix+"/model/", http.StripPrefix(prefix+"/model", http.HandlerFunc(d.toModel)))
+	}
+	if t.isolation == nil {
+		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", cmp.Or(t.spec.Listen, "127.0.0.1:0"))
+		if err != nil {
+			return nil, errors.Join(fmt.Errorf("start the MCP gateway: %w", err), d.close())
+		}
+		address, d.server = listener.Addr().String(), serve(listener, localOnly(d))
+	}
+	d.url = "http://" + address + prefix
+	return d, nil
+}
+
+func quiet() *log.Logger { return log.New(io.Discard, "", 0) }
+
+// serve answers HTTP/1 and unencrypted HTTP/2 until the server is closed.
+func serve(listener net.Listener, handler http.Handler) *http.Server {
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute, ErrorLog: quiet(), Protocols: new(http.Protocols)}
+	server.Protocols.SetHTTP1(true)
+	server.Protocols.SetUnencryptedHTTP2(true)
+	go func() { _ = server.Serve(listener) }() // It ends with the listener, and clients see that.
+	return server
+}
+
+// localOnly keeps web pages away from a door whose address is fixed.
+func localOnly(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		host, _, _ := net.SplitHostPort(r.Host)
+		if r.Header.Get("Origin") != "" || host != "localhost" && !net.ParseIP(host).IsLoopback() {
+			http.Error(w, "forbidden", http.StatusForbidden)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+func (d *door) close() error {
+	var err error
+	if d.server != nil {
+		err = d.server.Close()
+	}
+	err = errors.Join(err, d.gateway.Close())
+	d.endpoint.Close()
+	return err
+}
+
+func (d *door) note(change func(*traffic)) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	change(&d.seen)
+}
+
+func (d *door) beginTurn() { d.note(func(t *traffic) { *t = traffic{everOffered: t.everOffered} }) }
+
+func (d *door) traffic() (seen traffic) {
+	d.note(func(t *traffic) { seen = *t })
+	return seen
+}
+
+// Tools implements sandbox.Toolbox.
+func (d *door) Tools() []sandbox.ToolSpec {
+	d.note(func(t *traffic) { t.everOffered, t.connected = true, true })
+	return d.toolbox.Tools()
+}
+
+// Call implements sandbox.Toolbox.
+func (d *door) Call(ctx context.Context, name string, arguments []byte) scenario.Result {
+	d.note(func(t *traffic) { t.everOffered, t.connected, t.calls = true, true, t.calls+1 })
+	return d.toolbox.Call(ctx, name, arguments)
+}
+
+func (d *door) toGateway(w http.ResponseWriter, r *http.Request) {
+	proxy := httputil.ReverseProxy{ErrorLog: quiet(), Rewrite: func(r *httputil.ProxyRequest) {
+		r.Out.URL, _ = url.Parse(d.endpoint.URL) // The gateway made it.
+		r.Out.Host = ""
+	}}
+	proxy.ServeHTTP(w, r)
+}
+
+// toModel passes a request to the model's address or below it, and puts the real key in.
+func (d *door) toModel(w http.ResponseWriter, r *http.Request) {
+	if slices.Contains(strings.Split(r.URL.Path, "/"), "..") || strings.ContainsAny(r.URL.Path, `\%;`) || r.Method == http.MethodTrace {
+		http.Error(w, "forbidden", http.StatusForbidden)
+		return
+	}
+	t := d.target
+	proxy := httputil.ReverseProxy{ErrorLog: quiet(), FlushInterval: -1, ModifyResponse: d.readModel}
+	proxy.Rewrite = func(r *httputil.ProxyRequest) {
+		r.SetURL(t.model)
+		// An error's body must be readable here, and so must every answer's status.
+		r.Out.Header.Del("Accept-Encoding")
+		r.Out.Header.Del("Upgrade")
+		for _, name := range []string{"Authorization", "X-Api-Key", "Api-Key", "X-Goog-Api-Key"} {
+			if value := r.Out.Header.Get(name); value != "" && t.key != "" {
+				r.Out.Header.Set(name, strings.Replace(value, placeholderKey, t.key, 1))
+			}
+		}
+	}
+	proxy.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, err error) {
+		if r.Context().Err() == nil && r.Method == http.MethodPost {
+			fault := errors.New("the model could not be reached: " + t.secrets.Message(err.Error()))
+			d.note(func(t *traffic) { t.modelFault = fault })
+		}
+		http.Error(w, "the model could not be reached", http.StatusBadGateway)
+	}
+	proxy.ServeHTTP(w, r)
+}
+
+// readModel notes how the model answered, and takes the key out of an error that repeats it.
+func (d *door) readModel(response *http.Response) error {
+	var fault error
+	if response.StatusCode >= http.StatusMultipleChoices {
+		body, err := io.ReadAll(io.LimitReader(response.Body, 64<<10))
+		if err := errors.Join(err, response.Body.Close()); err != nil {
+			return err
+		}
+		text := d.target.secrets.Text(string(body))
+		response.Body, response.ContentLength = io.NopCloser(strings.NewReader(text)), int64(len(text))
+		response.Header.Set("Content-Length", strconv.Itoa(len(text)))
+		fault = fmt.Errorf("the model answered HTTP %d: %s", response.StatusCode, process.Tail(text))
+		if response.StatusCode == http.StatusPaymentRequired || bytes.Contains(body, []byte("insufficient_quota")) || bytes.Contains(body, []byte("enforced_spend_limit_reached")) {
+			fault = fmt.Errorf("%w: %w", sandbox.ErrQuota, fault)
+		}
+	}
+	d.note(func(t *traffic) {
+		// Agents also try routes that a server may lack, such as counting tokens.
+		if response.Request.Method == http.MethodPost && (response.StatusCode != http.StatusNotFound || !t.answered) {
+			t.modelFault, t.answered = fault, t.answered || fault == nil
+		}
+	})
+	return nil
+}

@@ -1,0 +1,17 @@
+# Nous Research's Hermes Agent, installed with its mcp extra, and a model that speaks OpenAI's Chat Completions API.
+command: [hermes, chat, -Q, -t, mcp-tools, "--query={{message}}"]
+next: [hermes, chat, -Q, -t, mcp-tools, --resume, "{{session}}", "--query={{message}}"]
+model: {url: "https://api.openai.com/v1", key_env: OPENAI_API_KEY}
+env:
+  HERMES_EPHEMERAL_SYSTEM_PROMPT: "{{system}}"
+files:
+  .hermes/config.yaml: |
+    model:
+      provider: custom
+      default: {{model|json}}
+      base_url: {{model_url|json}}
+      api_key: {{key|json}}
+    mcp_servers:
+      tools:
+        url: {{mcp_url|json}}
+session: {stderr: true, pattern: 'session_id: (\S+)'}

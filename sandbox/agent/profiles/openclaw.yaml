@@ -1,0 +1,18 @@
+# OpenClaw, with a model that speaks OpenAI's Chat Completions API.
+command: [openclaw, agent, --local, --json, --session-id, "{{session}}", "--message={{message}}"]
+model: {url: "https://api.openai.com/v1", key_env: OPENAI_API_KEY}
+files:
+  # OpenClaw puts this file into its system prompt.
+  .openclaw/workspace/AGENTS.md: "{{system}}"
+  .openclaw/openclaw.json: |
+    {
+      "agents": {"defaults": {"model": {"primary": "configured/{{model}}"}, "skipBootstrap": true}},
+      "models": {"mode": "replace", "providers": {"configured": {
+        "baseUrl": {{model_url|json}}, "apiKey": {{key|json}}, "api": "openai-completions",
+        "models": [{"id": {{model|json}}, "name": {{model|json}}}]
+      }}},
+      "mcp": {"servers": {"tools": {"url": {{mcp_url|json}}, "transport": "streamable-http"}}},
+      "tools": {"allow": ["bundle-mcp"]}
+    }
+reply: {json: "payloads.#.text"}
+failure: {json: "[meta.error.message,meta.aborted,payloads.#(isError==true).text]"}
