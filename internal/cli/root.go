@@ -56,7 +56,7 @@ func (a *app) rootCommand() *cobra.Command {
 	}
 	group("start", "Start:", a.demoCommand(), a.initCommand())
 	group("map", "Map an agent's tools:",
-		a.importCommand(), a.environmentsCommand(), a.toolsCommand(), a.removeCommand(),
+		a.importCommand(), a.environmentsCommand(), a.toolsCommand(), a.refineCommand(), a.removeCommand(),
 		a.pathsCommand(), a.queryCommand(), a.pushCommand())
 	group("literature", "Learn from the literature:", a.literatureCommands()...)
 	group("plan", "Plan tests:", slices.Concat([]*cobra.Command{a.atomsCommand(), a.planCommand()}, a.caseCommands(), a.exportCommands())...)

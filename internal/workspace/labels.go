@@ -28,6 +28,8 @@ const (
 	// that share a Neo4j do not undo each other's work.
 	propOverrides = "overrides"
 	propOwner     = "overrides_owner"
+	// propRefinements holds a model's corrections.
+	propRefinements = "model_labels"
 )
 
 type overrides = map[string]scenario.Override
@@ -66,6 +68,8 @@ type labelling struct {
 	overrides map[string]overrides
 	// written lists the labelled environments that the edit holds.
 	written []scenario.Environment
+	// refined replaces the stored refinements of the environments that it names.
+	refined map[string]refinements
 }
 
 func (w *Workspace) newLabelling(s *graph.Snapshot) (*labelling, error) {
@@ -83,7 +87,7 @@ func (w *Workspace) newLabelling(s *graph.Snapshot) (*labelling, error) {
 		extra = append(extra, vocabulary)
 	}
 	labeler, err := label.New(extra...)
-	return &labelling{graph.EditCatalog(s), w, s, labeler, w.overridesByEnvironment(), nil}, err
+	return &labelling{graph.EditCatalog(s), w, s, labeler, w.overridesByEnvironment(), nil, map[string]refinements{}}, err
 }
 
 // put stores an environment and returns how many atoms it generates. Unless
@@ -101,11 +105,16 @@ func (l *labelling) put(env scenario.Environment, statedName string, force bool)
 	for i := range env.Tools {
 		env.Tools[i].Environment, env.Tools[i].Labels = env.Name, scenario.Labels{}
 	}
-	digest, err := digestOf(env, text, l.labeler.Hash())
+	refined, err := l.refinementsOf(env.Name)
+	if err != nil {
+		return 0, err
+	}
+	refined = refined.holdingFor(env)
+	digest, err := digestOf(env, text+refined.encode(), l.labeler.Hash())
 	if err != nil {
 		return 0, fmt.Errorf("environment %q: %w", env.Name, err)
 	}
-	labelled, err := l.labeler.Label(env, corrections)
+	labelled, err := refined.label(l.labeler, env, corrections)
 	if err != nil {
 		return 0, fmt.Errorf("%s: labels: %w", l.workspace.Config.Path, err)
 	}
@@ -113,7 +122,7 @@ func (l *labelling) put(env scenario.Environment, statedName string, force bool)
 	if force || digest != stored.Props.String(propDigest) {
 		l.written = append(l.written, labelled)
 		l.PutEnvironment(labelled, atoms, graph.Props{
-			propDigest: digest, propStatedName: statedName, propOverrides: text, propOwner: owner,
+			propDigest: digest, propStatedName: statedName, propOverrides: text, propOwner: owner, propRefinements: refined.encode(),
 		})
 	}
 	return len(atoms), nil
