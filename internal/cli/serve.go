@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/pivotmap/pivotmap/internal/executor"
 	"github.com/pivotmap/pivotmap/internal/web"
 	"github.com/pivotmap/pivotmap/internal/workspace"
 )
@@ -69,7 +70,9 @@ func (a *app) serve(cmd *cobra.Command, w *workspace.Workspace, address string) 
 		at.Token = rand.Text()
 		at.Link += "#token=" + at.Token
 	}
-	handler := web.Handler(web.Options{Token: cmp.Or(at.Token, os.Getenv(tokenVariable)), Workspace: w, Config: a.config})
+	handler := web.Handler(web.Options{
+		Token: cmp.Or(at.Token, os.Getenv(tokenVariable)), Workspace: w, Config: a.config, Executor: executor.Handler(w, a.config),
+	})
 	if err := a.print(at, func(p *page) { printServing(p, at) }); err != nil {
 		return err
 	}
