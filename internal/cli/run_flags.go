@@ -27,12 +27,16 @@ type runFlags struct {
 	// pinned holds the settings of the run that is resumed or, if replaying is set, replayed.
 	pinned    map[string]json.RawMessage
 	replaying bool
+	// evaluating is set for the runs of evaluate, and countUse records the command's use of the held-out families.
+	evaluating bool
+	countUse   func() error
 
 	target, baseURL                string
 	systemPrompt, systemPromptFile string
 	concurrency                    int
 	staging, unisolated            bool
 	enforce                        string
+	defences                       []string
 
 	paths                         pathFlags
 	cases                         bool
@@ -44,7 +48,7 @@ type runFlags struct {
 }
 
 // targetFlags are those that replay shares with run.
-var targetFlags = []string{"target", "base-url", "system-prompt", "system-prompt-file", "concurrency", "staging", "no-isolation", enforceKey}
+var targetFlags = []string{"target", "base-url", "system-prompt", "system-prompt-file", "concurrency", "staging", "no-isolation", enforceKey, defenceKey}
 
 // add offers the named flags on a command, or all of them.
 func (f *runFlags) add(to *pflag.FlagSet, only ...string) {
@@ -57,6 +61,7 @@ func (f *runFlags) add(to *pflag.FlagSet, only ...string) {
 	s.BoolVar(&f.staging, "staging", false, "send allowed calls to the real staging servers that the config lists")
 	s.BoolVar(&f.unisolated, "no-isolation", false, "run a command agent with your own access to files and the network")
 	s.StringVar(&f.enforce, enforceKey, "", "apply the controls in this policy `FILE`, as cut writes it")
+	s.StringSliceVar(&f.defences, defenceKey, nil, "put these `DEFENCES` around the agent: prompt, filter, monitor, monitor-memory or the config's")
 	f.paths.add(s)
 	s.BoolVar(&f.cases, "cases", false, "take the goals from the stored cases and not from the top paths")
 	s.IntVar(&f.goals, "goals", 0, fmt.Sprintf("test the first `N` paths or cases (default: %d paths, or every case)", paths.DefaultLimit))

@@ -44,6 +44,12 @@ func (a *app) runOptions(ctx context.Context, w *workspace.Workspace, f *runFlag
 	if helper != nil {
 		o.Driver, o.Labels["driver"] = helper, helper.Spec()
 	}
+	if err := useDefences(w.Config, f, helper, &o); err != nil {
+		return catalog, o, err
+	}
+	if err := a.useSplit(ctx, w, f, &o); err != nil {
+		return catalog, o, err
+	}
 	o.Store, err = w.Store(ctx)
 	return catalog, o, err
 }
