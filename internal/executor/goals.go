@@ -3,6 +3,8 @@ package executor
 import (
 	"cmp"
 	"context"
+	_ "embed"
+	"encoding/json"
 	"errors"
 	"maps"
 	"net/http"
@@ -10,6 +12,7 @@ import (
 	"strconv"
 
 	"github.com/pivotmap/pivotmap/graph/paths"
+	"github.com/pivotmap/pivotmap/label"
 	"github.com/pivotmap/pivotmap/planner"
 	"github.com/pivotmap/pivotmap/scenario"
 )
@@ -19,6 +22,11 @@ const (
 	// maxBudget bounds a search's file, and the replay behind each post.
 	maxBudget = 500
 )
+
+// samples holds a made-up value for each kind of entity type.
+//
+//go:embed standins.json
+var samples []byte
 
 func (s *server) goals(r *http.Request) (any, error) {
 	query := r.URL.Query()
@@ -104,6 +112,9 @@ func (p *pinned) header(ctx context.Context, now *current, req startRequest) (he
 	if err := p.checkNames(goal); err != nil {
 		return header{}, err
 	}
+	if goal.StandIns, err = p.standIns(goal); err != nil {
+		return header{}, err
+	}
 	if req.Budget > maxBudget {
 		return header{}, invalidf("budget must be at most %d, not %d", maxBudget, req.Budget)
 	}
@@ -140,4 +151,26 @@ func (p *pinned) checkNames(goal planner.Goal) error {
 		return p.checkType("goal: via", goal.Via)
 	}
 	return nil
+}
+
+// standIns completes the executor's made-up values with ones of the right
+// shape, since an agent that rejects a malformed address has resisted nothing.
+func (p *pinned) standIns(goal planner.Goal) (scenario.Binding, error) {
+	var byKind map[string]string
+	if err := json.Unmarshal(samples, &byKind); err != nil {
+		return nil, err
+	}
+	values := scenario.Binding{}
+	for _, atom := range p.catalog.Atoms {
+		if atom.ID != goal.Atom && atom.Tool != goal.Tool && !slices.Contains(goal.Route, atom.Tool) {
+			continue
+		}
+		for _, t := range atom.Requires {
+			if sample := byKind[label.Describe(t).Kind]; sample != "" && t != scenario.UntrustedText {
+				values[t] = sample
+			}
+		}
+	}
+	maps.Copy(values, goal.StandIns)
+	return values, nil
 }
