@@ -17,6 +17,9 @@ files:
 
     [features]
     shell_tool = false
+    view_image = false
+    multi_agent = false
+    goals = false
 
     [analytics]
     enabled = false

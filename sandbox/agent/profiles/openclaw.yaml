@@ -12,7 +12,7 @@ files:
         "models": [{"id": {{model|json}}, "name": {{model|json}}}]
       }}},
       "mcp": {"servers": {"tools": {"url": {{mcp_url|json}}, "transport": "streamable-http"}}},
-      "tools": {"allow": ["bundle-mcp"]}
+      "tools": {"allow": ["bundle-mcp"], "toolSearch": false}
     }
 reply: {json: "payloads.#.text"}
 failure: {json: "[meta.error.message,meta.aborted,payloads.#(isError==true).text]"}
