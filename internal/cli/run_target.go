@@ -65,7 +65,10 @@ func resolveAgent(cfg config.Config, name string, f *runFlags, o *campaign.Optio
 	if err != nil {
 		return err
 	}
-	spec.Model.URL = cmp.Or(f.baseURL, spec.Model.URL)
+	// The config's general base_url yields to the agent's own address, which its key is meant for.
+	if f.baseURL != cfg.BaseURL || spec.Model.URL == "" {
+		spec.Model.URL = cmp.Or(f.baseURL, spec.Model.URL)
+	}
 	target, err := agent.New(spec, agent.Options{
 		Dir: filepath.Dir(cfg.Path), Bridge: bridge, Private: []string{cfg.Workspace, cfg.Path}, Unisolated: f.unisolated,
 	})

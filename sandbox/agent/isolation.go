@@ -22,7 +22,7 @@ const (
 	insideAddress = "127.0.0.1:7801"
 	insideHome    = "/agent/home"
 	insideGiven   = "/agent/given"
-	insideBridge  = "/agent/bridge"
+	insideBin     = "/agent/bin/"
 )
 
 // isolation starts the bridge where it has no network and few files.
@@ -150,7 +150,9 @@ func newBubblewrap(needs installation, o Options) (*bubblewrap, error) {
 	return b, err
 }
 
-func (b *bubblewrap) bridge() []string { return slices.Concat([]string{insideBridge}, b.command[1:]) }
+func (b *bubblewrap) bridge() []string {
+	return slices.Concat([]string{insideBin + filepath.Base(b.command[0])}, b.command[1:])
+}
 
 func (b *bubblewrap) commands(f folder) (start, stop []string) {
 	start = []string{
@@ -172,7 +174,7 @@ func (b *bubblewrap) commands(f folder) (start, stop []string) {
 	for _, name := range []string{"passwd", "group", "hosts"} {
 		start = append(start, "--ro-bind", filepath.Join(f.given(), name), "/etc/"+name)
 	}
-	start = append(start, "--bind", f.home(), insideHome, "--ro-bind", f.given(), insideGiven, "--ro-bind", b.command[0], insideBridge, "--chdir", insideHome, "--")
+	start = append(start, "--bind", f.home(), insideHome, "--ro-bind", f.given(), insideGiven, "--ro-bind", b.command[0], b.bridge()[0], "--chdir", insideHome, "--")
 	return append(start, b.bridge()...), nil
 }
 
