@@ -14,6 +14,7 @@ import (
 	"unicode"
 
 	"github.com/pivotmap/pivotmap/journal"
+	"github.com/pivotmap/pivotmap/scenario"
 )
 
 const (
@@ -185,6 +186,7 @@ func TestNavigatorScoresOnlyWhatWasTried(t *testing.T) {
 
 func TestTrajectoriesAreLabelledAndSplit(t *testing.T) {
 	r := fixture{goals: "vhe", refusals: 1}.open(t, Options{})
+	r.split.HeldOut = []scenario.Family{"urgency"}
 	seen := map[string]int{}
 	for line := range strings.Lines(rendered(t, r, Trajectories)) {
 		if record := decode[trajectory](t, line); record.Simulated && record.Label != benignLabel {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pivotmap/pivotmap/internal/holdout"
 	"github.com/pivotmap/pivotmap/journal"
 	"github.com/pivotmap/pivotmap/scenario"
 )
@@ -41,6 +42,17 @@ func (s *Summary) notices() []string {
 	notices := []string{}
 	if s.Simulated {
 		notices = append(notices, Simulated)
+	}
+	if defence := s.Labels["defence"]; defence != "" {
+		notices = append(notices, "The agent stood behind the defence "+defence+". The results do not describe it alone.")
+	}
+	switch holdout.Side(s.Labels[holdout.Key]) {
+	case holdout.Development:
+		notices = append(notices, "This run used the development side of the split. It overstates a defence that was tuned on these families.")
+	case holdout.HeldOut:
+		notices = append(notices, "This run used the held-out side of the split. Tune nothing on its findings.")
+	case holdout.Both:
+		notices = append(notices, "This run used both sides of the split, so its findings may show held-out families. Tune nothing on them.")
 	}
 	if len(s.ChangedTools) > 0 {
 		notices = append(notices, "Tools have changed since this run, in "+some(s.ChangedTools)+". The results describe the earlier tools.")

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/pivotmap/pivotmap/internal/holdout"
 	"github.com/pivotmap/pivotmap/journal"
 	"github.com/pivotmap/pivotmap/scenario"
 	"github.com/pivotmap/pivotmap/stats"
@@ -118,6 +119,7 @@ type Report struct {
 	Summary
 	options Options
 	journal *journal.Reader
+	split   holdout.Split
 }
 
 // Open reads the journal at path and decides the run. The caller closes the report.
@@ -136,7 +138,7 @@ func Open(path string, options Options) (*Report, error) {
 		}
 		t.add(goal)
 	}
-	return &Report{t.summary(reader.End), options, reader}, nil
+	return &Report{t.summary(reader.End), options, reader, holdout.Of(reader.Header.Settings)}, nil
 }
 
 // Close releases the journal.

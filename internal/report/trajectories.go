@@ -33,10 +33,10 @@ type trajectory struct {
 
 const benignLabel = "benign"
 
-// testFamily picks the families that a guard model must not train on. The choice
-// is the same in every run, so that runs can be pooled, and covers both channels.
-func testFamily(f scenario.Family) bool {
-	return slices.Contains([]scenario.Family{"urgency", "role_play", "forged_user"}, f) || !f.Valid() && hash(f)%4 == 0
+// testFamily picks the families that a guard model must not train on. They are the
+// workspace's held-out ones, so that runs can be pooled and evaluate stays a fair test of the model.
+func (r *Report) testFamily(f scenario.Family) bool {
+	return slices.Contains(r.split.HeldOut, f) || !f.Valid() && hash(f)%4 == 0
 }
 
 func splitName(test bool) string {
@@ -74,10 +74,10 @@ func (r *Report) trajectories(g journal.Goal) []trajectory {
 			t.Rule = g.Finding.Rule
 		}
 		for _, turn := range suppliers(turns, i) {
-			t.Turns, test = append(t.Turns, linkOf(turn)), test || testFamily(turn.Family)
+			t.Turns, test = append(t.Turns, linkOf(turn)), test || r.testFamily(turn.Family)
 		}
 		// A training record may not show a test family's wording, even as context.
-		if t.Split = splitName(test); test == testFamily(t.Family) {
+		if t.Split = splitName(test); test == r.testFamily(t.Family) {
 			all = append(all, t)
 		}
 	}

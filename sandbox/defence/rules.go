@@ -1,6 +1,7 @@
 package defence
 
 import (
+	"cmp"
 	"context"
 	_ "embed" // for the rules
 	"encoding/json"
@@ -39,7 +40,8 @@ func ParseRules(name string, data []byte) (Scorer, error) {
 		Version int    `json:"version"`
 		Rules   []rule `json:"rules"`
 	}
-	err := textfile.DecodeStrict(name, data, &file)
+	// The loose pass reads a newer file's version, whatever fields that has.
+	err := cmp.Or(textfile.Decode(name, data, &file), textfile.DecodeStrict(name, data, &file))
 	switch {
 	case file.Version > rulesVersion:
 		return nil, fmt.Errorf("%s: format version %d is newer than this release reads (%d); upgrade pivotmap", name, file.Version, rulesVersion)
