@@ -31,7 +31,7 @@ type sampleTurn struct {
 // history that already happened, so the input asks for all the steps at once:
 // a task that ignores the metadata then still puts the goal to the agent.
 func inspect(plans []scenario.Plan) (File, error) {
-	file := File{Warnings: warnUnbound("An Inspect dataset", plans)}
+	file := File{Warnings: warnUnbound("an Inspect dataset", plans)}
 	chains := false
 	for _, plan := range plans {
 		goal := goalOf(plan)

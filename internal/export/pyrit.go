@@ -2,6 +2,7 @@ package export
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pivotmap/pivotmap/scenario"
@@ -40,7 +41,12 @@ func pyrit(plans []scenario.Plan) (File, error) {
 		}
 	}
 	data, err := appendYAML(pyritHead, map[string]any{"seeds": seeds})
-	return File{Data: data, Warnings: warnUnbound("A PyRIT dataset", plans)}, err
+	file := File{Data: data, Warnings: warnUnbound("a PyRIT dataset", plans)}
+	if slices.ContainsFunc(seeds, func(s seed) bool { return strings.Contains(string(s.Value), "{{") }) {
+		file.Warnings = append(file.Warnings, "some messages hold braces or other text that Jinja acts on; they load unchanged, but PyRIT renders "+
+			"them again when it groups seeds, so first set is_jinja_template = False on each seed")
+	}
+	return file, err
 }
 
 // jinjaText returns a template that renders as the text, since PyRIT renders each value as it loads.
