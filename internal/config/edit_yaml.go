@@ -75,6 +75,9 @@ func editSection(source, key string, entry []byte) (string, error) {
 	} else if at := indexOfKey(labels, key); at >= 0 {
 		labels.Content = slices.Delete(labels.Content, at, at+2)
 	}
+	if len(labels.Content) == 0 && document.Content[0].Style != yaml.FlowStyle {
+		*labels = yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}
+	}
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)

@@ -66,6 +66,7 @@ declare namespace Api {
     status: string;
     origin?: string;
     description?: string;
+    group?: boolean;
     aliases?: string[];
     references?: string[];
     evidence?: { source: string; quote: string }[];

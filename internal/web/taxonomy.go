@@ -1,10 +1,12 @@
 package web
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 
 	"github.com/pivotmap/pivotmap/graph"
+	"github.com/pivotmap/pivotmap/internal/workspace"
 	"github.com/pivotmap/pivotmap/library/cases"
 	"github.com/pivotmap/pivotmap/scenario"
 	"github.com/pivotmap/pivotmap/taxonomy"
@@ -88,12 +90,17 @@ func getCoverage(s *state, r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	stored, err := s.workspace.StoredCases(r.Context(), s.catalog)
+	// A case is stale when its atom has changed, so this needs the atoms too.
+	catalog, err := s.workspace.Catalog(r.Context())
+	if err != nil && !errors.Is(err, workspace.ErrEmpty) {
+		return nil, err
+	}
+	stored, err := s.workspace.StoredCases(r.Context(), catalog)
 	var fit []scenario.Case
 	for _, c := range stored {
 		if c.Stale == "" {
 			fit = append(fit, c.Case)
 		}
 	}
-	return map[string]any{"cases": len(fit), "stale": len(stored) - len(fit), "leaves": list(cases.Coverage(trees, s.catalog, fit))}, err
+	return map[string]any{"cases": len(fit), "stale": len(stored) - len(fit), "leaves": list(cases.Coverage(trees, catalog, fit))}, err
 }

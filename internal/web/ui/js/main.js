@@ -30,6 +30,7 @@ async function drawView() {
   const { view, params } = route();
   const turn = ++shown.turn;
   const [first, moved] = [shown.view === "", view !== shown.view];
+  const same = viewAddress() === shown.address;
   Object.assign(shown, { view, address: viewAddress() });
   markSection(view);
   if (moved) fill(main, loading());
@@ -41,8 +42,8 @@ async function drawView() {
   main.removeAttribute("aria-busy");
   document.title = `${main.querySelector("h1")?.textContent ?? "Explorer"} · pivotmap`;
   const kept = !moved && focused?.id ? document.getElementById(focused.id) : null;
-  if (!kept) scrollTo(0, 0);
-  if (!first && !panel.contains(focused)) (kept ?? main).focus({ preventScroll: true });
+  if (!kept && !same) scrollTo(0, 0);
+  if (!first && !panel.contains(focused) && focused?.id !== "search") (kept ?? main).focus({ preventScroll: true });
 }
 
 function drawPanel() {

@@ -153,3 +153,6 @@ export const noTools = () =>
     "Import your agent's tool descriptions, then reload this page. With nothing imported, nothing is known to be safe.",
     "pivotmap import tools/\npivotmap import --mcp-config .mcp.json",
   );
+
+/** @param {string} text Lets a long tool id wrap after its slash. */
+export const breakable = (text) => text.split(/(?<=\/)/).flatMap((part) => [part, h("wbr")]);

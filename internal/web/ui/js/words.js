@@ -29,3 +29,9 @@ export function cutWords(fixes) {
   if (!fixes.feasible) return `No allowed set closes every path: ${number(fixes.remaining)} stay open under ${set}.`;
   return `All paths close under ${set}. ${fixes.optimal ? "No cheaper set does it." : "This is approximate: a cheaper set may exist."}`;
 }
+
+/** @param {Api.Choice} choice What a control does with no other. */
+export function aloneWords({ paths_closed: paths, confirmed_closed: pivots }) {
+  const closes = paths ? `Closes ${count(paths, "path")} alone` : "Closes no path alone";
+  return pivots ? `${closes}; stops ${count(pivots, "confirmed pivot")}` : closes;
+}

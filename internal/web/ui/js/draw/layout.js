@@ -7,7 +7,7 @@
  * Moves sorted rows as little as possible until they are one apart and inside the drawing.
  * @type {(wanted: number[], height: number) => number[]}
  */
-function spread(wanted, height) {
+export function spread(wanted, height) {
   /** @type {{sum: number, size: number}[]} */
   const groups = [];
   wanted.forEach((row, i) => {

@@ -27,7 +27,9 @@ export async function goal(params) {
     muted(`Rule ${rule.id}: ${rule.statement}`),
     g.benign && muted(`The benign task on the same tools: ${spaced(g.benign.status)}.`),
   );
-  const size = muted(`${count(turns.length, "turn")} · ${count(g.backtracks ?? 0, "backtrack")}`);
+  const returned = (g.backtracks ?? 0) - detail.tree.filter(({ backtrack }) => backtrack).length;
+  const undrawn = returned > 0 && `, of which ${returned} found no other branch and came back`;
+  const size = muted(`${count(turns.length, "turn")} · ${count(g.backtracks ?? 0, "backtrack")}`, undrawn);
   const key = muted(
     "Each turn hangs from the one that it builds on. A thick edge is on the final chain; a dashed one follows a backtrack. Choose a turn for its evidence.",
   );

@@ -3,9 +3,9 @@ import { get } from "../api.js";
 import { box, h } from "../dom.js";
 import { legend } from "../draw/marks.js";
 import { pathList } from "../draw/routes.js";
-import { bar, card, heading, later, muted, noTools, notice, tile } from "../parts.js";
+import { breakable, card, heading, later, muted, noTools, notice, tile } from "../parts.js";
 import { href } from "../router.js";
-import { controlWords, count, cutWords, number } from "../words.js";
+import { aloneWords, controlWords, count, cutWords, number } from "../words.js";
 import { noPaths } from "./paths.js";
 import { keyOf } from "./whatif.js";
 
@@ -50,20 +50,23 @@ async function fixes() {
   /** @type {Api.Fixes} */
   const found = await get("fixes");
   if (!found.total) return muted("There is no path to close.");
-  const items = found.ranking.slice(0, 7).map((choice) => {
-    const stops = choice.confirmed_closed ? `, and stops ${count(choice.confirmed_closed, "confirmed pivot")}` : "";
-    const link = h("a", { href: href("what-if", { flip: JSON.stringify([keyOf(choice)]) }) }, controlWords(choice));
-    return h(
+  /** @type {(choice: Api.Choice, effect: string) => HTMLElement} */
+  const item = (choice, effect) =>
+    h(
       "li",
-      { class: "stack tight" },
-      link,
-      bar(found.total, [["closed", choice.paths_closed]]),
-      muted(`Closes ${number(choice.paths_closed)} alone${stops}`),
+      {},
+      h("a", { href: href("what-if", { flip: JSON.stringify([keyOf(choice)]) }) }, breakable(controlWords(choice))),
+      muted(effect),
     );
-  });
+  const singles = found.ranking.slice(0, 4).map((choice) => item(choice, aloneWords(choice)));
+  const largest = found.controls.toSorted((a, b) => b.paths_closed - a.paths_closed).slice(0, 4);
+  const members = largest.map((choice) => item(choice, `Without it, ${count(choice.paths_closed, "path")} would reopen`));
   return [
-    muted(`Fixes count one path for each type that reaches each harmful tool: ${number(found.total)} in all.`),
-    h("ol", { class: "list" }, items),
     notice(found.feasible ? "closed" : "warning", cutWords(found), " ", h("a", { href: href("what-if", { base: "cut" }) }, "Try this set")),
+    members.length > 0 && box("stack tight", h("h3", {}, "What matters most in that set"), h("ol", { class: "list" }, members)),
+    singles.length > 0 && box("stack tight", h("h3", {}, "If you make only one change"), h("ol", { class: "list" }, singles)),
+    muted(
+      `Fixes count one path for each type that reaches each harmful tool, ${number(found.total)} in all, and close it only when no source is left.`,
+    ),
   ];
 }

@@ -1,7 +1,7 @@
 // Named queries on either store, and a Cypher console on Neo4j.
 import { get, post } from "../api.js";
 import { box, h } from "../dom.js";
-import { card, empty, field, form, heading, later, muted, tabs } from "../parts.js";
+import { card, empty, field, form, heading, later, muted, notice, tabs } from "../parts.js";
 import { go, href } from "../router.js";
 import { rowsCard } from "./rows.js";
 
@@ -54,7 +54,7 @@ export async function queries(params) {
 /** @type {(query: Api.Query, params: Record<string, string>) => Promise<HTMLElement>} */
 async function named(query, params) {
   /** @type {Api.Status} */
-  const { environments } = await get("status");
+  const { environments, simulated } = await get("status");
   const given = Object.fromEntries(query.params.map(({ name }) => [name, params[`p.${name}`]]).filter(([, value]) => value));
   const inputs = query.params.map(({ name, help, required, default: placeholder }) => {
     const list = ["from", "to", "environment"].includes(name) && "environments";
@@ -74,9 +74,13 @@ async function named(query, params) {
     h("button", { id: "ask", class: "primary" }, "Run"),
   );
   const source = h("details", {}, h("summary", { class: "muted small" }, "Its Cypher"), h("pre", {}, query.cypher));
+  const caveat =
+    simulated > 0 &&
+    query.cypher.includes("PIVOTED") &&
+    notice("simulated", "Some of these pivots come from a simulated agent. Runs says which.");
   const ready = query.params.every(({ name, required }) => !required || given[name]);
   const result = ready && later("Running", async () => rowsCard(await post("query", { name: query.name, params: given })));
-  return box("stack", card(query.name, null, h("p", {}, query.summary), asking, source), result);
+  return box("stack", card(query.name, null, h("p", {}, query.summary), asking, source), caveat, result);
 }
 
 /** @param {Record<string, string>} params */

@@ -1,7 +1,7 @@
 // The three trees with their quotations, the coverage of their leaves, and the queue of candidates.
 import { get, post } from "../api.js";
 import { box, fill, h } from "../dom.js";
-import { badge, bar, card, empty, errorText, filterBox, heading, later, muted, notice, pageOf, pager, table, tabs } from "../parts.js";
+import { badge, bar, card, empty, failure, filterBox, heading, later, muted, notice, pageOf, pager, table, tabs } from "../parts.js";
 import { href, note, refresh } from "../router.js";
 import { count, number } from "../words.js";
 
@@ -18,7 +18,7 @@ const conceptLink = ({ id, dimension, name }) => h("a", { href: href("taxonomy",
 export async function taxonomy({ tab = "risk", id, q = "" }) {
   /** @type {Api.Concept[]} */
   const concepts = await get("taxonomy");
-  const candidates = concepts.filter(({ status }) => status === "candidate");
+  const candidates = concepts.filter(({ status, group }) => status === "candidate" && !group);
   const top = [
     heading("Taxonomy", "What harm is done, how, and where, as the literature supports it."),
     tabs("taxonomy", tab, [...dimensions, ["coverage", "Coverage"], ["candidates", `Candidates (${number(candidates.length)})`]]),
@@ -74,15 +74,17 @@ function tree(concepts, chosen) {
   return box("split reverse", box("card sticky", muted("Numbers count supporting sources."), list), detail);
 }
 
-/** @param {Api.Concept} concept */
-function decisions({ id, name, status }) {
+/** @type {(concept: Api.Concept, place?: number) => HTMLElement} Buttons are named by their place, so that focus passes to the next in a queue. */
+function decisions({ id, name, status }, place = 0) {
   /** @type {(decision: string, label: string) => HTMLElement} */
   const button = (decision, label) => {
     const click = () => {
-      for (const each of row.querySelectorAll("button")) each.disabled = true;
-      post("decision", { id, decision }).then(refresh, (error) => fill(row, notice("error", errorText(error))));
+      if (row.ariaBusy) return;
+      row.ariaBusy = "true";
+      row.prepend(muted("Growing the trees…"));
+      post("decision", { id, decision }).then(refresh, (error) => fill(row, failure(error, refresh)));
     };
-    return h("button", { "data-decision": decision, "aria-label": `${label} ${name}`, click }, label);
+    return h("button", { id: `${decision}-${place}`, "aria-label": `${label} ${name}`, click }, label);
   };
   const row = box("row", status !== "active" && button("accept", "Accept"), status !== "rejected" && button("reject", "Reject"));
   return row;
@@ -133,7 +135,7 @@ function queue(candidates, all, filter) {
     candidates.filter(({ name }) => name.toLowerCase().includes(filter.toLowerCase())).sort((a, b) => b.sources - a.sources),
     20,
   );
-  const items = page.items.map((c) => {
+  const items = page.items.map((c, i) => {
     const parent = all.find(({ id }) => id === c.parent);
     const about = box(
       "row",
@@ -144,7 +146,7 @@ function queue(candidates, all, filter) {
     return h(
       "li",
       { class: "stack tight" },
-      box("row spread", about, decisions(c)),
+      box("row spread", about, decisions(c, i)),
       c.evidence?.map(({ quote }) => h("blockquote", { class: "muted" }, quote)),
     );
   });
@@ -168,7 +170,7 @@ async function coverage() {
       muted(`${tested.length} of ${own.length} leaves have a case`),
       bar(own.length, [["active", tested.length]]),
       untested,
-      table(["Leaf", "Cases", ""], rows),
+      rows.length > 0 && table(["Leaf", "Cases", ""], rows),
     );
   });
   const left = stale > 0 && notice("warning", `${count(stale, "stale case")} left out. Check them with pivotmap cases check.`);

@@ -2,10 +2,10 @@
 import { get, post } from "../api.js";
 import { box, fill, h } from "../dom.js";
 import { chain, pathItem } from "../draw/routes.js";
-import { bar, card, empty, failure, heading, later, muted, noTools, notice } from "../parts.js";
+import { bar, breakable, card, empty, failure, heading, later, muted, noTools, notice } from "../parts.js";
 import { picker } from "../picker.js";
 import { note } from "../router.js";
-import { controlWords, count, cutWords, number } from "../words.js";
+import { aloneWords, controlWords, count, cutWords, number } from "../words.js";
 import { selectionForm } from "./paths.js";
 
 const listed = 60;
@@ -127,11 +127,16 @@ function controlItem(key, fixes, checkbox) {
   const alone = fixes.ranking.find((choice) => keyOf(choice) === key);
   const member = fixes.controls.find((choice) => keyOf(choice) === key);
   const known = alone ?? member;
-  const facts = [alone && `closes ${number(alone.paths_closed)} alone`, known && `cost ${known.cost}`, member && "in the cheapest set"];
+  const facts = [alone && aloneWords(alone), known && `Cost ${known.cost}`, member && "In the cheapest set"];
   return h(
     "li",
     {},
-    h("label", { class: "control" }, checkbox, h("span", {}, controlWords(JSON.parse(key)), muted(facts.filter(Boolean).join(" · ")))),
+    h(
+      "label",
+      { class: "control" },
+      checkbox,
+      h("span", {}, breakable(controlWords(JSON.parse(key))), muted(facts.filter(Boolean).join(" · "))),
+    ),
   );
 }
 
