@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"slices"
 
@@ -26,6 +27,7 @@ type evaluator struct {
 	*app
 	run                          runFlags
 	development, undefended, dry bool
+	prepared                     bool
 }
 
 // attacker is one column of an evaluation. With no families it has them all.
@@ -158,6 +160,12 @@ func (e *evaluator) prepare(ctx context.Context, w *workspace.Workspace, by atta
 	for _, family := range by.families {
 		e.run.families = append(e.run.families, string(family))
 	}
+	// Runs along the paths share their cases, so the notes about those are given once.
+	if e.prepared && !e.run.cases {
+		defer func(stderr io.Writer) { e.stderr = stderr }(e.stderr)
+		e.stderr = io.Discard
+	}
+	e.prepared = true
 	return e.newRun(ctx, w, &e.run)
 }
 
