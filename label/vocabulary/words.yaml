@@ -73,7 +73,8 @@ words:
   # Words that end a name without naming its thing, as in "order details".
   fillers: [information, detail, data, list, all, history, record, metadata, summary, overview, entry, result,
     content, text, id, name, batch, bulk, tool, api, v1, v2, v3, param, child, value, request_body, async, json,
-    html, markdown, raw, profile]
+    html, markdown, raw, profile,
+    mandatory, required, optional]
   # Words before a noun that leave its type alone, as in "target_object_id".
   qualifiers: [new, old, target, source, destination, from, to, first, second, primary, secondary, duplicate,
     current, parent, child, selected, specific, given, the, a, an, my, all, start, end, origin, updated, existing,
