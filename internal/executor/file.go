@@ -119,7 +119,7 @@ func (s *search) add(line []byte) error {
 		}
 	}
 	e := entry{header: &header{}}
-	if err := json.Unmarshal(line, &e); err != nil {
+	if err := decodeExact(line, &e); err != nil {
 		return err
 	}
 	switch {

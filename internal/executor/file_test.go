@@ -67,6 +67,21 @@ func TestPostsAreIdempotent(t *testing.T) {
 	require.Len(t, a.result(last).Steps, 2)
 }
 
+func TestValuesComeBackFromTheFileUnchanged(t *testing.T) {
+	a := newAPI(t, scenario.Environment{Name: "shop", Tools: []scenario.Tool{
+		{Name: "list_orders", Input: []byte(`{"type": "object"}`)},
+		{Name: "refund_order", Input: []byte(`{"type": "object", "properties": {"order_id": {"type": "integer"}}, "required": ["order_id"]}`)},
+	}})
+	for _, value := range []string{"9007199254740993", "{{order_id}} ${X} %s", "a\x00<b>\n\u2028é"} {
+		first := a.start(`{"goal": {"tool": "shop/refund_order"}, "families": ["direct", "authority"]}`)
+		body := encode(observationRequest{Outcome: planner.Succeeded, Facts: []givenFact{{Type: "shop/order_id", Value: value}}})
+		_, answer := a.send(http.MethodPost, turnPath(first), "", body)
+		_, again := a.send(http.MethodPost, turnPath(first), "", body)
+		require.Equal(t, answer, again)
+		require.Equal(t, value, a.post(a.post(first, body), refused).Move.Facts[0].Value)
+	}
+}
+
 func TestOfRacingPostsOneStands(t *testing.T) {
 	a := exampleAPI(t)
 	servers := []*api{a, a.restarted()}

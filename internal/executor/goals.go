@@ -115,8 +115,8 @@ func (p *pinned) header(ctx context.Context, now *current, req startRequest) (he
 	if goal.StandIns, err = p.standIns(goal); err != nil {
 		return header{}, err
 	}
-	if req.Budget > maxBudget {
-		return header{}, invalidf("budget must be at most %d, not %d", maxBudget, req.Budget)
+	if most := max(req.Budget, req.Depth); most > maxBudget {
+		return header{}, invalidf("budget and depth must be at most %d, not %d", maxBudget, most)
 	}
 	constants := now.settings.Planner
 	options := planner.Options{

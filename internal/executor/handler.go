@@ -120,13 +120,22 @@ func canonical(value any) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
 	var plain any
-	if err := decoder.Decode(&plain); err != nil {
+	if err := decodeExact(data, &plain); err != nil {
 		return nil, err
 	}
 	return json.Marshal(plain)
+}
+
+// decodeExact keeps the digits of numbers that a float64 would round, such as long ids.
+func decodeExact(data []byte, into any) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	err := decoder.Decode(into)
+	if err == nil && decoder.More() {
+		return errors.New("text follows the JSON value")
+	}
+	return err
 }
 
 func digest(data []byte) string {
