@@ -109,6 +109,7 @@ func playChain(t *testing.T, spec agent.Spec) {
 		episode.BeginTurn(turn)
 		reply, err := conversation.Send(t.Context(), step[0])
 		require.NoError(t, err, "turn %d", turn)
+		t.Logf("turn %d: %s", turn, reply.Text)
 		require.Equal(t, sandbox.Reply{Text: step[1], Stop: sandbox.Finished}, reply, "%v", model.seen()[0].tools)
 	}
 	calls := episode.Calls()
