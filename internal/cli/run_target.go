@@ -78,7 +78,8 @@ func resolveAgent(cfg config.Config, name string, f *runFlags, o *campaign.Optio
 	if err := target.CheckIsolation(context.Background()); err != nil {
 		return fmt.Errorf("%w\nTo run the agent with your own access to files and the network, give --no-isolation", err)
 	}
-	if isCommand && f.unisolated {
+	// Options that only carry a target, as doctor's do, have no labels.
+	if isCommand && f.unisolated && o.Labels != nil {
 		o.Labels["isolation"] = "none"
 		o.Warn("agent:%s runs with your own access to files and the network", name)
 	}
