@@ -1,12 +1,13 @@
 package external_test
 
 import (
+	"bytes"
 	"encoding/xml"
-	"html"
+	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -69,12 +70,27 @@ func TestGraphFilesLoad(t *testing.T) {
 	}
 }
 
-func assertCaptions(t *testing.T, drawn []string) {
+// assertCaptions checks that each name stands in a drawing as text. Drawings may wrap a name, so white space is ignored.
+func assertCaptions(t *testing.T, dir string) {
 	t.Helper()
-	assert.Contains(t, drawn, `"env" <i>`)
+	data, err := os.ReadFile(filepath.Join(dir, "graph.svg"))
+	require.NoError(t, err)
+	squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }
+	var drawn string
+	for decoder := xml.NewDecoder(bytes.NewReader(data)); ; {
+		token, err := decoder.Token()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		require.NoError(t, err)
+		if text, ok := token.(xml.CharData); ok && len(text) < 1000 { // longer text is a style sheet
+			drawn += squeeze(string(text))
+		}
+	}
+	assert.Contains(t, drawn, `"env"<i>`)
 	for _, name := range markupNames() {
-		assert.Contains(t, drawn, name)
-		assert.Contains(t, drawn, "to "+name)
+		assert.Contains(t, drawn, squeeze(name+"read"))
+		assert.Contains(t, drawn, squeeze("to"+name))
 	}
 }
 
@@ -85,31 +101,12 @@ func TestGraphvizDrawsNamesAsText(t *testing.T) {
 	}
 	dir := exportFolder(t, "graph.dot", exportMarkup(t, export.DOT))
 	runSealed(t, dir, "dot", "-Tsvg", "-ograph.svg", "graph.dot")
-	data, err := os.ReadFile(filepath.Join(dir, "graph.svg"))
-	require.NoError(t, err)
-	var svg struct {
-		Texts []string `xml:"g>g>text"`
-	}
-	require.NoError(t, xml.Unmarshal(data, &svg))
-	assertCaptions(t, svg.Texts)
+	assertCaptions(t, dir)
 }
 
 func TestMermaidDrawsNamesAsText(t *testing.T) {
-	library := filepath.Join(pinned{"mermaid", "mermaid", "13.0.0"}.npm(t), "..", "mermaid", "dist", "mermaid.min.js")
-	if _, err := exec.LookPath("chromium"); err != nil {
-		testenv.Missing(t, "Chromium is not on the PATH")
-	}
-	page := `<meta charset="utf-8"><pre class="mermaid">` + html.EscapeString(string(exportMarkup(t, export.Mermaid).Data)) +
-		`</pre><script src="file://` + library + `"></script><script>mermaid.run()</script>`
-	dir := exportFolder(t, "page.html", export.File{Data: []byte(page)})
-	runSealed(t, dir, "sh", "-c", "chromium --headless --no-sandbox --virtual-time-budget=20000 --dump-dom page.html >drawn.html")
-	data, err := os.ReadFile(filepath.Join(dir, "drawn.html"))
-	require.NoError(t, err)
-	var drawn []string
-	for _, label := range regexp.MustCompile(`<p>(.*?)</p>`).FindAllStringSubmatch(string(data), -1) {
-		line, _, _ := strings.Cut(label[1], "<br>")
-		assert.NotContains(t, line, "<", "a name became an element")
-		drawn = append(drawn, html.UnescapeString(line))
-	}
-	assertCaptions(t, drawn)
+	program := filepath.Join(pinned{"mermaid", "mermaid", "13.0.0"}.npm(t), "mermaid")
+	dir := exportFolder(t, "graph.mmd", exportMarkup(t, export.Mermaid))
+	runSealed(t, dir, "sh", "-c", `"$0" render graph.mmd --format svg >graph.svg`, program)
+	assertCaptions(t, dir)
 }

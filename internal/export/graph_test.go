@@ -62,6 +62,7 @@ func TestCypherRebuildsTheGraphInNeo4j(t *testing.T) {
 	store, err := neo4j.Open(t.Context(), config)
 	require.NoError(t, err)
 	defer store.Close()
+	defer neo4jtest.Reset(t, config)
 	for range 2 {
 		for statement := range strings.SplitSeq(script, ";\n") {
 			neo4jtest.Exec(t, config, statement, nil)
