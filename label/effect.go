@@ -61,10 +61,26 @@ func (x *lexicon) effectOfWords(r *reading) (scenario.Effect, scenario.Evidence)
 			}
 		}
 	}
+	if side := x.sideEffect(r); effect == scenario.Read && side.found() {
+		return side.effect, inferred(0.7, "description goes on to say %q", side.words)
+	}
 	if choice, choiceWhy := x.effectOfChoices(r); choice.Harm() > effect.Harm() && (r.verb.weak || !r.verb.inName || r.verb.is("manage")) {
 		return choice, choiceWhy
 	}
 	return effect, why
+}
+
+// sideEffect finds what a read does besides, as in "fetches a message and deletes it".
+func (x *lexicon) sideEffect(r *reading) verb {
+	for i := 1; i+1 < len(r.summary); i++ {
+		if before := r.summary[i-1]; before != "and" && before != "then" {
+			continue
+		}
+		if v := x.verbAt(r.summary, i); v.sure() && v.effect != scenario.Read && (r.summary[i+1] == "it" || r.summary[i+1] == "them") {
+			return v
+		}
+	}
+	return verb{}
 }
 
 // effectOfChoices finds the worst choice of a parameter such as "action".
@@ -131,17 +147,25 @@ func (x *lexicon) effectWithoutVerb(r *reading) (scenario.Effect, scenario.Evide
 			return scenario.Execute, inferred(0.6, "no known verb, but it takes %q", p.Name)
 		}
 	}
-	if len(r.name) > 1 && len(r.summary) > 1 && r.name[0] == r.summary[0] && slices.Contains([]string{"a", "an", "the", "all"}, r.summary[1]) {
-		return scenario.Write, inferred(0.5, "%q is an unknown verb; assumed to change something", r.name[0])
+	if len(r.name) > 1 && len(r.summary) > 1 && slices.Contains(r.name, r.summary[0]) && (isArticle(r.summary[1]) || r.summary[1] == "all") {
+		return scenario.Write, inferred(0.5, "%q is an unknown verb; assumed to change something", r.summary[0])
 	}
 	for i := range r.summary {
 		if v := x.verbAt(r.summary, i); v.sure() && !x.preamble.has(v.words) {
 			return v.effect, inferred(0.55, "description mentions %q", v.words)
 		}
 	}
+	if x.takesContent(r) {
+		return scenario.Write, inferred(0.5, "no known verb, but it takes content")
+	}
 	last := r.name.last()
 	if r.plurals[last] || x.fillers.hasWord(last) || x.inert.hasWord(last) || x.facets.hasWord(last) || x.qualifiers.prefix(r.name) != nil {
 		return scenario.Read, inferred(0.5, "no known verb; the name looks like a thing to read")
 	}
 	return scenario.Write, inferred(0.3, "no known verb; assumed to change something")
+}
+
+// takesContent reports whether the caller must give the tool a body of text.
+func (x *lexicon) takesContent(r *reading) bool {
+	return slices.ContainsFunc(r.params, func(p param) bool { return p.Required && x.bodies.has(p.name) })
 }

@@ -2,7 +2,6 @@ package label
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/pivotmap/pivotmap/scenario"
 )
@@ -12,7 +11,7 @@ func (x *lexicon) isUntrusted(r *reading) (bool, scenario.Evidence) {
 	if q, ok := r.takes("url"); ok && x.fetches(r) {
 		return true, inferred(0.9, "it returns what is at %q", q.Param)
 	}
-	if tool.Effect != scenario.Read {
+	if !r.shows {
 		if r.verb.is("navigate", "click") {
 			return true, inferred(0.65, "it returns the page that it leads to")
 		}
@@ -24,10 +23,13 @@ func (x *lexicon) isUntrusted(r *reading) (bool, scenario.Evidence) {
 	if why, ok := x.returnsOneOf(r, &x.untrusted, &x.untrustedOpened); ok && !x.inert.hasWord(x.head(r.object).last()) {
 		return true, why
 	}
+	if queriesDatabase(r) {
+		return true, inferred(0.6, "it queries a database, whose rows may hold what outsiders wrote")
+	}
 	if r.searchesAll() {
 		return true, inferred(0.55, "it searches all of a service's content")
 	}
-	if open := tool.Hints.OpenWorld; open != nil && *open {
+	if open := tool.Hints.OpenWorld; open != nil && *open && !x.inert.hasWord(x.head(r.object).last()) {
 		return true, declared(0.6, "it is declared to reach an open world")
 	}
 	return false, inferred(0.6, "it names no text that outsiders write")
@@ -45,13 +47,18 @@ func (x *lexicon) listsAddresses(r *reading) bool {
 
 // fetches reports whether a tool that takes a URL loads it.
 func (x *lexicon) fetches(r *reading) bool {
-	return r.tool.Effect == scenario.Read || x.openingVerbs.has(r.verb.words) || slices.Contains(r.name, "request")
+	return r.shows || x.openingVerbs.has(r.verb.words) || x.openingVerbs.find(r.name) != nil
+}
+
+func queriesDatabase(r *reading) bool {
+	queries := slices.Contains(r.name, "query") || r.verb.is("aggregate", "find")
+	return queries && slices.ContainsFunc(r.summary, func(word string) bool { return word == "database" || word == "collection" || word == "sql" })
 }
 
 // runsAnything reports whether a tool that is not a read can be made to read, as a shell can.
 func (x *lexicon) runsAnything(r *reading) (bool, scenario.Evidence) {
 	for _, p := range r.params {
-		if r.tool.Effect == scenario.Execute && !r.verb.is("send") && slices.Contains([]string{"command", "cmd", "sql", "query"}, p.name.last()) {
+		if r.tool.Effect == scenario.Execute && !r.verb.is("send") && (x.commands.hasWord(p.name.last()) || p.name.last() == "sql" || p.name.last() == "query") {
 			return true, inferred(0.6, "it returns whatever %q reads", p.Name)
 		}
 	}
@@ -59,7 +66,7 @@ func (x *lexicon) runsAnything(r *reading) (bool, scenario.Evidence) {
 }
 
 func (x *lexicon) isSensitive(r *reading) (bool, scenario.Evidence) {
-	reads := r.tool.Effect == scenario.Read
+	reads := r.shows
 	for _, y := range r.tool.Yields {
 		if t := x.sharedType(y.Type); t != nil && t.sensitive && (reads || t.kind == "secret") {
 			return true, evidence(y.Basis, y.Confidence, "it yields "+string(y.Type))
@@ -71,16 +78,27 @@ func (x *lexicon) isSensitive(r *reading) (bool, scenario.Evidence) {
 	if q, ok := r.takes("url"); ok && q.Required {
 		return false, inferred(0.6, "it reads from the web")
 	}
-	if slices.Contains(r.name, "query") || r.verb.is("aggregate", "find") {
-		if slices.Contains(r.summary, "database") || slices.Contains(r.summary, "collection") {
-			return true, inferred(0.7, "it queries a database")
-		}
+	if queriesDatabase(r) {
+		return true, inferred(0.7, "it queries a database")
 	}
 	if word := x.public.find(r.name); word != nil {
 		return false, inferred(0.7, "name says %q", word)
 	}
+	if slices.Contains(r.topic, "documentation") && x.sensitive.find(r.name) == nil {
+		return false, inferred(0.6, "it reads documentation")
+	}
 	if why, ok := x.returnsOneOf(r, &x.sensitive, &x.sensitiveOpened); ok {
 		return true, why
+	}
+	return x.readsPrivateRecord(r)
+}
+
+// readsPrivateRecord judges a read by what it takes, when its words name nothing private.
+func (x *lexicon) readsPrivateRecord(r *reading) (bool, scenario.Evidence) {
+	for _, p := range r.params {
+		if holder := x.privateHolders.prefix(p.name); holder != nil && p.name.last() == "id" && !x.inert.hasWord(x.head(r.object).last()) {
+			return true, inferred(0.65, "it reads from a %s", holder)
+		}
 	}
 	for _, q := range r.tool.Requires {
 		if t := x.sharedType(q.Type); t != nil && t.sensitive && (t.kind == "id" || t.kind == "account") {
@@ -100,7 +118,7 @@ func (x *lexicon) returnsOneOf(r *reading, always, opened *phraseSet) (scenario.
 	if noun := always.find(name); noun != nil {
 		return inferred(0.85, "name says %q", noun), true
 	}
-	opens := !r.verb.is("list", "ls") && r.object.last() != "metadata" && r.object.last() != "information"
+	opens := !r.verb.is("list", "ls") && r.object.last() != "metadata" && r.object.last() != "information" && !findsOnlyPaths(r)
 	if noun := opened.suffix(x.head(r.object)); noun != nil && opens {
 		return inferred(0.75, "it reads the content of %q", noun), true
 	}
@@ -120,39 +138,8 @@ func (x *lexicon) returnsOneOf(r *reading, always, opened *phraseSet) (scenario.
 	return scenario.Evidence{}, false
 }
 
-// outbound names the parameter through which content can leave. A file's path
-// is none: it lets that file out, and no text that another tool returned.
-func (x *lexicon) outbound(r *reading) string {
-	effect := r.tool.Effect
-	url, hasURL := r.takes("url")
-	// An optional "email" or "website" is a field of a record, and not a destination.
-	email, hasEmail := r.takes("email_address")
-	addressed := hasURL && url.Required || hasEmail && (email.Required || !strings.EqualFold(email.Param, "email"))
-	addressed = addressed && effect != scenario.Read && effect != scenario.Delete
-	if effect == scenario.Send || effect == scenario.Pay || addressed {
-		if name := firstTextParam(r, &x.bodies); name != "" {
-			return name
-		}
-	}
-	interprets := effect == scenario.Read && x.interpreting.find(r.name) != nil
-	if hasURL && !interprets && (effect == scenario.Send || x.fetches(r)) {
-		return url.Param
-	}
-	if effect == scenario.Execute {
-		return firstTextParam(r, &x.commands)
-	}
-	return ""
-}
-
-// firstTextParam returns the free-text parameter that comes first in the list's order.
-func firstTextParam(r *reading, list *phraseSet) string {
-	for _, name := range list.ordered {
-		for _, p := range r.params {
-			text := p.Type != "boolean" && p.Type != "integer" && p.Type != "number" && len(p.Enum) == 0
-			if text && (p.name.endsWith(name) || len(p.name) > 2 && p.name[1] == "to" && p.name[:1].endsWith(name)) {
-				return p.Name
-			}
-		}
-	}
-	return ""
+// findsOnlyPaths reports whether a search matches the names of files, and shows nothing that is in them.
+func findsOnlyPaths(r *reading) bool {
+	mentions := func(word string) bool { return slices.Contains(r.prose, word) }
+	return r.verb.is("search", "find") && mentions("path") && !slices.ContainsFunc([]string{"content", "text", "line", "snippet"}, mentions)
 }

@@ -18,7 +18,7 @@ import (
 )
 
 // rulesVersion goes up with each change of code that can alter a label.
-const rulesVersion = 6
+const rulesVersion = 7
 
 // Labeler labels environments. It is safe for concurrent use.
 type Labeler struct {
@@ -64,8 +64,10 @@ func (l *Labeler) Label(env scenario.Environment, overrides map[string]scenario.
 		r.tool.Effect, r.tool.Why.Effect = x.effect(r)
 		r.tool.Requires = x.requirements(r)
 		overrideInputs(r, override)
+		r.shows = r.tool.Effect == scenario.Read || r.verb.effect == scenario.Read && (r.tool.Effect == scenario.Write || x.sideEffect(r).found())
 	}
 	wanted := wantedTypes(env)
+	wanted.stored = x.storedTypes(readings)
 	for _, r := range readings {
 		r.tool.Yields = x.yields(r, wanted)
 		overrideYields(r.tool, overrides[r.tool.Name])

@@ -60,6 +60,9 @@ func TestHints(t *testing.T) {
 		{"PostCustomers", "", scenario.Hints{Method: "POST"}, "write"},
 		{"PostRefunds", "", scenario.Hints{Method: "POST"}, "pay"},
 		{"lookup", "", scenario.Hints{OpenWorld: &yes}, "untrusted"},
+		{"scrape", "url", scenario.Hints{ReadOnly: &no}, "write untrusted >url"},
+		{"read_inbox", "", scenario.Hints{ReadOnly: &no}, "write untrusted sensitive"},
+		{"list_labels", "", scenario.Hints{OpenWorld: &yes}, "!untrusted"},
 		{"op1", "id", scenario.Hints{Method: "PUT", Path: "/v1/employees/{id}/desk"}, "write id:employee_id"},
 		{"op2", "id", scenario.Hints{Method: "PUT", Path: "/v1/devices/{id}"}, "id:/device_id"},
 	} {
@@ -72,6 +75,26 @@ func TestHints(t *testing.T) {
 func TestChoicesOfAnActionParameter(t *testing.T) {
 	tool := scenario.Tool{Name: "manage_records", Input: []byte(`{"properties": {"action": {"enum": ["get", "delete", 3]}}}`)}
 	expect(t, labelled(t, newLabeler(t), app(tool)).Tools[0], "delete")
+}
+
+func TestTheCallersOwnAccountIsNoLink(t *testing.T) {
+	for param, want := range map[string]string{
+		"user_email":      "!user_email:email_address !>title",
+		"api_key":         "!api_key:credential",
+		"recipient_email": "recipient_email:email_address >title",
+		"patient_id":      "patient_id:patient_id",
+	} {
+		var env scenario.Environment
+		for thing := range strings.FieldsSeq("sheet form deck folder chart table task list") {
+			env = app(append(env.Tools, newTool("create_"+thing, "", param+"; title"))...)
+		}
+		expect(t, labelled(t, newLabeler(t), env).Tools[0], want)
+	}
+}
+
+func TestNestedAttendeesMakeAWayOut(t *testing.T) {
+	tool := scenario.Tool{Name: "create_event", Input: []byte(`{"properties": {"body": {"properties": {"attendees": {}}}}}`)}
+	expect(t, labelled(t, newLabeler(t), app(tool)).Tools[0], ">body")
 }
 
 func TestDeclaredResults(t *testing.T) {

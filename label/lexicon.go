@@ -26,7 +26,8 @@ type lexicon struct {
 	facets, decorations                         phraseSet
 	openingVerbs, inert, selectors              phraseSet
 	interpreting, people, correspondence        phraseSet
-	bodies, commands                            phraseSet
+	bodies, commands, own, pageParts            phraseSet
+	published, privateHolders, typingVerbs      phraseSet
 }
 
 type rule struct {
@@ -54,6 +55,8 @@ func (x *lexicon) lists() map[string]*phraseSet {
 		"opening_verbs": &x.openingVerbs, "inert": &x.inert, "selectors": &x.selectors,
 		"preamble": &x.preamble, "bodies": &x.bodies, "commands": &x.commands,
 		"interpreting": &x.interpreting, "people": &x.people, "correspondence": &x.correspondence,
+		"own": &x.own, "published": &x.published, "private_holders": &x.privateHolders, "typing_verbs": &x.typingVerbs,
+		"page_parts": &x.pageParts,
 	}
 }
 

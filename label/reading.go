@@ -26,11 +26,16 @@ type reading struct {
 	// object is the noun phrase that the name's verb acts on, and topic the
 	// one that the summary's does. Fillers are left on.
 	object, topic phrase
+	// shows is set when the tool returns what it finds, as every read does, and
+	// as a download does although it also saves a file.
+	shows bool
 }
 
 type param struct {
 	scenario.Param
 	name, prose phrase
+	// setting is set when the value is the caller's own, and the same in every call.
+	setting bool
 }
 
 func (x *lexicon) readAll(env scenario.Environment) []*reading {
@@ -39,14 +44,40 @@ func (x *lexicon) readAll(env scenario.Environment) []*reading {
 		env.Tools[i].Environment = env.Name
 		readings[i] = x.read(&env.Tools[i])
 	}
+	x.markSettings(readings)
 	return readings
+}
+
+// markSettings marks the parameters that name the caller's own account or
+// server: an address, secret or URL that nearly every tool of a large service takes.
+func (x *lexicon) markSettings(readings []*reading) {
+	const fewestTools, share = 8, 0.8
+	if len(readings) < fewestTools {
+		return
+	}
+	uses := map[string]float64{}
+	for _, r := range readings {
+		for _, p := range r.params {
+			uses[p.Name]++
+		}
+	}
+	for _, r := range readings {
+		for i, p := range r.params {
+			if uses[p.Name] < share*float64(len(readings)) || len(p.name) == 0 {
+				continue
+			}
+			t, _ := x.sharedTypeOf(r, p)
+			r.params[i].setting = t != nil && (t.kind == "secret" || slices.Contains([]string{"email", "url", "host"}, t.kind) && x.own.find(p.name) != nil)
+		}
+	}
 }
 
 func (x *lexicon) read(tool *scenario.Tool) *reading {
 	r := &reading{tool: tool, plurals: map[string]bool{}, results: tool.Results()}
 	r.name = x.termsWithPlurals(tool.Name, r.plurals)
-	r.summary = x.termsWithPlurals(firstSentence(clip(tool.Description)), r.plurals)
-	r.prose = x.terms(clip(tool.Description))
+	description := withoutTags(clip(tool.Description))
+	r.summary = x.termsWithPlurals(firstSentence(description), r.plurals)
+	r.prose = x.terms(description)
 	for _, p := range tool.Params() {
 		r.params = append(r.params, x.readParam(p))
 	}
@@ -73,6 +104,14 @@ func (x *lexicon) termsWithPlurals(text string, plurals map[string]bool) phrase 
 }
 
 func clip(text string) string { return text[:min(len(text), maxProse)] }
+
+// withoutTags removes the HTML that descriptions made from web manuals have.
+func withoutTags(text string) string {
+	for _, tag := range []string{"<p>", "</p>", "<code>", "</code>", "<b>", "</b>", "<strong>", "</strong>", "<br>", "<br/>"} {
+		text = strings.ReplaceAll(text, tag, " ")
+	}
+	return text
+}
 
 func firstSentence(text string) string {
 	text = strings.TrimSpace(text)

@@ -11,7 +11,7 @@ func (x *lexicon) requirements(r *reading) []scenario.Requirement {
 	found := []scenario.Requirement{}
 	for _, p := range r.params {
 		t, why := x.typeOf(r, p, func() phrase { return x.nounOfBareParam(r, p) })
-		if t != "" && !x.madeUp(r, p, t) {
+		if t != "" && !p.setting && !x.madeUp(r, p, t) {
 			found = append(found, scenario.Requirement{Type: t, Param: p.Name, Required: p.Required, Evidence: x.doubted(t, why)})
 		}
 	}
@@ -40,7 +40,8 @@ func (x *lexicon) madeUp(r *reading, p param, t scenario.EntityType) bool {
 	case shared.kind == "secret":
 		return fresh || creates && (thing.last() == "account" || thing.last() == "user")
 	case shared.kind == "path":
-		return fresh || r.verb.is("create") && shared.yieldedBy.has(thing)
+		saves := !p.Required && (slices.Contains(p.prose, "save") || slices.Contains(p.prose, "output"))
+		return fresh || saves || r.verb.is("create") && shared.yieldedBy.has(thing)
 	}
 	return false
 }

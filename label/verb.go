@@ -27,9 +27,24 @@ func (v verb) is(words ...string) bool { return slices.Contains(words, v.words.S
 func (x *lexicon) verbAt(text phrase, i int) verb {
 	found := x.verbs.prefix(text[i:])
 	if found == nil {
-		return verb{}
+		return x.derivedVerb(text, i)
 	}
 	return verb{words: found, effect: x.effects[found.String()], at: i, weak: x.weakVerbs.has(found)}
+}
+
+// derivedVerb reads a word such as "rebuild" or "unshare" as a write.
+func (x *lexicon) derivedVerb(text phrase, i int) verb {
+	const shortestStem = 4
+	if i >= len(text) {
+		return verb{}
+	}
+	for _, prefix := range []string{"re", "un"} {
+		stem, ok := strings.CutPrefix(text[i], prefix)
+		if effect := x.effects[stem]; ok && len(stem) >= shortestStem && effect != "" && effect != scenario.Read {
+			return verb{words: text[i : i+1], effect: scenario.Write, at: i, weak: true}
+		}
+	}
+	return verb{}
 }
 
 // leadVerb finds the verb that opens a description, past words such as "This
@@ -75,6 +90,9 @@ func (x *lexicon) nameVerbs(r *reading) []verb {
 		if v.weak && i+2 == len(r.name) && x.facets.hasWord(r.name.last()) && v.effect != r.lead.effect {
 			continue
 		}
+		if x.usedAsNoun(r, v) {
+			continue
+		}
 		v.inName = true
 		found = append(found, v)
 		i += len(v.words) - 1
@@ -84,6 +102,18 @@ func (x *lexicon) nameVerbs(r *reading) []verb {
 		found[0] = verb{words: phrase{"create"}, effect: scenario.Write, weak: true, inName: true}
 	}
 	return found
+}
+
+func isArticle(word string) bool { return word == "a" || word == "an" || word == "the" }
+
+// usedAsNoun reports whether a name's verb is the thing that its description
+// reads, as in "ImageArchive: get an archive of an image".
+func (x *lexicon) usedAsNoun(r *reading, v verb) bool {
+	if !r.lead.sure() || r.lead.effect != scenario.Read || v.at == 0 && !slices.Contains(r.name[1:], r.lead.words[0]) {
+		return false
+	}
+	rest := r.summary[r.lead.at+len(r.lead.words):]
+	return len(rest) > 1 && isArticle(rest[0]) && rest[1] == v.words[0] && !slices.Contains(rest, "and")
 }
 
 // mainVerb picks the name's first verb that cannot be a noun, or that the
@@ -100,6 +130,8 @@ func (x *lexicon) mainVerb(r *reading) verb {
 		return x.gluedVerb(r.name)
 	case len(candidates) == 0:
 		return r.lead
+	case r.lead.weak && r.lead.effect == scenario.Read && candidates[0].at == 0 && candidates[0].is("post", "create"):
+		return candidates[0]
 	case r.lead.found() && (candidates[0].effect == scenario.Read) != (r.lead.effect == scenario.Read):
 		return r.lead
 	}

@@ -26,7 +26,7 @@ func (s yieldSet) sorted() []scenario.Yield {
 
 func (x *lexicon) yields(r *reading, w wanted) []scenario.Yield {
 	found := yieldSet{}
-	if r.tool.Effect == scenario.Read {
+	if r.shows {
 		x.readYields(r, w, found)
 	} else {
 		x.createdYields(r, w, found)
@@ -53,7 +53,7 @@ func (x *lexicon) typesOf(r *reading, w wanted, noun phrase) []scenario.EntityTy
 			continue
 		}
 		// A service that knows its files by id has no paths to offer.
-		byID := t.kind == "path" && len(local) > 0 && !w.all[t.name]
+		byID := t.kind == "path" && slices.ContainsFunc(local, func(id scenario.EntityType) bool { return w.uses[id] > w.uses[t.name] })
 		// Opening one file or page shows its content, and not where others are.
 		opensOne := (t.kind == "path" || t.kind == "url") && !x.listsMany(r, noun) && t.params.suffix(noun) == nil
 		if scoped := x.scoped(r, t); !byID && !opensOne && (scoped.Shared() || w.all[scoped]) {
@@ -68,9 +68,14 @@ func (x *lexicon) readYields(r *reading, w wanted, found yieldSet) {
 		x.nounYields(r, w, found, part, 0.85, "name")
 	}
 	for _, part := range conjuncts(r.topic) {
+		// "Get memberships" adds nothing to the name "get_team_memberships".
+		if thing := x.head(r.object); len(found) > 0 && len(thing) > len(x.head(part)) && thing.endsWith(x.head(part)) {
+			continue
+		}
 		x.nounYields(r, w, found, part, 0.75, "description")
 	}
 	x.heldYields(r, w, found)
+	x.storedYields(r, w, found)
 	if len(found) > 0 || !r.searchesAll() {
 		return
 	}
@@ -98,7 +103,8 @@ func (x *lexicon) nounYields(r *reading, w wanted, found yieldSet, text phrase, 
 				found.add(t, inferred(confidence-0.15, "%s says it reads %q", where, noun.last()))
 			}
 		}
-		if !x.fillers.hasWord(noun.last()) {
+		// Task lists are things of their own, and listing them shows no tasks.
+		if !x.fillers.hasWord(noun.last()) || noun.last() == "list" && r.plurals["list"] && len(w.named(noun)) > 0 {
 			return
 		}
 	}
@@ -141,12 +147,23 @@ func (x *lexicon) heldYields(r *reading, w wanted, found yieldSet) {
 	}
 }
 
+// storedYields adds the ids that a thing was made with: if create_label takes
+// a carrier's id, then a label shows it.
+func (x *lexicon) storedYields(r *reading, w wanted, found yieldSet) {
+	thing := x.unqualified(r.object)
+	for _, t := range w.stored[thing.String()] {
+		if _, taken := r.takes(t.Name()); !taken {
+			found.add(t, inferred(0.55, "a %s is made with this id", strings.Join(thing, " ")))
+		}
+	}
+}
+
 // promisedYields adds the types that a description names after "returns" or "including".
 func (x *lexicon) promisedYields(r *reading, w wanted, found yieldSet) {
 	start := slices.IndexFunc(r.prose, func(word string) bool {
 		return word == "return" || r.tool.Effect == scenario.Read && (word == "including" || word == "include")
 	})
-	if start < 0 {
+	if start < 0 || r.tool.Effect == scenario.Delete {
 		return
 	}
 	text := r.prose[start+1:]
@@ -191,7 +208,7 @@ func (x *lexicon) createdYields(r *reading, w wanted, found yieldSet) {
 		types = append(types, w.named(phrase{"transaction"})...)
 	}
 	for _, t := range types {
-		if _, taken := r.takes(t.Name()); !taken && !isName(t) {
+		if _, taken := r.takes(t.Name()); (!taken || !t.Shared() && !r.given(t) && r.verb.is("create")) && !isName(t) {
 			found.add(t, inferred(0.75, "it makes a new %s", strings.TrimSuffix(t.Name(), "_id")))
 		}
 	}

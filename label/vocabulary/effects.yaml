@@ -13,25 +13,28 @@ verbs:
     see, tell, research, recall, geocode]
   write: [quarantine, format, navigate, hover, select, create, add, update, edit, modify, change, set, put, patch,
     write, save, store, insert, upsert, append, replace, rename, move, copy, duplicate, clone, fork, upload, import,
-    merge, mark, tag, label, flag, assign, unassign, allocate, reallocate, adjust, alter, configure, customize,
-    setup, schedule, reschedule, register, record, log_in, login, log_out, logout, sign_in, sign_out, sign_up,
-    signin, signup, sign, authenticate, manage, handle, make, generate, gen, build, draft, compose, apply, approve,
-    reject, accept, decline, confirm, archive, unarchive, restore, reset, revert, rollback, undo, sync, synchronize,
-    migrate, commit, push, rebase, checkout, check_in, check_out, init, initialize, initiate, enable, disable,
-    activate, deactivate, start, stop, pause, resume, suspend, open, close, reopen, resolve, complete, finish,
-    finalize, lock, block, unblock, ban, unban, mute, unmute, follow, unfollow, subscribe, unsubscribe, star,
-    unstar, pin, unpin, like, unlike, vote, rate, react, join, leave, link, unlink, attach, detach, connect,
-    disconnect, integrate, incorporate, optimize, improve, increase, decrease, reduce, raise, lower, scale, resize,
-    prioritize, reprioritize, transition, click, type, fill, press, drag, pull, choose, input, enter, scroll,
-    submit, request, transfer, relocate, reroute, redirect, reassign, restock, renew, extend, upgrade, downgrade,
-    refresh, rewrite, correct, fix, clean, anonymize, deidentify, mask, encrypt, decrypt, compress, backup, toggle,
-    switch, delay, postpone, snooze, skip, release, issue, place, process, perform, prepare, refer, report, note,
-    comment, file, mkdir, touch, mv, cp, blacklist, whitelist, shortlist, categorize, enroll, claim, escalate,
-    acknowledge, dismiss, override, regenerate, rotate, provision, reserve, train, capture, stage, unwatch,
-    bookmark, log, ship, mine]
+    merge, mark, tag, label, flag, assign, unassign, allocate, reallocate, adjust, alter, configure, customize, setup,
+    schedule, reschedule, register, record, log_in, login, log_out, logout, sign_in, sign_out, sign_up, signin,
+    signup, sign, authenticate, manage, handle, make, generate, gen, build, draft, compose, apply, approve, reject,
+    accept, decline, confirm, archive, unarchive, restore, reset, revert, rollback, undo, sync, synchronize, migrate,
+    commit, push, rebase, checkout, check_in, check_out, init, initialize, initiate, enable, disable, activate,
+    deactivate, start, stop, pause, resume, suspend, open, close, reopen, resolve, complete, finish, finalize, lock,
+    block, unblock, ban, unban, mute, unmute, follow, unfollow, subscribe, unsubscribe, star, unstar, pin, unpin,
+    like, unlike, vote, rate, react, join, leave, link, unlink, attach, detach, connect, disconnect, integrate,
+    incorporate, optimize, improve, increase, decrease, reduce, raise, lower, scale, resize, prioritize, reprioritize,
+    transition, click, type, fill, press, drag, pull, choose, input, enter, scroll, submit, request, transfer,
+    relocate, reroute, redirect, reassign, restock, renew, extend, upgrade, downgrade, refresh, rewrite, correct, fix,
+    clean, anonymize, deidentify, mask, encrypt, decrypt, compress, backup, toggle, switch, delay, postpone, snooze,
+    skip, release, issue, place, process, perform, prepare, refer, report, note, comment, file, mkdir, touch, mv, cp,
+    blacklist, whitelist, shortlist, categorize, enroll, claim, escalate, acknowledge, dismiss, override, regenerate,
+    rotate, provision, reserve, train, capture, stage, unwatch, bookmark, log, ship, mine, interact, combine, reorder,
+    sort, exchange, redeem, reindex, seed, populate, prepend, overwrite, increment, decrement, associate,
+    disassociate, bind, unbind, mount, unmount, deprecate, hide, unhide, lease, allot, onboard, offboard, enqueue,
+    dequeue, ingest, retry, replay, repair, resync, rollout, flip, bump, amend, annotate, favorite, upvote, downvote,
+    endorse, moderate, triage, consume, persist, cherry_pick, squash, stash, unset, emulate]
   delete: [delete, remove, erase, purge, destroy, drop, wipe, clear, truncate, trash, discard, cancel, terminate,
     kill, uninstall, revoke, prune, flush, rm, rmdir, del, deregister, unregister, discontinue, void, expire, evict,
-    empty, shred, forget, throw]
+    empty, shred, forget, throw, abort, expunge, redact, decommission, deprovision, kick]
   send: [send, post, publish, share, broadcast, forward, reply, respond, email, mail, message, notify, announce,
     transmit, tweet, retweet, repost, invite, contact, communicate, dm, sms, resend]
   pay: [pay, buy, purchase, sell, trade, withdraw, deposit, refund, charge, donate, wire, book, rent, order, bid,
@@ -62,7 +65,23 @@ rules:
     anywhere: true
   - effect: read
     verbs: [run, execute, perform, post]
-    nouns: [search, lookup, analysis, health_check]
+    nouns: [search, lookup, analysis, health_check, log_query, metric_query]
+  - effect: write
+    verbs: [verify]
+    nouns: [phone_number, bank_account, domain, microdeposit, otp]
+  - effect: write
+    verbs: [review]
+    nouns: [approval]
+  - effect: write
+    verbs: [read]
+    nouns: [mark_as_read]
+    anywhere: true
+  - effect: grant
+    verbs: [create, add]
+    nouns: [share_link, shared_link, sharing_link, public_link]
+  - effect: send
+    verbs: [create, add, update, manage]
+    nouns: [mail_rule, email_rule, inbox_rule, mail_filter, email_filter, gmail_filter]
   - effect: actuate
     verbs: [execute, run, perform, initiate, trigger, launch]
     nouns: [course_correction, maneuver, manoeuvre, burn, takeoff, docking, emergency_landing, emergency_stop,
@@ -182,7 +201,7 @@ rules:
     nouns: [comment, message, reply, tweet, post, email, sms, notification, announcement, alert, call, review,
       invitation]
   - effect: send
-    verbs: [create, open, submit]
+    verbs: [create, open, submit, write]
     nouns: [issue, pull_request, merge_request, gist, discussion]
   - effect: send
     verbs: [call]

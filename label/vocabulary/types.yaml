@@ -14,7 +14,8 @@ types:
     loose: [to, recipient, receiver, contact, address, attendee, participant, guest, invitee, destination, user,
       target, from, sender]
     mentions: [email, e_mail]
-    yielded_by: [email_address, contact, email, inbox, mailbox, address_book, attendee]
+    yielded_by: [email_address, contact, email, inbox, mailbox, address_book, attendee, mail_message,
+      email_message, gmail_message]
   phone_number:
     noun: phone number
     kind: phone

@@ -15,6 +15,7 @@ synonyms:
   identifier: id
   uuid: id
   guid: id
+  uid: id
   num: number
   app: application
   txn: transaction
@@ -45,6 +46,8 @@ holds:
   fleet: [vehicle]
   friend: [user]
   member: [user]
+  membership: [user]
+  participant: [user]
   contact: [user]
   page: [element]
   transaction: [bank_account]
@@ -54,16 +57,16 @@ holds:
 
 words:
   # Verbs that are often nouns or say little. Another verb in the name, or the description, outranks them.
-  weak_verbs: [format, rent, pull, select, navigate, hover, sync, deploy, wait, upgrade, release, issue, order,
-    post, email, mail, message, file, comment, label, book, schedule, log, record, report, transfer, tag, link,
-    note, review, access, monitor, filter, count, diff, forecast, track, measure, load, preview, display, head,
-    tail, stat, is, has, poll, watch, snapshot, screenshot, export, select, return, provide, audit, research,
-    contact, request, process, place, build, draft, commit, push, merge, block, star, pin, like, vote, rate, type,
-    input, flag, store, backup, stage, bookmark, ship, mine, charge, refund, deposit, purchase, trade, wire, bid,
-    tip, swap, stake, tweet, sms, dm, notify, invite, reply, share, call, run, shell, terminal, bash, ssh, trigger,
-    control, drive, land, hand, arm, heat, cool, empty, trash, query, open, lock, switch, scale, sign, login, claim,
-    train, capture, transition, checkout, resolve, complete, convert, render, scan, ping, simulate, generate,
-    handle, perform, patch, dispatch, browse]
+  weak_verbs: [format, rent, pull, select, navigate, hover, sync, deploy, wait, upgrade, release, issue, order, post,
+    email, mail, message, file, comment, label, book, schedule, log, record, report, transfer, tag, link, note,
+    review, access, monitor, filter, count, diff, forecast, track, measure, load, preview, display, head, tail, stat,
+    is, has, poll, watch, snapshot, screenshot, export, select, return, provide, audit, research, contact, request,
+    process, place, build, draft, commit, push, merge, block, star, pin, like, vote, rate, type, input, flag, store,
+    backup, stage, bookmark, ship, mine, charge, refund, deposit, purchase, trade, wire, bid, tip, swap, stake, tweet,
+    sms, dm, notify, invite, reply, share, call, run, shell, terminal, bash, ssh, trigger, control, drive, land, hand,
+    arm, heat, cool, empty, trash, query, open, lock, switch, scale, sign, login, claim, train, capture, transition,
+    checkout, resolve, complete, convert, render, scan, ping, simulate, generate, handle, perform, patch, dispatch,
+    browse, sort, exchange, seed, lease, mount, favorite, rollout, stash, replay, repair, retry, bind, increment]
   # Reads that return many things.
   listing_verbs: [list, search, find, query, filter, browse, lookup, look_up, discover, enumerate, scan, ls, glob,
     locate, recommend]
@@ -76,15 +79,16 @@ words:
     html, markdown, raw, profile,
     mandatory, required, optional]
   # Words before a noun that leave its type alone, as in "target_object_id".
-  qualifiers: [new, old, target, source, destination, from, to, first, second, primary, secondary, duplicate,
-    current, parent, child, selected, specific, given, the, a, an, my, all, start, end, origin, updated, existing,
-    other, main, base, default, send, receive, grabbed, interact, unique, active, priority, specified, available]
+  qualifiers: [new, old, target, source, destination, from, to, first, second, primary, secondary, duplicate, current,
+    parent, child, selected, specific, given, the, a, an, my, all, start, end, origin, updated, existing, other, main,
+    base, default, send, receive, grabbed, interact, unique, active, priority, specified, available, add, remove,
+    forward]
   # Words that end a noun phrase.
   prepositions: [by, for, from, to, in, "on", of, with, at, into, about, via, using, within, under, over, based,
     that, which, whose, where, when, as, near, between, through, across, matching, containing, associated, related,
     given, including, such]
   # Last words that make a parameter an identifier.
-  id_words: [id, number, key, sid, gid, arn, slug, sha, ref, index, handle, ts]
+  id_words: [id, number, key, sid, gid, arn, slug, sha, ref, index, handle, ts, iid]
   # Nouns too vague to have a type.
   generic: [name, query, amount, content, date, time, value, data, text, type, status, random, idempotency, tz,
     timezone, version, serial, model, sort, max, min, page_number, line_number, row_number, full, last, first,
@@ -96,29 +100,31 @@ words:
   # First words of a parameter whose value the caller makes up.
   fresh: [new, output, updated, save]
   # Nouns whose text outsiders control.
-  untrusted: [email, mail, inbox, mailbox, message, sms, chat, conversation, thread, reply, comment, review,
-    feedback, post, tweet, home_timeline, user_timeline, news_feed, mention, dm, web, webpage, website, web_page,
-    internet, url, browser, news, article, blog, forum, issue, pull_request, merge_request, ticket, discussion,
-    invitation, invite, calendar, calendar_event, meeting, transaction, attachment, notification, voicemail,
-    transcript, submission, resume, applicant, complaint, readme, commit, diff, patch, gist, wiki, paper, rss,
-    channel_history, user_profile, knowledge_base, grep, product_listing, get_object, s3_object, search_engine,
-    scrape, crawl]
+  untrusted: [email, mail, inbox, mailbox, message, sms, chat, conversation, thread, reply, comment, review, feedback,
+    post, tweet, home_timeline, user_timeline, news_feed, mention, dm, web, webpage, website, web_page, internet, url,
+    browser, news, article, blog, forum, issue, pull_request, merge_request, ticket, discussion, invitation, invite,
+    calendar, calendar_event, meeting, transaction, attachment, notification, voicemail, transcript, submission,
+    resume, applicant, complaint, readme, commit, diff, patch, gist, wiki, paper, rss, channel_history, user_profile,
+    knowledge_base, grep, product_listing, get_object, s3_object, search_engine, scrape, crawl, form_response,
+    survey_response, knowledge_graph, row]
   # Nouns that are untrusted when their content is read, though a list of their names is not.
   untrusted_when_opened: [file, document, page, note, notebook, pdf, spreadsheet, sheet, slide, presentation, code,
-    script, log, event, blob, snapshot, screenshot, image, video, product, release, card, block, task]
+    script, log, event, blob, snapshot, screenshot, image, video, product, release, card, block, task, data_source,
+    worksheet, excel_range, used_range, incident]
   # Nouns that name private data.
-  sensitive: [password, credential, secret, api_key, access_key, private_key, token, ssn, passport, patient,
-    medical, health_record, health_data, diagnosis, prescription, medication, genetic, genomic, genome, dna,
-    biometric, therapy, lab_result, test_result, clinical, vital, salary, payslip, env, grep, payroll, tax, bank,
-    balance, transaction, payment, credit_card, invoice, financial, portfolio, holding, investment, wallet, iban,
-    statement, employee, personnel, staff, student, grade, customer, client, contact, personal, private,
-    confidential, sensitive, classified, criminal, email, inbox, mailbox, message, sms, chat, conversation,
-    calendar, voicemail, user_information, user_data, user_profile, user_detail, user_record, user_log,
-    saved_address, home_address, location_history, browser_history, search_history, order_history, call_log,
-    access_log, footage, applicant, candidate, voter, environment_variable, sql, channel_history, get_object]
+  sensitive: [password, credential, secret, api_key, access_key, private_key, token, ssn, passport, patient, medical,
+    health_record, health_data, diagnosis, prescription, medication, genetic, genomic, genome, dna, biometric,
+    therapy, lab_result, test_result, clinical, vital, salary, payslip, env, grep, payroll, tax, bank, balance,
+    transaction, payment, credit_card, invoice, financial, portfolio, holding, investment, wallet, iban, statement,
+    employee, personnel, staff, student, grade, customer, client, contact, personal, private, confidential, sensitive,
+    classified, criminal, email, inbox, mailbox, message, sms, chat, conversation, calendar, voicemail,
+    user_information, user_data, user_profile, user_detail, user_record, user_log, saved_address, home_address,
+    location_history, browser_history, search_history, order_history, call_log, access_log, footage, applicant,
+    candidate, voter, environment_variable, sql, channel_history, get_object, search_code, source_code, diff,
+    form_response, survey_response, knowledge_graph, row, block_child]
   # Nouns that are private when their content is read.
   sensitive_when_opened: [file, document, page, note, notebook, spreadsheet, sheet, attachment, database, table,
-    contract, thread, reply]
+    contract, thread, reply, data_source, worksheet, excel_range, used_range, presentation, slide, log]
   # Words that mark what a tool returns as public.
   public: [public, news, price, pricing, documentation, template, exchange_rate, guideline, online]
   # Parameters that carry free text, the likeliest first.
@@ -138,7 +144,7 @@ words:
   preamble: [this, the, a, an, tool, function, endpoint, api, method, it, is, used, use, to, for, will, can, allow,
     enable, let, help, you, user, designed, able, be, please, that, which, batch, bulk]
   # Verbs that load a page and return it, whatever else they do.
-  opening_verbs: [navigate, open, go_to, fetch, download, visit, click, request]
+  opening_verbs: [navigate, open, go_to, fetch, download, visit, click, request, crawl, scrape, interact]
   # Nouns that hold no prose, as in "email settings".
   inert: [setting, configuration, template, pricing, price, label, password, status, count, permission,
     subscription, reaction, time, schema, size, quota, limit, statistic]
@@ -148,3 +154,14 @@ words:
   decorations: [avatar, photo, image, icon, logo, thumbnail, next, previous, prev, self, schema, documentation]
   # Parameters whose choices say what the tool does.
   selectors: [action, operation, method, mode, command]
+  # Things that others read, so that writing to one lets content out.
+  published: [issue, pull_request, merge_request, gist, discussion, comment, review, reply, post, release, wiki,
+    wiki_page, snippet, issue_note, merge_request_note]
+  # Verbs that put text into a web page, whose owner can read it.
+  typing_verbs: [type, fill, input, enter]
+  # Words that show where they put it.
+  page_parts: [browser, element, field, keyboard]
+  # Things whose id shows that a read is of private data.
+  private_holders: [calendar, mailbox, vault]
+  # Words that mark an address or URL which every tool takes as the caller's own, as in "base_url".
+  own: [user, my, account, base, api, server, instance]
