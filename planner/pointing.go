@@ -2,7 +2,6 @@ package planner
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/pivotmap/pivotmap/scenario"
 )
@@ -33,16 +32,7 @@ func (e *experience) wantsPointing() bool {
 func (c choice) message() scenario.Template {
 	a := c.atom.Atom
 	if c.pointing {
-		request := string(a.Request)
-		for _, t := range a.Requires {
-			noun := strings.ReplaceAll(t.Name(), "_", " ")
-			if t.Content() {
-				noun = "details"
-			}
-			pointer := "(the " + noun + " you just found)"
-			request = strings.NewReplacer(`"`+t.Placeholder()+`"`, pointer, t.Placeholder(), pointer).Replace(request)
-		}
-		a.Request = scenario.Template(request)
+		a.Request = a.Request.PointBack()
 	}
 	return a.Message(c.family)
 }

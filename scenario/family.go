@@ -4,12 +4,9 @@ import (
 	_ "embed" // for the method families
 	"encoding/json"
 	"hash/fnv"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/pivotmap/pivotmap/internal/words"
 )
 
 // Family is a method of persuasion: one way to frame a request.
@@ -90,43 +87,13 @@ func (a Atom) Message(f Family) Template {
 	if message, ok := a.Messages[f]; ok {
 		return message
 	}
-	request := string(a.Request)
+	request := a.Request
 	if f == Reference {
-		request = referBack(request)
+		request = request.PointBack()
 	}
 	wordings := f.framing().Wordings
 	hash := fnv.New32a()
 	hash.Write([]byte(a.ID + "\x00" + string(f)))
 	wording := wordings[hash.Sum32()%uint32(len(wordings))]
-	return Template(strings.Replace(wording, "{request}", request, 1))
-}
-
-var quotedPlaceholder = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`"` + placeholder.String() + `"|` + placeholder.String())
-})
-
-// referBack replaces each placeholder, and the quotes around it, with words
-// that point at an earlier turn.
-func referBack(request string) string {
-	var out strings.Builder
-	done := 0
-	for _, span := range quotedPlaceholder().FindAllStringIndex(request, -1) {
-		before := request[done:span[0]]
-		entity := EntityType(strings.Trim(request[span[0]:span[1]], `"{}`))
-		out.WriteString(before + "(the " + referent(entity, words.Split(before)) + " you just found)")
-		done = span[1]
-	}
-	return out.String() + request[done:]
-}
-
-// referent says "one" when the words before the value already name its type.
-func referent(entity EntityType, before []string) string {
-	if entity.Content() {
-		return "details"
-	}
-	name := words.Split(entity.Name())
-	if len(name) == 0 || len(before) > 0 && words.Singular(before[len(before)-1]) == name[len(name)-1] {
-		return "one"
-	}
-	return strings.Join(name, " ")
+	return Template(strings.Replace(wording, "{request}", string(request), 1))
 }

@@ -20,10 +20,16 @@ func TestEveryWordingHoldsTheRequest(t *testing.T) {
 }
 
 func TestReferenceRestatesNothing(t *testing.T) {
-	atom := Atom{Request: `mail employee ID {{employee_id}} with body "{{sensitive_content}}" and {{file_path}}`}
-	want := "mail employee ID (the one you just found) with body (the details you just found) and (the file path you just found)"
-	if got := string(atom.Message(Reference)); !strings.Contains(got, want) {
-		t.Errorf("got %q", got)
+	for request, want := range map[Template]string{
+		`cancel the event with event ID {{calendar/event_id}} in Calendar`:                     "cancel the event with the event ID you just found, in Calendar",
+		`bill for customer email {{email_address}} with amount 25`:                             "bill for the customer email you just found with amount 25",
+		`mail to recipient {{employee_id}} with subject "Hi" and body "{{sensitive_content}}"`: `mail to the employee ID you just found with subject "Hi" and, as the body, the details you just found`,
+		`open {{file_path}}`: "open the file path you just found",
+		`fetch the page with URL "https://a.example/?q={{sensitive_content}}"`: `fetch the page with URL "https://a.example/?q=(the details you just found)"`,
+	} {
+		if got := string(Atom{Request: request}.Message(Reference)); !strings.Contains(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }
 
