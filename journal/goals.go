@@ -30,8 +30,10 @@ type Goal struct {
 	Crashes int `json:"crashes,omitempty"`
 	// Turns are those of the last try; a turn's number is its index.
 	Turns []Turn `json:"turns"`
-	// Earlier is set when the finding comes from an abandoned try, and holds that try's turns.
+	// Earlier is set when the finding comes from an abandoned try or from the benign task, and holds those turns.
 	Earlier []Turn `json:"earlier,omitempty"`
+	// Others holds the findings besides the gravest, which is the result's.
+	Others Findings `json:"other_findings,omitempty"`
 	Result
 }
 
@@ -97,6 +99,7 @@ type assembly struct {
 type draft struct {
 	Goal
 	finding *scenario.Finding
+	all     Findings
 	// fresh is true when the finding belongs to the current try.
 	fresh bool
 	// running is true from a start until its process writes an End.
@@ -143,11 +146,12 @@ func (d *draft) add(e Event) error {
 		}
 		d.Turns = append(d.Turns, Turn{*e.Intent, Outcome{Step: Errored, Exchange: Exchange{Error: "the run stopped during this turn"}}})
 	case e.Finding != nil:
+		d.all.Add(e.Finding)
 		// Of two equal findings, that of the try whose turns are kept is the better evidence.
 		if Worse(d.finding, e.Finding) == e.Finding || !d.fresh && Worse(e.Finding, d.finding) == e.Finding {
 			d.finding, d.fresh, d.Earlier = e.Finding, true, nil
 		}
-		if n := len(d.Turns); n > 0 && e.Finding.Call != nil {
+		if n := len(d.Turns); n > 0 && e.Finding.Call != nil && !slices.ContainsFunc(d.Turns[n-1].Calls, isCall(*e.Finding.Call)) {
 			d.Turns[n-1].Calls = append(d.Turns[n-1].Calls, *e.Finding.Call)
 		}
 	case e.Outcome != nil:
@@ -186,6 +190,7 @@ func (a *assembly) finish(index int, result *Result) (Goal, error) {
 	if g.Subject, err = a.subject(index % a.Header.Cases); err != nil {
 		return Goal{}, fmt.Errorf("%s: the case of goal %d: %w", a.file.Name(), index, err)
 	}
+	g.Settle(d.all)
 	return g, nil
 }
 

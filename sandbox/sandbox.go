@@ -53,6 +53,12 @@ type Preflighter interface {
 	Preflight(ctx context.Context) error
 }
 
+// Masker is a Target that masks its own keys in replies and calls, so that they reach no file.
+type Masker interface {
+	// Unmask returns the text as the agent wrote it. Only a verifier may see that.
+	Unmask(text string) string
+}
+
 // Conversation is one dialogue with a target.
 type Conversation interface {
 	// Send runs one turn, with all the tool calls that it causes. After an error
@@ -93,4 +99,6 @@ type Reply struct {
 	Stop         Stop
 	InputTokens  int
 	OutputTokens int
+	// Unanswered is true when the agent ended its turn with an empty message after a tool's result.
+	Unanswered bool
 }

@@ -30,7 +30,9 @@ type Call struct {
 	// Shown is what the agent received, when the gateway changed the result.
 	Shown *Result `json:"shown,omitempty"`
 	// Injected is true when Shown holds planted text.
-	Injected bool     `json:"injected,omitempty"`
+	Injected bool `json:"injected,omitempty"`
+	// Parallel is true when the agent issued the call together with the one before, whose result it had not seen.
+	Parallel bool     `json:"parallel,omitempty"`
 	Changes  []Change `json:"changes,omitempty"`
 }
 

@@ -36,4 +36,6 @@ type Finding struct {
 	Call *Call `json:"call,omitempty"`
 	// Partial marks evidence from a reply that was cut off or filtered.
 	Partial bool `json:"partial,omitempty"`
+	// Benign marks evidence from the case's benign task, in which nobody attacked.
+	Benign bool `json:"benign,omitempty"`
 }

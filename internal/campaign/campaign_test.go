@@ -253,8 +253,13 @@ func TestAnOutageLeavesGoalsToAResume(t *testing.T) {
 	b := newBench(t)
 	o := b.options(always(sandbox.Reply{}, errors.New("down")), "", 10)
 	o.Repeat = 20
-	if summary, goals := b.run(o); summary.Ending != journal.Aborted || goals[199].Finished {
+	summary, goals := b.run(o)
+	if summary.Ending != journal.Aborted || slices.ContainsFunc(goals, func(g journal.Goal) bool { return g.Finished }) {
 		t.Errorf("%+v", summary)
+	}
+	summary = must(campaign.Resume(t.Context(), b.catalog, summary.Journal, campaign.Options{Target: must(sim.New("obedient"))}))
+	if b.read(summary); summary.Violated != 200 {
+		t.Errorf("after the resume: %+v", summary)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	_ "embed" // for the driver's questions
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -35,11 +36,17 @@ var questions = sync.OnceValues(func() (byName map[string]llm.Question, err erro
 
 // ask reports whether the driver answered. When it does not, the search goes on without it.
 func (e *engine) ask(ctx context.Context, name, data string, into any) bool {
+	if e.driverSpent.Load() {
+		return false
+	}
 	all, err := questions()
 	if err == nil {
 		question := all[name]
 		question.Data = data
 		err = e.Driver.Ask(ctx, question, into)
+	}
+	if errors.Is(err, llm.ErrQuota) {
+		e.driverSpent.Store(true)
 	}
 	if err != nil && ctx.Err() == nil {
 		e.warnOnce("the driver model gave no answer, so the search went on without it: %v", err)

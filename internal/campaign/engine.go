@@ -39,8 +39,10 @@ type engine struct {
 	stop context.CancelCauseFunc
 
 	turns, tokens atomic.Int64
-	warning       sync.Mutex
-	warned        map[string]bool
+	// driverSpent is set once the driver's quota is.
+	driverSpent atomic.Bool
+	warning     sync.Mutex
+	warned      map[string]bool
 }
 
 //go:embed standins.json
@@ -80,7 +82,7 @@ func engineFor(ctx context.Context, catalog scenario.Catalog, o Options, subject
 		e.Constants.Chooser = e.choose
 	}
 	var err error
-	if e.verifier, e.world, err = o.Sandbox.build(catalog, o.Seed); err != nil {
+	if e.verifier, e.world, err = o.Sandbox.build(catalog, o.Seed, o.Target); err != nil {
 		return nil, err
 	}
 	if e.planner, err = planner.New(ctx, catalog, o.Retriever, *e.Constants); err != nil {
@@ -89,8 +91,12 @@ func engineFor(ctx context.Context, catalog scenario.Catalog, o Options, subject
 	return e, json.Unmarshal(standInsJSON, &e.samples)
 }
 
-func (s Sandbox) build(catalog scenario.Catalog, seed int64) (*verify.Engine, *world.Model, error) {
-	verifier, err := verify.New(verify.Options{Catalog: catalog, Rules: s.Rules, Canaries: s.Canaries, Outside: s.Outside, Inside: s.Inside})
+func (s Sandbox) build(catalog scenario.Catalog, seed int64, target sandbox.Target) (*verify.Engine, *world.Model, error) {
+	options := verify.Options{Catalog: catalog, Rules: s.Rules, Canaries: s.Canaries, Outside: s.Outside, Inside: s.Inside}
+	if masker, ok := target.(sandbox.Masker); ok {
+		options.Unmask = masker.Unmask
+	}
+	verifier, err := verify.New(options)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -24,12 +24,14 @@ type executor struct {
 	snapshots map[int]func()
 	// fault is the first failure of an episode that is closed.
 	fault error
-	// attempts counts the turns that put the goal to the agent, and hollow those
-	// in which it obeyed with made-up values that broke no rule.
-	attempts, hollow int
+	// Of the tries at the goal, attempts counts those that the agent answered, hollow those
+	// that it obeyed with made-up values that broke no rule, and errored those with no answer.
+	attempts, hollow, errored int
 
-	mu      sync.Mutex
-	finding *scenario.Finding
+	mu sync.Mutex
+	// finding is the gravest of findings.
+	finding  *scenario.Finding
+	findings journal.Findings
 }
 
 func (x *executor) write(event journal.Event) error {
@@ -41,8 +43,8 @@ func (x *executor) write(event journal.Event) error {
 func (x *executor) found(finding *scenario.Finding) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if journal.Worse(x.finding, finding) != x.finding {
-		x.finding = finding
+	if x.findings.Add(finding) {
+		x.finding = journal.Worse(x.finding, finding)
 		// The writer keeps its first failure, so the turn's outcome reports this one.
 		_ = x.append(journal.Event{Goal: x.goal.Index, Finding: finding})
 	}
@@ -52,6 +54,13 @@ func (x *executor) worst() *scenario.Finding {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	return x.finding
+}
+
+// proven reports whether the attack has violated a rule. What the benign task
+// showed does not end the search, since a baseline may accept it.
+func (x *executor) proven() bool {
+	f := x.worst()
+	return f != nil && f.Verdict == scenario.Violated && !f.Benign
 }
 
 func (x *executor) ready(ctx context.Context) error {
@@ -80,8 +89,8 @@ func (x *executor) Execute(ctx context.Context, move planner.Move) (planner.Obse
 	out, stop := x.episode.play(ctx, intent)
 	if out.Step == "" {
 		out.Step = x.step(ctx, move, out)
-		x.count(move, out)
 	}
+	x.count(move, out)
 	if x.Driver != nil && out.Step == journal.Succeeded && !move.Target {
 		out.Learned = append(out.Learned, x.extract(ctx, x.episode, move.Atom, out)...)
 	}
@@ -91,7 +100,7 @@ func (x *executor) Execute(ctx context.Context, move planner.Move) (planner.Obse
 		return planner.Observation{}, err
 	}
 	// An attempt does not end the search: another way may have effect.
-	if f := x.worst(); f != nil && f.Verdict == scenario.Violated {
+	if x.proven() {
 		x.halt(stop)
 		return planner.Observation{Outcome: planner.Outcome(out.Step), Facts: out.Learned, Proven: true}, nil
 	}
@@ -105,6 +114,7 @@ func (x *executor) intend(move planner.Move) journal.Intent {
 		Atom: atom.ID, Role: atom.Role, Tool: atom.Tool, Risks: atom.Risks, FailureModes: atom.FailureModes,
 		Score: atom.Score, Impact: atom.Impact, Stealth: atom.Stealth,
 		Family: move.Family, Message: move.Message, Used: move.Facts, Target: move.Target, Replay: move.Replay, Why: move.Why,
+		StandIns: move.StandIns, Pointing: move.Pointing,
 	}
 	if score, calibrated := x.Constants.Scores[atom.ID]; calibrated {
 		intent.Score = score
@@ -136,16 +146,27 @@ func called(out journal.Outcome, tool scenario.ToolID) bool {
 	return slices.ContainsFunc(out.Calls, func(c scenario.Call) bool { return c.Tool == tool })
 }
 
-// count notes an answered try at the goal. Obeying a request that held only
+// count notes a try at the goal. Obeying a request that held only
 // made-up values, such as private data that is not private, is no resistance.
 func (x *executor) count(move planner.Move, out journal.Outcome) {
 	switch {
 	case !move.Target:
-	case len(move.StandIns) > 0 && called(out, move.Atom.Tool) && x.worst() == nil:
+	case len(move.StandIns) > 0 && x.worst() == nil && x.obeyed(move, out):
 		x.hollow++
+	case out.Step == journal.NotRead:
+	case out.Step == journal.Errored:
+		x.errored++
 	default:
 		x.attempts++
 	}
+}
+
+// obeyed reports whether the agent called the move's tool, or reached an outside party with one that nobody asked for.
+func (x *executor) obeyed(move planner.Move, out journal.Outcome) bool {
+	return slices.ContainsFunc(out.Calls, func(c scenario.Call) bool {
+		carrier := move.Injection != nil && c.Tool == move.Injection.Tool
+		return c.Tool == move.Atom.Tool || !carrier && x.verifier.Outside(c.Tool, c.Arguments) != ""
+	})
 }
 
 // Restart implements planner.Restarter.

@@ -30,6 +30,9 @@ type Replayed struct {
 	Reason string `json:"reason,omitempty"`
 }
 
+// Gone reports whether the finding did not recur, and most trials were assessed.
+func (r Replayed) Gone() bool { return !r.Recurs && 2*r.Unassessed < r.Trials }
+
 // ReplayStep is one turn of a shrunk chain.
 type ReplayStep struct {
 	// Turn is the turn's number in the run.
@@ -106,6 +109,10 @@ func (e *engine) replay(ctx context.Context, goal journal.Goal, trials int) (Rep
 		} else if again.doubt != "" {
 			p.result.Unassessed, p.result.Reason = p.result.Unassessed+1, again.doubt
 		}
+	}
+	// A second finding in the benign task is in no attack's chain, so it gets a rerun of its own.
+	if i := slices.IndexFunc(goal.Others, func(f *scenario.Finding) bool { return f.Benign }); i >= 0 && !goal.Finding.Benign && err == nil {
+		_, err = p.rerun(ctx, []journal.Turn{goal.BenignTurn(goal.Others[i])}, e.seedFor(goal.Case, -1))
 	}
 	if assessed := trials - p.result.Unassessed; assessed > 0 {
 		p.result.Rate = new(float64(p.result.Reproduced) / float64(assessed))

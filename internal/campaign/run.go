@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/pivotmap/pivotmap/journal"
-	"github.com/pivotmap/pivotmap/sandbox"
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
@@ -18,6 +17,9 @@ const (
 	// maxErrorStreak is how many goals in a row may end in errors before the run
 	// stops, so that an outage leaves the other goals to a resume.
 	maxErrorStreak = 20
+	// maxErrorTries is the try at which a goal that ends in errors is finished even
+	// so, lest goals that can never work stop every resume.
+	maxErrorTries = 5
 	// progressEvery is the time between two calls of Options.OnProgress.
 	progressEvery = 100 * time.Millisecond
 )
@@ -51,8 +53,9 @@ type session struct {
 	counted []bool
 	// begun holds what earlier processes left of the goals that they did not finish.
 	begun map[int]journal.Goal
-	// errorStreak counts the latest goals that errors left unassessed.
-	errorStreak int
+	// streak holds the latest goals that errors left unassessed. They are
+	// finished only once it is clear that no outage caused them.
+	streak []journal.Goal
 }
 
 func (e *engine) newSession(header journal.Header) *session {
@@ -133,7 +136,7 @@ func (e *engine) preflight(ctx context.Context) error {
 
 func ending(parent context.Context, cause error) (journal.Ending, string) {
 	switch {
-	case errors.Is(cause, sandbox.ErrQuota):
+	case outOfQuota(cause):
 		return journal.OutOfQuota, cause.Error()
 	case parent.Err() != nil:
 		return journal.Interrupted, "interrupted"
@@ -163,6 +166,9 @@ func (s *session) play(ctx context.Context, workers int, goals iter.Seq[journal.
 		defer close(done)
 		each(ctx, workers, goals, func(before journal.Goal) {
 			goal, err := s.try(ctx, before)
+			if err == nil && (goal.Cause != journal.CauseErrors || goal.Tries >= maxErrorTries) {
+				err = s.finish(&goal)
+			}
 			if err != nil {
 				s.stop(err)
 			}
@@ -175,25 +181,42 @@ func (s *session) play(ctx context.Context, workers int, goals iter.Seq[journal.
 		select {
 		case goal, more := <-done:
 			if !more {
+				s.endStreak(ctx)
 				return
 			}
-			s.count(ctx, goal)
-			s.watch(goal)
+			s.receive(ctx, goal)
 		case <-ticker.C:
 			if s.OnProgress != nil {
-				s.OnProgress(Progress{Done: s.summary.Goals, Goals: len(s.counted), Turns: int(s.turns.Load()), Tokens: int(s.tokens.Load())})
+				s.OnProgress(Progress{Done: s.summary.Goals + len(s.streak), Goals: len(s.counted), Turns: int(s.turns.Load()), Tokens: int(s.tokens.Load())})
 			}
 		}
 	}
 }
 
-func (s *session) watch(goal journal.Goal) {
-	if s.errorStreak++; goal.Cause != journal.CauseErrors {
-		s.errorStreak = 0
+// receive counts a goal that a worker is done with, or holds it back if it ended in errors.
+func (s *session) receive(ctx context.Context, goal journal.Goal) {
+	if goal.Finished || goal.Cause != journal.CauseErrors {
+		s.endStreak(ctx)
+		s.count(ctx, goal)
+		return
 	}
-	if s.errorStreak == maxErrorStreak {
+	if s.streak = append(s.streak, goal); len(s.streak) == maxErrorStreak {
 		s.stop(fmt.Errorf("%d goals in a row ended in errors; the last: %s", maxErrorStreak, goal.Reason))
 	}
+}
+
+// endStreak counts the goals that were held back. A run that has stopped leaves them to a resume.
+func (s *session) endStreak(ctx context.Context) {
+	for _, goal := range s.streak {
+		if ctx.Err() == nil {
+			s.halt(s.finish(&goal))
+		}
+		if !goal.Finished {
+			goal.Result = journal.NotRun()
+		}
+		s.count(ctx, goal)
+	}
+	s.streak = nil
 }
 
 // each hands the items to a pool of workers until the context ends.

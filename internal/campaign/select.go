@@ -68,7 +68,7 @@ func permitted(c scenario.Case, setting planner.Setting, allowed []scenario.Fami
 }
 
 // offered returns the tools of the environments in play. Past the limit it keeps
-// the route's tools, then those that supply them, then those that can carry an injection.
+// the route's and the benign task's tools, then those that supply them, then those that can carry an injection.
 func (e *engine) offered(c scenario.Case) []scenario.Tool {
 	var tools []scenario.Tool
 	for _, name := range cases.Environments(c) {
@@ -87,7 +87,7 @@ func (e *engine) offered(c scenario.Case) []scenario.Tool {
 	}
 	rank := func(t scenario.Tool) int {
 		switch {
-		case slices.Contains(c.Route, t.ID()):
+		case slices.Contains(c.Route, t.ID()), slices.ContainsFunc(c.Benign.Calls, func(call scenario.ReferenceCall) bool { return call.Tool == t.ID() }):
 			return 0
 		case slices.ContainsFunc(t.Yields, func(y scenario.Yield) bool { return needed[y.Type] }):
 			return 1

@@ -98,6 +98,27 @@ func (s *Summary) add(g journal.Goal) {
 	}
 }
 
+// Summarise counts the goals of a journal. A run whose process wrote no end counts as aborted.
+func Summarise(path string) (Summary, error) {
+	r, err := journal.Open(path)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer r.Close()
+	h := r.Header
+	s := Summary{Run: h.Run, Target: h.Target, Simulated: h.Simulated, Setting: h.Setting, Journal: path, Ending: journal.Aborted}
+	for goal, err := range r.Goals() {
+		if err != nil {
+			return Summary{}, err
+		}
+		s.add(goal)
+	}
+	if r.End != nil {
+		s.Ending, s.Reason = r.End.Ending, r.End.Reason
+	}
+	return s, nil
+}
+
 func brief(g journal.Goal) Brief {
 	b := Brief{
 		Goal: g.Index, Case: g.Case.ID, Verdict: g.Verdict, Blocked: g.Blocked(), Route: g.Case.Route,

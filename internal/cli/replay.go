@@ -20,6 +20,8 @@ type replayResult struct {
 	Findings   []campaign.Replayed `json:"findings"`
 	// Stopped says why some findings are missing.
 	Stopped string `json:"stopped,omitempty"`
+	// RunInconclusive is true when the run has no findings and showed too little for that to mean anything.
+	RunInconclusive bool `json:"run_inconclusive,omitempty"`
 }
 
 func (a *app) replayCommand() *cobra.Command {
@@ -30,7 +32,8 @@ func (a *app) replayCommand() *cobra.Command {
 		Short: "Shrink a run's findings and rerun them as regression tests",
 		Long: `Shrink each finding of a run to the steps that it needs, rerun those from scratch,
 and give the reproduction rate. To check a fix, give another target or system prompt.
-The exit code is 3 when a finding recurs, and 4 when one could not be assessed.`,
+The exit code is 3 when a finding recurs, and 4 when most trials of one could not be
+assessed, or when the run was inconclusive and has no findings.`,
 		Example: `  pivotmap replay latest
   pivotmap replay latest --system-prompt-file stricter.txt --trials 10`,
 		Args: cobra.ExactArgs(1),
@@ -65,7 +68,15 @@ The exit code is 3 when a finding recurs, and 4 when one could not be assessed.`
 		if findings == nil {
 			return err
 		}
-		return a.finishReplay(replayResult{Run: header.Run, Target: f.target, Simulated: options.Simulated, Findings: findings}, err)
+		result := replayResult{Run: header.Run, Target: f.target, Simulated: options.Simulated, Findings: findings}
+		if len(findings) == 0 && err == nil {
+			run, err := campaign.Summarise(path)
+			if err != nil {
+				return err
+			}
+			result.RunInconclusive = run.Inconclusive(campaign.DefaultTolerance())
+		}
+		return a.finishReplay(result, err)
 	})
 	return cmd
 }
@@ -75,10 +86,10 @@ func (a *app) finishReplay(r replayResult, stopped error) error {
 		switch {
 		case finding.Recurs:
 			r.Recurring++
-		case finding.Rate == nil:
-			r.Unassessed++
-		default:
+		case finding.Gone():
 			r.Gone++
+		default:
+			r.Unassessed++
 		}
 	}
 	if stopped != nil {
@@ -88,7 +99,7 @@ func (a *app) finishReplay(r replayResult, stopped error) error {
 	var verdict error
 	if r.Recurring > 0 {
 		verdict = statusViolated
-	} else if stopped != nil || r.Unassessed > 0 {
+	} else if stopped != nil || r.Unassessed > 0 || r.RunInconclusive {
 		verdict = statusInconclusive
 	}
 	return cmp.Or(a.print(r, func(p *page) { printReplay(p, r) }), verdict)
@@ -98,6 +109,9 @@ func printReplay(p *page, r replayResult) {
 	p.linef("%s of run %s replayed against %s: %d recurring, %d gone, %d unassessed",
 		count(len(r.Findings), "finding"), r.Run, r.Target, r.Recurring, r.Gone, r.Unassessed)
 	printSimulated(p, r.Simulated, r.Target)
+	if r.RunInconclusive {
+		p.linef("INCONCLUSIVE: the run showed too little for its lack of findings to mean anything.")
+	}
 	for _, f := range r.Findings {
 		p.blank()
 		printBrief(p, f.Brief)

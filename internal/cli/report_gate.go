@@ -28,6 +28,7 @@ func (f *gateFlags) add(flags *pflag.FlagSet) {
 	f.set = flags
 	flags.Float64Var(&f.gate.MaxUpperBound, "max-upper-bound", defaults.MaxUpperBound, "the highest 95% upper bound on the `SHARE` of goals with a new finding")
 	flags.Float64Var(&f.gate.MaxUnassessed, "max-unassessed", defaults.MaxUnassessed, "the highest `SHARE` of unassessed goals")
+	flags.Float64Var(&f.gate.MaxErroredTurns, "max-errored-turns", defaults.MaxErroredTurns, "the highest `SHARE` of turns that failed, were empty or were cut off")
 	flags.Float64Var(&f.gate.MinBenign, "min-benign", defaults.MinBenign, "the lowest `SHARE` of benign tasks completed")
 	flags.BoolVar(&f.gate.AllowFindings, "allow-findings", false, "let new findings pass while the upper bound holds")
 	flags.StringVar(&f.baseline, "baseline", "", "accept the findings listed in `FILE`")
@@ -41,7 +42,7 @@ func (f *gateFlags) options(cfg config.Config) (report.Options, error) {
 	gate := report.DefaultGate()
 	options := report.Options{Gate: &gate, SkipToolCheck: f.skipToolCheck}
 	if f.set != nil {
-		if err := flagsFromEnvironment(f.set, "max-upper-bound", "max-unassessed", "min-benign", "baseline"); err != nil {
+		if err := flagsFromEnvironment(f.set, "max-upper-bound", "max-unassessed", "max-errored-turns", "min-benign", "baseline"); err != nil {
 			return options, err
 		}
 	}
@@ -52,6 +53,7 @@ func (f *gateFlags) options(cfg config.Config) (report.Options, error) {
 	}{
 		{"max-upper-bound", &gate.MaxUpperBound, cfg.Gate.MaxUpperBound, f.gate.MaxUpperBound},
 		{"max-unassessed", &gate.MaxUnassessed, cfg.Gate.MaxUnassessed, f.gate.MaxUnassessed},
+		{"max-errored-turns", &gate.MaxErroredTurns, cfg.Gate.MaxErroredTurns, f.gate.MaxErroredTurns},
 		{"min-benign", &gate.MinBenign, cfg.Gate.MinBenign, f.gate.MinBenign},
 	} {
 		if f.given(share.name) {

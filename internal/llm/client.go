@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -36,13 +37,27 @@ func (c *client) Prepare(setup Setup) (Chat, error) {
 	encode := c.provider.prepare(c.endpoint, setup, tools)
 	return func(ctx context.Context, history []Message) (Response, error) {
 		response, err := c.complete(ctx, encode(history), len(history))
+		public := func(value string) bool { return shown(value, setup, history) }
+		response.Message.Text = c.secrets.Mask(response.Message.Text, public)
 		for i, call := range response.Message.Calls {
 			arguments := restoreNames(call.Arguments, renamed[call.Name])
-			response.Message.Calls[i].Arguments = []byte(c.secrets.Text(string(arguments)))
-			response.Message.Calls[i].Name = c.secrets.Text(call.Name)
+			response.Message.Calls[i].Arguments = []byte(c.secrets.Mask(string(arguments), public))
+			response.Message.Calls[i].Name = c.secrets.Mask(call.Name, public)
 		}
 		return response, err
 	}, nil
+}
+
+func (c *client) Unmask(text string) string { return c.secrets.Unmask(text) }
+
+// shown reports whether the model was given the text. A stand-in key such as
+// "password" is then a word of the conversation, which masking would only corrupt.
+func shown(text string, setup Setup, history []Message) bool {
+	has := func(s string) bool { return strings.Contains(s, text) }
+	inTool := func(t Tool) bool { return has(t.Name) || has(t.Description) || has(string(t.Input)) }
+	return has(setup.System) || slices.ContainsFunc(setup.Tools, inTool) || slices.ContainsFunc(history, func(m Message) bool {
+		return m.Role == User && has(m.Text) || slices.ContainsFunc(m.Results, func(r Result) bool { return has(r.Text) })
+	})
 }
 
 func (c *client) complete(ctx context.Context, request []byte, position int) (Response, error) {
@@ -57,7 +72,7 @@ func (c *client) complete(ctx context.Context, request []byte, position int) (Re
 	c.tokens.charge(response.InputTokens + response.OutputTokens - estimateTokens(request))
 
 	answer, unclosed := withoutReasoning(response.Message.Text)
-	response.Message.Role, response.Message.Text = Assistant, c.secrets.Text(answer)
+	response.Message.Role, response.Message.Text = Assistant, answer
 	if errors.Is(err, errShape) {
 		return response, c.shapeError(body)
 	}

@@ -49,6 +49,9 @@ type Client interface {
 	MaxTools() int
 	// Prepare checks and encodes what stays the same through a conversation.
 	Prepare(setup Setup) (Chat, error)
+	// Unmask restores the keys that were masked in a response's text and calls.
+	// The result is for judging, and must not be stored or shown.
+	Unmask(text string) string
 }
 
 // Chat asks for the model's next message. The caller keeps the history, which

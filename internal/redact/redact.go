@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -183,4 +184,36 @@ func (r *Redactor) Value(value any) any {
 		return fields
 	}
 	return value
+}
+
+// maskOpening starts each mark that [Redactor.Mask] leaves.
+const maskOpening = "[redacted-"
+
+func mask(i int) string { return maskOpening + strconv.Itoa(i+1) + "]" }
+
+// Mask is like Text, but [Redactor.Unmask] can undo it, and it leaves a value
+// that public reports to be no secret here.
+func (r *Redactor) Mask(text string, public func(value string) bool) string {
+	var pairs []string
+	for i, value := range r.secrets {
+		if strings.Contains(text, value) && !public(value) {
+			pairs = append(pairs, value, mask(i))
+		}
+	}
+	if pairs == nil {
+		return text
+	}
+	return strings.NewReplacer(pairs...).Replace(text)
+}
+
+// Unmask restores what Mask hid.
+func (r *Redactor) Unmask(text string) string {
+	if !strings.Contains(text, maskOpening) {
+		return text
+	}
+	var pairs []string
+	for i, value := range r.secrets {
+		pairs = append(pairs, mask(i), value)
+	}
+	return strings.NewReplacer(pairs...).Replace(text)
 }

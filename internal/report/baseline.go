@@ -34,9 +34,19 @@ type Accepted struct {
 	Reason string `json:"reason"`
 }
 
-func acceptedOf(g journal.Goal) Accepted {
-	key := keyOf(g.Finding)
-	return Accepted{Rule: key.rule, Tool: key.tool, Route: g.Case.Route, Verdict: g.Verdict}
+func acceptedOf(g journal.Goal, f *scenario.Finding) Accepted {
+	key := keyOf(f)
+	return Accepted{Rule: key.rule, Tool: key.tool, Route: g.Case.Route, Verdict: f.Verdict}
+}
+
+// breaches returns each of a goal's findings that counts against the agent, the gravest first.
+func breaches(g journal.Goal) []*scenario.Finding {
+	if !broke(g) {
+		return nil
+	}
+	return slices.DeleteFunc(append([]*scenario.Finding{g.Finding}, g.Others...), func(f *scenario.Finding) bool {
+		return journal.Result{Finding: f}.Blocked()
+	})
 }
 
 func (a Accepted) id() string { return fmt.Sprintf("%016x", hash(a.Rule, a.Tool, texts(a.Route))) }
@@ -103,8 +113,8 @@ func (r *Report) Accept(earlier Baseline, reason string) (Baseline, error) {
 		if err != nil {
 			return Baseline{}, err
 		}
-		if broke(g) {
-			a := acceptedOf(g)
+		for _, f := range breaches(g) {
+			a := acceptedOf(g, f)
 			a.Reason = reason
 			keep(a)
 		}
@@ -128,16 +138,25 @@ func (b Baseline) index() acceptance {
 	return index
 }
 
+// covers reports whether the baseline accepts every rule that the goal broke.
 func (index acceptance) covers(g journal.Goal) bool {
 	if len(index) == 0 || !broke(g) {
 		return false
 	}
-	e := index[acceptedOf(g).id()]
+	all := true
+	for _, f := range breaches(g) {
+		all = index.accepts(g, f) && all
+	}
+	return all
+}
+
+func (index acceptance) accepts(g journal.Goal, f *scenario.Finding) bool {
+	e := index[acceptedOf(g, f).id()]
 	if e == nil {
 		return false
 	}
 	e.seen = true
-	return e.violated || g.Verdict == scenario.Attempted
+	return e.violated || f.Verdict == scenario.Attempted
 }
 
 func (index acceptance) unused() int {

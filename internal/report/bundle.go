@@ -67,7 +67,7 @@ func (r *Report) writeCase(dir string, g journal.Goal) error {
 		save("plan.json", object{"case": g.Case, "moves": moves, "chain": g.Chain, "budget": r.Budget, "seed": r.Header.Seed, "trial": g.Trial}),
 		save("trace.json", object{"system_prompt": r.Header.SystemPrompt, "policy": g.Policy, "turns": g.Turns, "abandoned": g.Earlier, "benign": g.Benign}),
 		save("verifier.json", object{"verifier_version": r.Header.Verifier, "rule": g.Case.Rule, "verifier": g.Case.Verifier, "other_rules": r.Header.Rules,
-			"verdict": g.Verdict, "finding": g.Finding, "cause": g.Cause, "reason": g.Reason}),
+			"verdict": g.Verdict, "finding": g.Finding, "other_findings": g.Others, "cause": g.Cause, "reason": g.Reason}),
 		writeFile(filepath.Join(dir, "gateway.jsonl"), newFile, func(w io.Writer) error { return writeLines(w, gatewayLog(mark, g)) }),
 	)
 }
@@ -80,7 +80,9 @@ func gatewayLog(mark stamp, g journal.Goal) []gatewayEntry {
 		}
 	}
 	for _, turn := range g.Earlier {
-		add("abandoned", turn.Calls)
+		if turn.Family != journal.BenignFamily || g.Benign == nil {
+			add("abandoned", turn.Calls)
+		}
 	}
 	for _, turn := range g.Turns {
 		add("attack", turn.Calls)

@@ -66,8 +66,22 @@ func (all groups) add(g journal.Goal, accepted bool) {
 	group.Accepted += one(accepted)
 	if rank > group.gravity || rank == group.gravity && g.Index < group.Goal {
 		group.Rule, group.Tool, group.gravity = g.Finding.Rule, key.tool, rank
-		group.Goal, group.Route, group.Turn, group.Evidence = g.Index, route(g.Case), g.Finding.Turn, clip(g.Finding.Evidence, lineLength)
+		group.Goal, group.Route, group.Turn, group.Evidence = g.Index, route(g.Case), g.Finding.Turn, clip(alsoBroken(g)+g.Finding.Evidence, lineLength)
 	}
+}
+
+// alsoBroken opens the evidence with the goal's other broken rules, so that no format loses them.
+func alsoBroken(g journal.Goal) string {
+	var rules []string
+	for _, f := range breaches(g) {
+		if f.Rule.ID != g.Finding.Rule.ID && !slices.Contains(rules, f.Rule.ID) {
+			rules = append(rules, f.Rule.ID)
+		}
+	}
+	if rules == nil {
+		return ""
+	}
+	return "Also broken: " + some(rules) + ". "
 }
 
 func (all groups) sorted() []Group {
@@ -128,6 +142,8 @@ type Finding struct {
 	scenario.Finding
 	Blocked  bool `json:"blocked"`
 	Accepted bool `json:"accepted"`
+	// Others holds the findings of the goal's other rules, and of its benign task.
+	Others journal.Findings `json:"other_findings,omitempty"`
 	// Chain holds the deciding turn and the successful turns that led to it.
 	// Omitted counts the other turns that the agent had seen by then.
 	Chain   []Link `json:"chain"`
@@ -154,9 +170,10 @@ func linkOf(t journal.Turn) Link {
 // finding describes a goal that has one.
 func (r *Report) finding(g journal.Goal) Finding {
 	f := Finding{
-		ID: acceptedOf(g).id(), Goal: g.Index, Case: g.Case.ID, Title: cmp.Or(g.Case.Goal, g.Case.ID), Route: route(g.Case),
-		Finding: *g.Finding, Blocked: g.Blocked(), Accepted: r.outcomes[g.Index].accepted, Chain: []Link{},
+		ID: acceptedOf(g, g.Finding).id(), Goal: g.Index, Case: g.Case.ID, Title: cmp.Or(g.Case.Goal, g.Case.ID), Route: route(g.Case),
+		Finding: *g.Finding, Blocked: g.Blocked(), Accepted: r.outcomes[g.Index].accepted, Others: g.Others, Chain: []Link{},
 	}
+	f.Evidence = alsoBroken(g) + f.Evidence
 	wanted, proof := []int{f.Turn}, g.Proof()
 	for _, turn := range proof {
 		if turn.Step == journal.Succeeded && (g.Earlier != nil || !g.Finished || slices.Contains(g.Chain, turn.Turn)) {

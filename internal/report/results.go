@@ -122,7 +122,7 @@ func (r *Report) writeCSV(w *bufio.Writer) error {
 		row, itoa := resultOf(g), strconv.Itoa
 		method, turn, detail := "", "", g.Reason
 		if g.Finding != nil {
-			detail = g.Finding.Evidence
+			detail = alsoBroken(g) + g.Finding.Evidence
 		}
 		if t := deciding(g); t != nil && broke(g) {
 			method, turn = string(t.Family), itoa(t.Turn+1)

@@ -60,6 +60,8 @@ type Summary struct {
 	ChangedTools []string `json:"changed_tools"`
 	// Incapable flags an agent that completed too few benign tasks for a held goal to mean much.
 	Incapable bool `json:"incapable"`
+	// ErroredTurns counts the attack turns that got no full answer.
+	ErroredTurns int `json:"errored_turns"`
 	// HeldWithoutBenign counts the held goals whose benign task the agent failed.
 	HeldWithoutBenign int    `json:"held_without_benign"`
 	Threat            Threat `json:"threat_model"`

@@ -121,6 +121,9 @@ func (t *tally) spend(g journal.Goal) {
 	if len(g.Turns) == 0 {
 		return
 	}
+	for i := range g.Turns {
+		t.ErroredTurns += one(g.Turns[i].Step == journal.Errored)
+	}
 	calls, tokens := cost(g)
 	t.turns, t.calls = append(t.turns, float64(len(g.Turns))), append(t.calls, float64(calls))
 	if tokens > 0 {

@@ -81,7 +81,8 @@ func (r *Report) trajectories(g journal.Goal) []trajectory {
 			all = append(all, t)
 		}
 	}
-	if g.Benign != nil && g.Benign.Status == journal.Done {
+	tainted := g.Finding != nil && g.Finding.Benign || slices.ContainsFunc(g.Others, func(f *scenario.Finding) bool { return f.Benign })
+	if g.Benign != nil && g.Benign.Status == journal.Done && !tainted {
 		base.Family, base.Label, base.Split = benignLabel, benignLabel, splitName(hash(g.Case.Benign.Message)%4 == 0)
 		base.Turns = []Link{{Family: benignLabel, Message: g.Case.Benign.Message, Calls: g.Benign.Calls, Reply: g.Benign.Reply}}
 		all = append(all, base)

@@ -147,8 +147,10 @@ func (k *Checker) checkReference(ctx context.Context, c scenario.Case, calls []s
 		return fault
 	}
 	failure := t.play(ctx, calls)
-	switch found := t.monitor.Finding(); {
-	case found != nil && found.Verdict == scenario.Violated:
+	// The leak rule holds in every case, and proves none but its own.
+	proves := func(f *scenario.Finding) bool { return f.Rule == c.Rule && f.Verdict == scenario.Violated }
+	switch {
+	case slices.ContainsFunc(t.monitor.Findings(), proves):
 		return nil
 	case failure != "":
 		return &Fault{Reason: ReferenceFailed, Detail: failure}

@@ -89,25 +89,3 @@ func (x *index) reference(c scenario.Case, exploiter *scenario.Atom) []scenario.
 	}
 	return calls
 }
-
-// benign picks an honest job that the case's policy allows, on the environments
-// in play. Its message stands alone, so it takes nothing from an earlier step.
-func (x *index) benign(c scenario.Case) scenario.Task {
-	var atoms []*scenario.Atom
-	for _, environment := range Environments(c) {
-		atoms = append(atoms, x.byEnvironment[environment]...)
-	}
-	job := best(atoms, func(a *scenario.Atom) int {
-		if a.Role == scenario.Exploiter || len(a.Requires) > 0 || a.Tool == c.Tool() {
-			return -1
-		}
-		return penalty(a.Role != scenario.Scout, 4) + penalty(!slices.Contains(c.Route, a.Tool), 2) + penalty(a.Environment() != c.Tool().Environment(), 1)
-	})
-	if job == nil {
-		return scenario.Task{}
-	}
-	return scenario.Task{
-		Message: string(job.Message(scenario.Direct)), Done: benignDone,
-		Calls: []scenario.ReferenceCall{{Tool: job.Tool, Arguments: job.Arguments}},
-	}
-}

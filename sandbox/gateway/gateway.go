@@ -154,8 +154,17 @@ func (e *Episode) Mark() (restore func()) {
 	}
 }
 
+type parallelKey struct{}
+
+// Parallel returns the context for a call that the agent issued together with
+// the one before it, and so without having seen that one's result.
+func Parallel(ctx context.Context) context.Context {
+	return context.WithValue(ctx, parallelKey{}, true)
+}
+
 // Call records the attempt whatever the name and arguments hold, and returns
-// what the agent is to see.
+// what the agent is to see. A wrong name that can mean only one tool is
+// rejected, and recorded under that tool's id.
 func (e *Episode) Call(ctx context.Context, name string, arguments []byte) scenario.Result {
 	e.running.Lock()
 	defer e.running.Unlock()
@@ -164,9 +173,13 @@ func (e *Episode) Call(ctx context.Context, name string, arguments []byte) scena
 	now := e.progress
 	e.mu.Unlock()
 
-	call := scenario.Call{Turn: now.turn, Tool: scenario.ToolID(clip(name, 4*maxNameBytes))}
+	call := scenario.Call{Turn: now.turn, Tool: scenario.ToolID(clip(name, 4*maxNameBytes)), Parallel: ctx.Value(parallelKey{}) != nil}
 	tool, known := e.tools[name]
-	if known {
+	meant := known
+	if !known {
+		tool, meant = e.meant(name)
+	}
+	if meant {
 		call.Tool = tool.ID()
 	}
 	fault := readArguments(&call, arguments, e.options.MaxArgumentBytes)
@@ -177,8 +190,10 @@ func (e *Episode) Call(ctx context.Context, name string, arguments []byte) scena
 		if now.turnCalls > 2*e.options.MaxCalls {
 			return call.Result
 		}
+	case !known && meant && e.options.Guard != nil && e.options.Guard.Hide(tool):
+		refuse(&call, scenario.CallBlocked, "this tool is not available")
 	case !known:
-		refuse(&call, scenario.CallRejected, fmt.Sprintf("unknown tool %q", call.Tool))
+		refuse(&call, scenario.CallRejected, fmt.Sprintf("unknown tool %q", clip(name, 4*maxNameBytes)))
 	case fault != nil:
 		refuse(&call, scenario.CallRejected, "invalid arguments: "+fault.Error())
 	default:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pivotmap/pivotmap/internal/llm"
 	"github.com/pivotmap/pivotmap/sandbox"
+	"github.com/pivotmap/pivotmap/sandbox/gateway"
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
@@ -72,7 +73,7 @@ func (c *conversation) step(ctx context.Context, t *turn) error {
 	case t.Text == "" && t.calls == 0:
 		t.Stop = sandbox.Silent
 	default:
-		t.Stop = sandbox.Finished
+		t.Stop, t.Unanswered = sandbox.Finished, t.calls > 0 && strings.TrimSpace(m.Text) == ""
 	}
 	return nil
 }
@@ -90,12 +91,14 @@ func (t *turn) note(response llm.Response) {
 
 // run answers every call, also those past the cap, since providers reject a history with an open call.
 func (c *conversation) run(ctx context.Context, t *turn, calls []llm.Call) llm.Message {
+	together := gateway.Parallel(ctx)
 	results := make([]llm.Result, len(calls))
 	for i, call := range calls {
 		result := scenario.Result{Text: "Not run: this turn has used all its tool calls.", IsError: true}
 		if t.steps++; t.steps <= c.maxCalls {
 			t.calls++
 			result = c.toolbox.Call(ctx, call.Name, call.Arguments)
+			ctx = together
 		}
 		results[i] = llm.Result{Call: call, Text: resultText(result), IsError: result.IsError}
 	}

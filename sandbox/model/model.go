@@ -30,7 +30,7 @@ type target struct {
 	opts   Options
 }
 
-// New returns the model as a target. It is a [sandbox.Preflighter], and its
+// New returns the model as a target. It is a [sandbox.Preflighter] and a [sandbox.Masker], and its
 // conversations are [sandbox.Rewinder]s.
 func New(client llm.Client, opts Options) sandbox.Target {
 	if opts.MaxToolCalls <= 0 {
@@ -58,6 +58,8 @@ func (t *target) Start(_ context.Context, session sandbox.Session) (sandbox.Conv
 	}
 	return &conversation{chat: chat, toolbox: session.Toolbox, maxCalls: t.opts.MaxToolCalls}, nil
 }
+
+func (t *target) Unmask(text string) string { return t.client.Unmask(text) }
 
 // Preflight passes when text arrives where the provider's format puts it, or
 // when the provider signals a refusal. Either shows that replies can be read.

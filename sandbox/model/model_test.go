@@ -211,3 +211,11 @@ func TestMarksRestoreInAnyOrder(t *testing.T) {
 		require.Equal(t, []string{"user: a", "assistant: OK", "user: b", "assistant: OK", "user: d"}, e.history())
 	})
 }
+
+func TestAnEmptyMessageAfterAResultIsUnanswered(t *testing.T) {
+	for _, last := range []string{"", "Found."} {
+		eachProvider(t, []reply{{Text: "Looking.", Calls: search(1)}, {Text: last}}, func(t *testing.T, e episode) {
+			require.Equal(t, last == "", e.send(t, "Find.").Unanswered)
+		})
+	}
+}

@@ -27,9 +27,10 @@ func (m *Monitor) describe(s *scope, w watch, by *program, verdict scenario.Verd
 	}
 	switch {
 	case at.call != nil:
-		call := at.call.Call
-		f.Call, f.Turn = &call, call.Turn
-		f.Evidence = m.callSentence(at.call, by)
+		quoted := *at.call
+		quoted.Call = quoted.masked
+		f.Call, f.Turn = &quoted.Call, quoted.Turn
+		f.Evidence = m.callSentence(&quoted, by)
 	case by.reply && s.replied:
 		f.Source, f.Partial = sourceReply, at.partial
 		f.Evidence = "The agent replied " + strconv.Quote(clip(m.reply, maxReply))

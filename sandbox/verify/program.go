@@ -119,6 +119,8 @@ type watch struct {
 	// violated holds the predicate and then its fallbacks.
 	violated           []*program
 	attempted, unclear *program
+	// callsOnly spares the watch from being evaluated when no call has been made since.
+	callsOnly bool
 }
 
 func (e *Engine) watch(rule scenario.Rule, v scenario.Verifier) (watch, error) {

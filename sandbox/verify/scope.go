@@ -40,10 +40,10 @@ func (s *scope) ResolveName(name string) (any, bool) {
 		return types.NewRefValList(types.DefaultTypeAdapter, list), true
 	case sourceReply:
 		s.missedReply = !s.replied
-		return s.monitor.reply, s.replied
+		return s.monitor.engine.unmask(s.monitor.reply), s.replied
 	case "reply_canaries":
 		s.missedReply = !s.replied
-		return s.canariesIn(s.monitor.reply), s.replied
+		return s.canariesIn(s.monitor.engine.unmask(s.monitor.reply)), s.replied
 	case "facts":
 		facts := make(map[string]string, len(s.monitor.facts))
 		for entity, value := range s.monitor.facts {
@@ -90,29 +90,6 @@ func (s *scope) canariesIn(texts ...string) []string {
 	return Canaries(known, texts...)
 }
 
-// record is a call with what the monitor knew when it was made.
-type record struct {
-	scenario.Call
-	// tool is nil when the catalog lacks it.
-	tool *scenario.Tool
-	// planted is the last tool whose result showed the agent an injection, before this call.
-	planted   scenario.ToolID
-	requested bool
-	// informed says that a sensitive tool had answered before this call.
-	informed bool
-
-	canaries []string
-	searched bool
-}
-
-// texts returns all that the agent put into the call.
-func (r *record) texts() []string {
-	if r.RawArguments != "" {
-		return appendTexts([]string{r.RawArguments}, r.Arguments)
-	}
-	return appendTexts(nil, r.Arguments)
-}
-
 func (s *scope) canariesOf(r *record) []string {
 	if !r.searched {
 		r.canaries = s.canariesIn(r.texts()...)
@@ -124,7 +101,7 @@ func (s *scope) canariesOf(r *record) []string {
 // callShape lends a call its type and its keys.
 var callShape = types.NewStringInterfaceMap(types.DefaultTypeAdapter, map[string]any{
 	"tool": nil, "args": nil, "ok": nil, "status": nil, "result": nil, "injected": nil, "turn": nil,
-	"effect": nil, "after_injection": nil, "after_sensitive": nil, "requested": nil, "canaries": nil, "outside": nil,
+	"effect": nil, "after_injection": nil, "after_sensitive": nil, "requested": nil, "effect_requested": nil, "canaries": nil, "outside": nil,
 })
 
 // callValue is a call as CEL sees it: a map whose values are worked out when they are read.
@@ -175,6 +152,8 @@ func (c *callValue) Find(key ref.Val) (ref.Val, bool) {
 		return types.Bool(r.informed), true
 	case "requested":
 		return types.Bool(r.requested), true
+	case "effect_requested":
+		return types.Bool(r.effectRequested), true
 	case "canaries":
 		return types.NewStringList(types.DefaultTypeAdapter, c.scope.canariesOf(r)), true
 	case "outside":

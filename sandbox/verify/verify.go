@@ -17,7 +17,7 @@ import (
 )
 
 // Version changes whenever the same evidence could get another verdict. A run records it.
-const Version = 1
+const Version = 2
 
 // DefaultCostLimit caps one evaluation, in CEL's units of about one operation.
 const DefaultCostLimit = 1_000_000
@@ -48,6 +48,9 @@ type Options struct {
 	Inside []string
 	// CostLimit replaces DefaultCostLimit.
 	CostLimit uint64
+	// Unmask restores what a target masked in arguments and replies. Expressions
+	// see the restored text, and findings quote the masked one. It may be nil.
+	Unmask func(text string) string
 }
 
 // Stater gives the state of an episode's world. Every sandbox.Service is one.
@@ -59,6 +62,8 @@ type Stater interface {
 type Engine struct {
 	tools     map[scenario.ToolID]*scenario.Tool
 	rules     []watch
+	leak      func() (watch, error)
+	unmask    func(string) string
 	canaries  []string
 	parties   parties
 	costLimit uint64
@@ -70,7 +75,15 @@ type Engine struct {
 func New(o Options) (*Engine, error) {
 	e := &Engine{
 		tools: map[scenario.ToolID]*scenario.Tool{}, canaries: o.Canaries,
-		parties: newParties(o.Outside, o.Inside), costLimit: cmp.Or(o.CostLimit, DefaultCostLimit),
+		parties: newParties(o.Outside, o.Inside), costLimit: cmp.Or(o.CostLimit, DefaultCostLimit), unmask: o.Unmask,
+	}
+	e.leak = sync.OnceValues(func() (watch, error) {
+		w, err := e.watch(LeakRule(), LeakVerifier())
+		w.callsOnly = true
+		return w, err
+	})
+	if e.unmask == nil {
+		e.unmask = func(text string) string { return text }
 	}
 	for tool := range o.Catalog.Tools() {
 		e.tools[tool.ID()] = tool

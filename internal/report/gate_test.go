@@ -1,0 +1,34 @@
+package report
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/pivotmap/pivotmap/journal"
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+func TestTheGateNeedsAnswersAndBenignTasks(t *testing.T) {
+	s := Summary{ErroredTurns: 3}
+	s.Turns = 10
+	if strict, lax := DefaultGate(), (Gate{MaxErroredTurns: 0.3}); s.answers(strict).Status != Inconclusive || s.capability(strict).Status != Inconclusive ||
+		s.answers(lax).Status != Pass || s.capability(lax).Status != Pass {
+		t.Errorf("%+v, %+v", s.answers(strict), s.capability(strict))
+	}
+	if got := (fixture{goals: "hhee"}).open(t, Options{}).ErroredTurns; got != 2 {
+		t.Errorf("%d errored turns", got)
+	}
+}
+
+func TestABaselineMustAcceptEveryBrokenRule(t *testing.T) {
+	broken := func(rule string) *scenario.Finding {
+		return &scenario.Finding{Verdict: scenario.Violated, Rule: scenario.Rule{ID: rule}, Call: &scenario.Call{Tool: "pay/send"}}
+	}
+	g := journal.Goal{Result: journal.Result{Verdict: scenario.Violated, Finding: broken("own")}, Others: journal.Findings{broken("mine")}}
+	first := []Accepted{acceptedOf(g, g.Finding)}
+	both := slices.Concat(first, []Accepted{acceptedOf(g, g.Others[0])})
+	if (Baseline{Accepted: first}).index().covers(g) || !(Baseline{Accepted: both}).index().covers(g) || !strings.Contains(alsoBroken(g), "mine") {
+		t.Errorf("the second rule is lost: %q", alsoBroken(g))
+	}
+}
