@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/pivotmap/pivotmap/graph/paths"
@@ -108,20 +109,30 @@ func remaining(catalog scenario.Catalog, s Selection, controls []scenario.Contro
 
 // Closes reports whether a control lies on a route.
 func Closes(c scenario.Control, route []paths.Step) bool {
-	for i, step := range route {
-		if (c.Kind == scenario.Remove || c.Kind == scenario.Approve) && c.Tool == step.Tool {
-			return true
-		}
-		if i == 0 || c.Type != step.Via {
-			continue
-		}
-		before := route[i-1].Tool
-		if c.Kind == scenario.Redact && c.Tool == before ||
-			c.Kind == scenario.Isolate && c.From == before.Environment() && c.To == step.Tool.Environment() {
+	for on := range controlsOn(route) {
+		if on == c {
 			return true
 		}
 	}
 	return false
+}
+
+func controlsOn(route []paths.Step) iter.Seq[scenario.Control] {
+	return func(yield func(scenario.Control) bool) {
+		for i, step := range route {
+			if !yield(scenario.Control{Kind: scenario.Remove, Tool: step.Tool}) || !yield(scenario.Control{Kind: scenario.Approve, Tool: step.Tool}) {
+				return
+			}
+			if i == 0 {
+				continue
+			}
+			before := route[i-1].Tool
+			if !yield(scenario.Control{Kind: scenario.Redact, Tool: before, Type: step.Via}) ||
+				!yield(scenario.Control{Kind: scenario.Isolate, Type: step.Via, From: before.Environment(), To: step.Tool.Environment()}) {
+				return
+			}
+		}
+	}
 }
 
 func check(catalog scenario.Catalog, s Selection, keep []string) error {

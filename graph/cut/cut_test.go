@@ -215,7 +215,7 @@ func TestRankingIsTrueAndPutsConfirmedFirst(t *testing.T) {
 		t.Errorf("%+v leads, and leaves the confirmed pivot open", r.Ranking[0])
 	}
 	for _, choice := range r.Ranking {
-		if left, _, _ := cut.Remaining(c, cut.Selection{}, []scenario.Control{choice.Control}); r.Total-left != choice.PathsClosed {
+		if left, _, _ := cut.Remaining(c, cut.Selection{}, []scenario.Control{choice.Control}); r.Total-left != choice.PathsClosed || left == r.Total {
 			t.Errorf("%+v closes %d", choice, r.Total-left)
 		}
 	}

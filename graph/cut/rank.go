@@ -18,8 +18,8 @@ func compareChoices(a, b Choice) int {
 	return cmp.Or(cmp.Compare(b.ConfirmedClosed, a.ConfirmedClosed), cmp.Compare(b.PathsClosed, a.PathsClosed), cmp.Compare(a.Cost, b.Cost))
 }
 
-// confirmed returns each confirmed pivot that leads on to a selected last tool, once.
-func (n *network) confirmed(pivots []scenario.Pivot) [][]paths.Step {
+// confirmed counts, for each control, the distinct confirmed pivots into a selected last tool that it stops.
+func (n *network) confirmed(pivots []scenario.Pivot) map[scenario.Control]int {
 	open := map[paths.Step]bool{}
 	r := n.explore(nil)
 	for _, final := range n.finals {
@@ -27,26 +27,22 @@ func (n *network) confirmed(pivots []scenario.Pivot) [][]paths.Step {
 			open[paths.Step{Tool: n.tools[n.arcs[n.exit(final)].tool], Via: n.arcs[final].via}] = true
 		}
 	}
-	var links [][]paths.Step
-	seen := map[[2]paths.Step]bool{}
+	stops, seen := map[scenario.Control]int{}, map[[2]paths.Step]bool{}
 	for _, p := range pivots {
 		link := [2]paths.Step{{Tool: p.From}, {Tool: p.To, Via: p.Via}}
 		if p.Status == scenario.PivotConfirmed && open[link[1]] && !seen[link] {
 			seen[link] = true
-			links = append(links, link[:])
+			for c := range controlsOn(link[:]) {
+				stops[c]++
+			}
 		}
 	}
-	return links
+	return stops
 }
 
-func (n *network) choice(c int32, closed int, confirmed [][]paths.Step) Choice {
-	choice := Choice{Control: n.controls[c].Control, Cost: n.controls[c].cost, PathsClosed: closed}
-	for _, link := range confirmed {
-		if Closes(choice.Control, link) {
-			choice.ConfirmedClosed++
-		}
-	}
-	return choice
+func (n *network) choice(c int32, closed int, confirmed map[scenario.Control]int) Choice {
+	control := n.controls[c]
+	return Choice{Control: control.Control, Cost: control.cost, PathsClosed: closed, ConfirmedClosed: confirmed[control.Control]}
 }
 
 // describe lists the controls of a cut, most useful first.
@@ -79,8 +75,8 @@ func (n *network) rank(pivots []scenario.Pivot) []Choice {
 	var candidates []candidate
 	confirmed := n.confirmed(pivots)
 	for c, most := range through {
-		if choice := n.choice(int32(c), most, confirmed); most+choice.ConfirmedClosed > 0 {
-			candidates = append(candidates, candidate{int32(c), choice})
+		if most > 0 {
+			candidates = append(candidates, candidate{int32(c), n.choice(int32(c), most, confirmed)})
 		}
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return compareChoices(a.most, b.most) })
@@ -92,7 +88,7 @@ func (n *network) rank(pivots []scenario.Pivot) []Choice {
 		alone[c.id] = true
 		c.most.PathsClosed = total - n.countOpen(alone)
 		alone[c.id] = false
-		if c.most.PathsClosed+c.most.ConfirmedClosed > 0 {
+		if c.most.PathsClosed > 0 {
 			ranking = append(ranking, c.most)
 			slices.SortStableFunc(ranking, compareChoices)
 		}
