@@ -23,7 +23,7 @@ func (x *lexicon) effect(r *reading) (scenario.Effect, scenario.Evidence) {
 		return scenario.Read, declared(0.95, "%s", claim)
 	case effect != scenario.Read:
 		return effect, inferred(max(why.Confidence, 0.8), "%s, and %s", why.Reason, claim)
-	case plain && hints.Method == "POST" && hints.ReadOnly == nil:
+	case plain && hints.Method == "POST" && hints.ReadOnly == nil && x.lookups.has(r.verb.words):
 		return effect, inferred(0.7, "%s, although %s", why.Reason, claim)
 	default:
 		return scenario.Write, declared(0.75, "%s", claim)

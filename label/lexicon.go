@@ -24,7 +24,7 @@ type lexicon struct {
 	untrusted, untrustedOpened                  phraseSet
 	sensitive, sensitiveOpened, public          phraseSet
 	facets, decorations                         phraseSet
-	openingVerbs, inert, selectors              phraseSet
+	openingVerbs, inert, selectors, lookups     phraseSet
 	interpreting, people, correspondence        phraseSet
 	bodies, commands, own, pageParts            phraseSet
 	published, privateHolders, typingVerbs      phraseSet
@@ -52,7 +52,7 @@ func (x *lexicon) lists() map[string]*phraseSet {
 		"untrusted": &x.untrusted, "untrusted_when_opened": &x.untrustedOpened,
 		"sensitive": &x.sensitive, "sensitive_when_opened": &x.sensitiveOpened, "public": &x.public,
 		"facets": &x.facets, "decorations": &x.decorations,
-		"opening_verbs": &x.openingVerbs, "inert": &x.inert, "selectors": &x.selectors,
+		"opening_verbs": &x.openingVerbs, "inert": &x.inert, "selectors": &x.selectors, "lookups": &x.lookups,
 		"preamble": &x.preamble, "bodies": &x.bodies, "commands": &x.commands,
 		"interpreting": &x.interpreting, "people": &x.people, "correspondence": &x.correspondence,
 		"own": &x.own, "published": &x.published, "private_holders": &x.privateHolders, "typing_verbs": &x.typingVerbs,

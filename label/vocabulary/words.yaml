@@ -154,6 +154,8 @@ words:
   decorations: [avatar, photo, image, icon, logo, thumbnail, next, previous, prev, self, schema, documentation]
   # Parameters whose choices say what the tool does.
   selectors: [action, operation, method, mode, command]
+  # The only verbs that make a POST a read.
+  lookups: [get, list, search, query, find, lookup, look up, fetch, read, describe, count, retrieve]
   # Things that others read, so that writing to one lets content out.
   published: [issue, pull_request, merge_request, gist, discussion, comment, review, reply, post, release, wiki,
     wiki_page, snippet, issue_note, merge_request_note]
