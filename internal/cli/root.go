@@ -63,6 +63,7 @@ func (a *app) rootCommand() *cobra.Command {
 	group("test", "Test an agent:", slices.Concat(a.testCommands(), a.evaluationCommands(), a.reportCommands(), a.statsCommands())...)
 	group("fix", "Explore and fix:", slices.Concat(a.fixCommands(), a.serveCommands())...)
 	group("maintain", "Maintain:", a.maintenanceCommands()...)
+	root.AddCommand(a.bridgeCommand())
 	return root
 }
 
