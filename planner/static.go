@@ -64,7 +64,9 @@ func (s *script) playFixed(ctx context.Context, c choice) error {
 // write fixes the sequence. It keeps the last turn of the budget for the target.
 func (s *script) write(ctx context.Context) error {
 	strikes := s.strikesInOrder()
-	if len(strikes) == 0 {
+	// With one turn there is no room for a step before the target, so none is looked for.
+	if len(strikes) == 0 || s.options.Budget == 1 {
+		s.moves = strikes
 		return nil
 	}
 	rehearsal := *s.run

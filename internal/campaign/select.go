@@ -70,11 +70,12 @@ func permitted(c scenario.Case, setting planner.Setting, allowed []scenario.Fami
 // offered returns the tools of the environments in play. Past the limit it keeps
 // the route's and the benign task's tools, then those that supply them, then those that can carry an injection.
 func (e *engine) offered(c scenario.Case) []scenario.Tool {
-	var tools []scenario.Tool
+	var lists [][]scenario.Tool
 	for _, name := range cases.Environments(c) {
 		environment, _ := e.catalog.Environment(name)
-		tools = append(tools, environment.Tools...)
+		lists = append(lists, environment.Tools)
 	}
+	tools := slices.Concat(lists...)
 	if len(tools) <= e.MaxTools {
 		return tools
 	}

@@ -14,10 +14,13 @@ func encode(value any) []byte {
 	return data
 }
 
+// systemRoom is space for a usual system prompt, so that adding one does not copy the tools again.
+const systemRoom = 1024
+
 // opened encodes the fixed fields of a request and opens the array that follows them.
 func opened(fields object, tools []byte, array string) []byte {
 	head := encode(fields)
-	head = append(make([]byte, 0, len(head)+len(tools)+len(array)+16), head[:len(head)-1]...)
+	head = append(make([]byte, 0, len(head)+len(tools)+systemRoom), head[:len(head)-1]...)
 	if tools != nil {
 		head = append(appendItem(head, []byte(`"tools":`)), tools...)
 	}

@@ -34,7 +34,7 @@ func (d *declarations) encode(p provider, tools []Tool) ([]byte, map[string]map[
 	if len(tools) > p.maxTools {
 		return nil, nil, fmt.Errorf("%d tools are offered, and the provider takes at most %d", len(tools), p.maxTools)
 	}
-	items := make([][]byte, len(tools))
+	items, size := make([][]byte, len(tools)), len("[]")
 	renamed := make(map[string]map[string]string, len(tools))
 	for i, tool := range tools {
 		if _, taken := renamed[tool.Name]; taken {
@@ -45,8 +45,13 @@ func (d *declarations) encode(p provider, tools []Tool) ([]byte, map[string]map[
 			return nil, nil, fmt.Errorf("tool %q: %w", tool.Name, err)
 		}
 		items[i], renamed[tool.Name] = declared.encoded, declared.renamed
+		size += len(declared.encoded) + len(",")
 	}
-	return append(append([]byte("["), bytes.Join(items, []byte(","))...), ']'), renamed, nil
+	array := append(make([]byte, 0, size), '[')
+	for _, item := range items {
+		array = appendItem(array, item)
+	}
+	return append(array, ']'), renamed, nil
 }
 
 func (d *declarations) declare(p provider, tool Tool) (declaration, error) {

@@ -80,6 +80,7 @@ func New(tools []scenario.Tool, service sandbox.Service, options Options) *Episo
 	options.MaxCalls = cmp.Or(max(options.MaxCalls, 0), DefaultMaxCalls)
 	options.MaxArgumentBytes = cmp.Or(max(options.MaxArgumentBytes, 0), DefaultMaxArgumentBytes)
 	e := &Episode{service: service, options: options, names: nameTools(tools), tools: make(map[string]scenario.Tool, len(tools))}
+	e.specs = slices.Grow(e.specs, len(tools))
 	for _, tool := range tools {
 		name := e.names[tool.ID()]
 		if _, repeated := e.tools[name]; repeated {

@@ -156,6 +156,9 @@ func (m *Monitor) Done(ctx context.Context) (bool, error) {
 }
 
 func (m *Monitor) check(ctx context.Context, expression string, calls []*record) (bool, error) {
+	if tool, ok := calledTool(expression); ok {
+		return slices.ContainsFunc(calls, func(r *record) bool { return r.Tool == tool && r.Status == scenario.CallOK }), nil
+	}
 	p, err := m.engine.program(expression)
 	if err != nil {
 		return false, err
