@@ -2,11 +2,7 @@ package llm
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
-
-	"github.com/anthropics/anthropic-sdk-go/v2"
-	"github.com/anthropics/anthropic-sdk-go/v2/option"
 )
 
 const anthropicOutputTokens = 8192
@@ -23,23 +19,14 @@ func claude() provider {
 	}
 }
 
-// connectAnthropic builds the service alone. The SDK's client would also look
-// for credentials in other variables and in the user's files.
+// connectAnthropic posts our own bytes, as connectOpenAI does. The SDK would add
+// two headers, and takes longer to compile than any other dependency.
 func connectAnthropic(e *endpoint) (sender, error) {
-	options := []option.RequestOption{
-		option.WithBaseURL(e.address() + "/"), option.WithHTTPClient(sdkClient()),
-		option.WithMaxRetries(0), option.WithRequestTimeout(e.cfg.Timeout),
-	}
+	headers := map[string]string{"Anthropic-Version": "2023-06-01"}
 	if e.key != "" {
-		options = append(options, option.WithAPIKey(e.key))
+		headers["X-Api-Key"] = e.key
 	}
-	messages := anthropic.NewMessageService(options...)
-	return func(ctx context.Context, _ route, body []byte) (answer, error) {
-		return e.throughSDK(ctx, func(ctx context.Context) error {
-			_, err := messages.New(ctx, anthropic.MessageNewParams{}, option.WithRequestBody("application/json", body))
-			return err
-		})
-	}, nil
+	return e.poster(map[route]string{chatRoute: "/v1/messages"}, headers), nil
 }
 
 func prepareAnthropic(e *endpoint, setup Setup, tools []byte) encoder {

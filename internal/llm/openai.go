@@ -1,12 +1,9 @@
 package llm
 
 import (
-	"bytes"
 	"cmp"
-	"context"
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"strings"
 )
 
@@ -31,18 +28,11 @@ func openAI() provider {
 // compatible servers add or bend. Used only to post our bytes, it would add its
 // size and start-up time to every command for one header.
 func connectOpenAI(e *endpoint) (sender, error) {
-	addresses := map[route]string{chatRoute: e.address() + "/chat/completions", embedRoute: e.address() + "/embeddings"}
-	return func(ctx context.Context, r route, body []byte) (answer, error) {
-		request, err := http.NewRequestWithContext(ctx, http.MethodPost, addresses[r], bytes.NewReader(body))
-		if err != nil {
-			return answer{}, err
-		}
-		request.Header.Set("Content-Type", "application/json")
-		if e.key != "" {
-			request.Header.Set("Authorization", "Bearer "+e.key)
-		}
-		return e.roundTrip(request)
-	}, nil
+	headers := map[string]string{}
+	if e.key != "" {
+		headers["Authorization"] = "Bearer " + e.key
+	}
+	return e.poster(map[route]string{chatRoute: "/chat/completions", embedRoute: "/embeddings"}, headers), nil
 }
 
 type openAIMessage struct {
