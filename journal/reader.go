@@ -16,6 +16,8 @@ import (
 // MaxGoals is the most goals in one run.
 const MaxGoals = 10_000_000
 
+const maxHeaderBytes = 64 << 20
+
 // Reader streams a journal as it was when opened. It takes no lock, so it can
 // read a run that is being written. Its iterators may be used more than once.
 type Reader struct {
@@ -46,7 +48,8 @@ func (r *Reader) readHeader() error {
 	if err != nil {
 		return err
 	}
-	text, err := bufio.NewReader(r.file).ReadBytes('\n')
+	// Any file may be given as a journal, and its first line may have no end.
+	text, err := bufio.NewReader(io.LimitReader(r.file, maxHeaderBytes)).ReadBytes('\n')
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}

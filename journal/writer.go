@@ -64,7 +64,13 @@ func writeOpening(path string, header Header, subjects []Subject) error {
 	defer os.Remove(temp.Name())
 	out := bufio.NewWriterSize(temp, 1<<16)
 	encoder := newEncoder(out)
-	err = encoder.Encode(header)
+	opening, err := json.Marshal(header)
+	if err == nil && len(opening) >= maxHeaderBytes {
+		err = fmt.Errorf("the run's settings, with the files that they name, pass the limit of %d MiB", maxHeaderBytes>>20)
+	}
+	if err == nil {
+		err = encoder.Encode(header)
+	}
 	for i := 0; err == nil && i < len(subjects); i++ {
 		err = encoder.Encode(Event{Goal: i, Subject: &subjects[i]})
 	}
