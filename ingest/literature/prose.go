@@ -61,7 +61,7 @@ func (b *Batch) addDocument(r record, text, firstPage string) {
 const fullPageBytes = 10_000
 
 func frontMatter(text string) (record, string) {
-	if rest, ok := strings.CutPrefix(text, "---\n"); ok {
+	if first, rest, _ := strings.Cut(strings.TrimLeft(text, " \t\n"), "\n"); strings.TrimSpace(first) == "---" {
 		if head, body, closed := strings.Cut(rest, "\n---"); closed {
 			if data, err := textfile.ToJSON("front matter", []byte(head)); err == nil {
 				if value, _ := decodeJSON(data); asObject(value) != nil {

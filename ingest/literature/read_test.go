@@ -124,3 +124,23 @@ func TestATLASAgreesWithItsSTIX(t *testing.T) {
 		seen[s.ID] = s
 	}
 }
+
+func TestInvisibleDifferencesChangeNoID(t *testing.T) {
+	const note, entry = "---\nid: note1\n---\n# Notes\n\nSome text.\n", "TY  - JOUR\nTI  - At the caf\u00e9\nER  - \n"
+	for name, texts := range map[string][]string{
+		"a.md":  {note, strings.ReplaceAll(note, "\n", " \t\n"), "\n\n" + note},
+		"a.ris": {entry, strings.ReplaceAll(entry, "\u00e9", "e\u0301")},
+	} {
+		ids := map[string]bool{}
+		for _, text := range texts {
+			sources, faults := readAll(t, new(literature.Reader), writeFiles(t, map[string]string{name: text}))
+			if len(sources) != 1 {
+				t.Fatalf("%q gave %v and %s", text, sources, faults)
+			}
+			ids[sources[0].ID] = true
+		}
+		if len(ids) != 1 {
+			t.Errorf("%s has the ids %v", name, ids)
+		}
+	}
+}

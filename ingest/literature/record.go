@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/pivotmap/pivotmap/internal/table"
 	"github.com/pivotmap/pivotmap/taxonomy"
 )
@@ -119,7 +121,7 @@ func (b *Batch) keep(s taxonomy.Source) error {
 	case len(s.ID) > maxIDBytes:
 		return fmt.Errorf("the id is longer than the limit of %d bytes", maxIDBytes)
 	case s.ID == "":
-		sum := sha256.Sum256([]byte(s.Title + "\n" + s.Text))
+		sum := sha256.Sum256(norm.NFC.Bytes([]byte(s.Title + "\n" + s.Text)))
 		s.ID = fmt.Sprintf("paper-%x", sum[:8])
 	}
 	b.Sources = append(b.Sources, s)
