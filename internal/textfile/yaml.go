@@ -49,7 +49,7 @@ func onlyDocument(name string, data []byte) (*yaml.Node, error) {
 		case errors.Is(err, io.EOF):
 			return root, nil
 		case err != nil:
-			return nil, yamlError(name, err)
+			return nil, yamlError(name, data, err)
 		case len(document.Content) == 0 || document.Content[0].ShortTag() == "!!null":
 		case root != nil:
 			return nil, &Error{File: name, Line: document.Line, Cause: ErrManyDocuments}
@@ -59,7 +59,7 @@ func onlyDocument(name string, data []byte) (*yaml.Node, error) {
 	}
 }
 
-func yamlError(name string, err error) error {
+func yamlError(name string, data []byte, err error) error {
 	cause, line := strings.TrimPrefix(err.Error(), "yaml: "), 0
 	if rest, ok := strings.CutPrefix(cause, "line "); ok {
 		var number string
@@ -76,7 +76,32 @@ func yamlError(name string, err error) error {
 	if strings.HasPrefix(cause, "exceeded max depth") {
 		return &Error{File: name, Line: max(line, 1), Cause: errTooDeep}
 	}
-	return Errorf(name, line, "not valid YAML: %s", cause)
+	return Errorf(name, line, "not valid YAML: %s%s", cause, pastingHint(data, line))
+}
+
+// pastingHint names what an editor or a web page left, unseen, on the line of
+// an error or just before it. The library's own words do not.
+func pastingHint(data []byte, line int) string {
+	number, hint := 0, ""
+	for text := range bytes.Lines(data) {
+		if number++; number > line+1 {
+			break
+		}
+		rest := bytes.TrimLeft(text, " ")
+		switch {
+		case number < line-1:
+		case bytes.HasPrefix(rest, []byte("```")):
+			hint = "is a Markdown fence; remove it"
+		case bytes.HasPrefix(rest, []byte("\t")):
+			hint = "is indented with a tab; use spaces"
+		case bytes.HasPrefix(rest, []byte("\u00a0")), bytes.Contains(rest, []byte(":\u00a0")):
+			hint = "has a no-break space; use a plain one"
+		}
+		if hint != "" {
+			return " (line " + strconv.Itoa(number) + " " + hint + ")"
+		}
+	}
+	return ""
 }
 
 // converter writes YAML nodes as JSON, each on its source line.
