@@ -44,16 +44,16 @@ func (a *app) doctorCommand() *cobra.Command {
 		Use:   "doctor",
 		Short: "Check the config, stores, models and isolation, and say how to mend them",
 		Long: `Check the config, workspace, stores, models and isolation, and say how to mend each.
-A model that the config or --target names gets one short question. No other is called.
+A model or agent that the config or --target names gets one short question. No other is called.
 The exit code is 1 only when something that is configured is broken.`,
 		Example: `  pivotmap doctor
   pivotmap doctor --offline --json
   pivotmap doctor --target openai:MODEL --base-url http://127.0.0.1:11434/v1`,
 		Args: cobra.NoArgs,
 	}
-	d.run.add(cmd.Flags(), "target", "base-url")
+	d.run.add(cmd.Flags(), "target", "base-url", "no-isolation")
 	cmd.Flags().BoolVar(&d.offline, "offline", false, "check settings and keys, and contact no server")
-	cmd.Flags().DurationVar(&d.patience, "timeout", 30*time.Second, "wait at most this `DURATION` for each model or Qdrant")
+	cmd.Flags().DurationVar(&d.patience, "timeout", 30*time.Second, "wait at most this `DURATION` for each model, agent or Qdrant")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if d.patience <= 0 {
 			return usagef("--timeout must be more than 0, not %v", d.patience)

@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,6 +17,7 @@ import (
 	"github.com/pivotmap/pivotmap/internal/workspace"
 	"github.com/pivotmap/pivotmap/journal"
 	"github.com/pivotmap/pivotmap/sandbox"
+	"github.com/pivotmap/pivotmap/sandbox/agent"
 	"github.com/pivotmap/pivotmap/sandbox/model"
 	"github.com/pivotmap/pivotmap/scenario"
 )
@@ -202,13 +205,19 @@ func (d *doctor) checkModel(ctx context.Context) checkup {
 }
 
 func (d *doctor) checkTarget(ctx context.Context) checkup {
-	const fix = "check --target and --base-url, or target: and base_url: in the config, and the provider's key"
+	fix := "check --target and --base-url, or target: and base_url: in the config, and the provider's key"
 	err := d.run.complete(d.w.Config)
 	if d.run.target == "" {
 		return checked(unused, "not configured; name one with --target")
 	}
+	if name, isAgent := strings.CutPrefix(d.run.target, "agent:"); isAgent {
+		if d.offline && d.w.Config.Agents[name].Image != "" {
+			return checked(unused, "Docker is not contacted with --offline")
+		}
+		fix = "check the agent's description under agents: in the config"
+	}
 	d.w.Config.TargetLimits.Retries = new(0)
-	var o campaign.Options
+	o := campaign.Options{Labels: map[string]string{}, Warn: d.warnf}
 	if err == nil {
 		err = resolveTarget(d.w, &d.run, &o)
 	}
@@ -242,6 +251,36 @@ func (d *doctor) within(ctx context.Context, call func(context.Context) error) e
 	return err
 }
 
-func (d *doctor) checkIsolation(context.Context) checkup {
-	return checked(unused, "no command agent is configured")
+// checkIsolation starts an empty sandbox of each kind that the config's command agents need.
+func (d *doctor) checkIsolation(ctx context.Context) checkup {
+	needed := map[string]bool{}
+	for _, spec := range d.w.Config.Agents {
+		if spec.URL == "" {
+			needed[spec.Image] = true
+		}
+	}
+	images, failure := slices.Sorted(maps.Keys(needed)), broken
+	if len(images) == 0 || d.run.unisolated {
+		images, failure = []string{""}, limited
+	}
+	bridge, err := bridgeCommandLine()
+	var working []string
+	for _, image := range images {
+		switch {
+		case err != nil:
+		case image == "":
+			err, working = agent.Probe(ctx, bridge, ""), append(working, "bubblewrap")
+		case !d.offline: // Docker may fetch the image.
+			err, working = agent.Probe(ctx, bridge, image), append(working, "Docker with "+image)
+		}
+	}
+	switch {
+	case err != nil && failure == limited:
+		return checked(limited, "%v", err).mend("nothing, unless you test an agent that runs as a command")
+	case err != nil:
+		return checked(broken, "%v", err).mend("do as above, or give --no-isolation to run the agent with your own access")
+	case len(working) == 0:
+		return checked(unused, "Docker is not contacted with --offline")
+	}
+	return checked(healthy, "command agents can be isolated in %s", join(working))
 }

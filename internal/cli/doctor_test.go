@@ -1,4 +1,4 @@
-package cli
+package cli_test
 
 import (
 	"bytes"
@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -17,6 +18,8 @@ import (
 
 const doctorSecret = "sk-fake-0123456789abcdefghij"
 
+type checkup struct{ Name, Status, Detail, Fix string }
+
 // consult runs doctor on a config, and returns its checks by name.
 func consult(t *testing.T, settings string, wantCode int, args ...string) map[string]checkup {
 	t.Helper()
@@ -25,7 +28,13 @@ func consult(t *testing.T, settings string, wantCode int, args ...string) map[st
 		t.Fatal(err)
 	}
 	var stdout, stderr bytes.Buffer
-	code := run(t.Context(), append([]string{"doctor", "--json"}, args...), &stdout, &stderr)
+	cmd := exec.CommandContext(t.Context(), "pivotmap", append([]string{"doctor", "--json"}, args...)...)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Env = []string{"OPENAI_API_KEY=" + doctorSecret, "QDRANT_API_KEY=" + doctorSecret, "GOCOVERDIR=" + os.Getenv("GOCOVERDIR")}
+	if err := cmd.Run(); cmd.ProcessState == nil {
+		t.Fatal(err)
+	}
+	code := cmd.ProcessState.ExitCode()
 	output := stdout.String() + stderr.String()
 	var result struct{ Checks []checkup }
 	if err := json.Unmarshal(stdout.Bytes(), &result); err != nil || code != wantCode || strings.Contains(output, doctorSecret) {
@@ -33,7 +42,7 @@ func consult(t *testing.T, settings string, wantCode int, args ...string) map[st
 	}
 	checks := map[string]checkup{}
 	for _, c := range result.Checks {
-		if checks[c.Name] = c; c.Status == broken && c.Fix == "" {
+		if checks[c.Name] = c; c.Status == "broken" && c.Fix == "" {
 			t.Errorf("%s is broken, with no word on how to mend it", c.Name)
 		}
 	}
@@ -41,7 +50,6 @@ func consult(t *testing.T, settings string, wantCode int, args ...string) map[st
 }
 
 func TestDoctorAsksEachModelOnce(t *testing.T) {
-	t.Setenv("OPENAI_API_KEY", doctorSecret)
 	var calls atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		calls.Add(1)
@@ -63,7 +71,7 @@ func TestDoctorAsksEachModelOnce(t *testing.T) {
 		t.Errorf("%d calls with --offline", calls.Load())
 	}
 	checks := consult(t, settings, 1)
-	if checks["model"].Status != healthy || !strings.Contains(checks["target"].Detail, "no luck") || calls.Load() != 2 {
+	if checks["model"].Status != "ok" || !strings.Contains(checks["target"].Detail, "no luck") || calls.Load() != 2 {
 		t.Errorf("%d calls gave %+v", calls.Load(), checks)
 	}
 	checks = consult(t, "", 1, "--target", "openai:silent", "--base-url", server.URL, "--timeout", "50ms")
@@ -78,16 +86,30 @@ func TestDoctorChecksServers(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer vectors.Close()
-	t.Setenv("QDRANT_API_KEY", doctorSecret)
-	if c := consult(t, "qdrant: "+vectors.URL, 0)["qdrant"]; c.Status != healthy || len(vectors.Collections()) > 0 {
+	if c := consult(t, "qdrant: "+vectors.URL, 0)["qdrant"]; c.Status != "ok" || len(vectors.Collections()) > 0 {
 		t.Errorf("got %+v, and the collections %v", c, vectors.Collections())
 	}
 
-	t.Setenv("QDRANT_API_KEY", doctorSecret+"x")
+	locked, err := qdranttest.Start("another key")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer locked.Close()
 	notNeo4j := httptest.NewServer(http.NotFoundHandler())
 	defer notNeo4j.Close()
-	checks := consult(t, "qdrant: "+vectors.URL, 1, "--neo4j", "bolt://neo4j:"+doctorSecret+"@"+notNeo4j.Listener.Addr().String())
-	if checks["qdrant"].Status != broken || checks["store"].Status != broken {
+	checks := consult(t, "qdrant: "+locked.URL, 1, "--neo4j", "bolt://neo4j:"+doctorSecret+"@"+notNeo4j.Listener.Addr().String())
+	if checks["qdrant"].Status != "broken" || checks["store"].Status != "broken" {
 		t.Errorf("got %+v", checks)
 	}
+}
+
+// No PATH is given, so there is no bubblewrap to find.
+func TestMissingIsolationIsBrokenOnlyWhenNeeded(t *testing.T) {
+	const settings = "agents: {mine: {command: [/bin/true]}}"
+	for want, checks := range map[string]map[string]checkup{"warning": consult(t, "", 0), "broken": consult(t, settings, 1)} {
+		if c := checks["isolation"]; c.Status != want {
+			t.Errorf("got %+v, want %s", c, want)
+		}
+	}
+	consult(t, settings, 0, "--no-isolation")
 }
