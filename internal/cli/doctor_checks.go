@@ -199,7 +199,7 @@ func (d *doctor) checkModel(ctx context.Context) checkup {
 	settings.Retries = 0
 	client, err := llm.New(settings)
 	if err != nil {
-		return checked(broken, "%v", err).mend(fix)
+		return checked(broken, "%v", err).mend("%s", fix)
 	}
 	return d.preflight(ctx, cfg.Model, model.New(client, model.Options{}), fix)
 }
@@ -222,7 +222,7 @@ func (d *doctor) checkTarget(ctx context.Context) checkup {
 		err = resolveTarget(d.w, &d.run, &o)
 	}
 	if err != nil {
-		return checked(broken, "%v", err).mend(fix)
+		return checked(broken, "%v", err).mend("%s", fix)
 	}
 	if o.Simulated {
 		return checked(healthy, "%s is a simulated agent", d.run.target)
