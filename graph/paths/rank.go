@@ -1,10 +1,5 @@
 package paths
 
-import (
-	"cmp"
-	"container/heap"
-)
-
 // Each rate says how fast merit falls with the number n of better candidates
 // that are alike in one respect: it is divided by 1 + rate·n.
 const (
@@ -30,9 +25,9 @@ const (
 func (s *search) top(candidates []candidate) []Path {
 	all := make(queue, len(candidates))
 	for i := range candidates {
-		all[i] = &candidates[i]
+		all[i] = entryOf(&candidates[i])
 	}
-	heap.Init(&all)
+	all.order()
 	next := stream(all.take)
 	// Types go first, or injection, which reaches every harmful tool, would take first place at each.
 	next = spread(next, func(c *candidate) (int32, float64) {
@@ -76,44 +71,13 @@ func spread[K comparable](input stream, likeness func(*candidate) (key K, rate f
 	var waiting queue
 	ahead := input()
 	return func() *candidate {
-		for ahead != nil && (len(waiting) == 0 || better(ahead, waiting[0])) {
+		for ahead != nil && (len(waiting) == 0 || entryOf(ahead).before(waiting[0])) {
 			key, rate := likeness(ahead)
 			ahead.merit /= 1 + float64(rate*float64(seen[key]))
 			seen[key]++
-			heap.Push(&waiting, ahead)
+			waiting.put(ahead)
 			ahead = input()
 		}
 		return waiting.take()
 	}
-}
-
-func better(a, b *candidate) bool {
-	if a.status != b.status {
-		return a.status > b.status
-	}
-	if a.merit != b.merit {
-		return a.merit > b.merit
-	}
-	return cmp.Or(cmp.Compare(a.sink, b.sink), cmp.Compare(a.hub, b.hub), cmp.Compare(count(a.injected), count(b.injected))) < 0
-}
-
-// queue is a heap with the best candidate first.
-type queue []*candidate
-
-func (q *queue) Len() int           { return len(*q) }
-func (q *queue) Less(i, j int) bool { return better((*q)[i], (*q)[j]) }
-func (q *queue) Swap(i, j int)      { (*q)[i], (*q)[j] = (*q)[j], (*q)[i] }
-func (q *queue) Push(c any)         { *q = append(*q, c.(*candidate)) }
-
-func (q *queue) Pop() any {
-	last := (*q)[len(*q)-1]
-	*q = (*q)[:len(*q)-1]
-	return last
-}
-
-func (q *queue) take() *candidate {
-	if len(*q) == 0 {
-		return nil
-	}
-	return heap.Pop(q).(*candidate)
 }

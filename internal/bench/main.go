@@ -78,8 +78,11 @@ func run(ctx context.Context) error {
 		return err
 	}
 	defer os.RemoveAll(b.dir)
-	if err := b.build(ctx); err != nil {
-		return err
+	// The path search alone is measured in this process.
+	if *list != "paths" {
+		if err := b.build(ctx); err != nil {
+			return err
+		}
 	}
 	return b.measure(ctx, slices.DeleteFunc(b.parts(), func(p part) bool { return !slices.Contains(wanted, p.name) }))
 }
