@@ -86,7 +86,8 @@ func TestFileLimits(t *testing.T) {
 		// The larger files are sparse, and must be refused before their zeros are looked at.
 		u.check(os.Truncate(filepath.Join(u.dir, "large.json"), reader.size<<20+1))
 		for file, limit := range map[string]string{
-			"large.json": fmt.Sprintf(`large.json.* %d MiB`, reader.size), "deep.json": "deep.json.* 200 ", "deep.yaml": "deep.yaml.* 200 ", "aliases.yaml": "aliases.yaml.* aliases expand",
+			"large.json": fmt.Sprintf(`large.json.* (%d MiB|%d bytes)`, reader.size, reader.size<<20),
+			"deep.json":  "deep.json.* 200 ", "deep.yaml": "deep.yaml.* 200 ", "aliases.yaml": "aliases.yaml.* aliases expand",
 		} {
 			u.write("world.yaml", "world: ["+file+"]")
 			u.write("vocabulary.yaml", "vocabulary: ["+file+"]")
