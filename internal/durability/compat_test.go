@@ -1,6 +1,7 @@
 package durability
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/pivotmap/pivotmap/journal"
+	"github.com/pivotmap/pivotmap/sandbox/verify"
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
@@ -69,7 +71,15 @@ func (u user) checkOldRuns() {
 	u.says("confirmed", "query", "observed-pivots", "--param", "run="+finished)
 	u.says("doors/grant_access", "report", finished)
 	u.says("doors/grant_access", "report", interrupted)
-	u.says(`"violated": 2`, "run", "--resume", interrupted, "--json")
+	r, err := journal.Open(journal.Path(u.runs(), interrupted))
+	u.check(err)
+	u.check(r.Close())
+	// One run is never judged by two verifiers.
+	if r.Header.Verifier == fmt.Sprint(verify.Version) {
+		u.says(`"violated": 2`, "run", "--resume", interrupted, "--json")
+	} else if p := u.start("run", "--resume", interrupted); p.code() != 1 || !strings.Contains(p.stderr.String(), "start a new run") {
+		u.Error(p)
+	}
 	if p := u.start("gate", finished, "--baseline", "baseline.json"); p.code() != 0 {
 		u.Error(p)
 	}
