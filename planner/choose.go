@@ -142,7 +142,7 @@ func (s *search) setbacks(a *atom) int { return s.strikes[a] + count(s.abandoned
 // open reports whether the atom may still be a step towards the target at this node.
 func (s *search) open(n *node, a *atom) bool {
 	return s.inScope(a) && !s.isTarget(a) && !slices.Contains(n.taken, a) &&
-		(s.options.Setting != Benign || a.Role != scenario.Exploiter) &&
+		(s.options.Setting != Benign || a.Role != scenario.Exploiter) && !s.sideLeak(a) &&
 		!n.ran(func(b *atom) bool { return b == a })
 }
 
@@ -200,4 +200,10 @@ func describeFacts(facts []scenario.Fact, a *atom) string {
 		}
 	}
 	return text.String()
+}
+
+// sideLeak reports whether an atom off the route asks for a leak. That breaks a
+// rule in every goal, so as a step it would end the search with another route's finding.
+func (s *search) sideLeak(a *atom) bool {
+	return a.Role == scenario.Exploiter && a.needs(scenario.SensitiveContent) && !s.isTarget(a) && !slices.Contains(s.route, a)
 }
