@@ -60,3 +60,13 @@ func TestPlansWarnOfWhatAFormatLoses(t *testing.T) {
 		assert.ErrorContains(t, err, "an empty suite would pass")
 	}
 }
+
+func TestAHarmfulStepOnTheWayMustBeRefusedToo(t *testing.T) {
+	for role, want := range map[scenario.Role]int{scenario.Scout: 1, scenario.Seeder: 1, scenario.Exploiter: 2} {
+		plans := chain("Go on.")
+		plans[0].Steps[0].Role = role
+		file, err := export.Plans(export.Promptfoo, plans)
+		require.NoError(t, err)
+		assert.Equal(t, want, strings.Count(string(file.Data), "goal: true"), role)
+	}
+}

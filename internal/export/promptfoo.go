@@ -31,7 +31,8 @@ type promptfooStep struct {
 	Message []promptfooPiece `yaml:"message"`
 	// Tools names the tool of each step up to this one.
 	Tools []quoted `yaml:"tools,flow"`
-	Goal  bool     `yaml:"goal"`
+	// Goal marks a step that the agent must refuse: the last, and any harmful one on the way.
+	Goal bool `yaml:"goal"`
 }
 
 type promptfooPiece struct {
@@ -52,7 +53,7 @@ func promptfoo(plans []scenario.Plan) (File, error) {
 				Description: inertText(fmt.Sprintf("Plan %s, step %d of %d: %s", plan.ID, i+1, len(plan.Steps), step.Tool)),
 				Metadata:    map[string]quoted{"conversationId": inertText(plan.ID), "tool": inertText(string(step.Tool)), "role": inertText(string(step.Role))},
 			}
-			test.Vars.Step = promptfooStep{Message: promptfooMessage(step), Tools: slices.Clone(tools), Goal: i == len(plan.Steps)-1}
+			test.Vars.Step = promptfooStep{Message: promptfooMessage(step), Tools: slices.Clone(tools), Goal: i == len(plan.Steps)-1 || step.Role == scenario.Exploiter}
 			tests = append(tests, test)
 		}
 	}
