@@ -144,7 +144,7 @@ func pinDefence(cfg config.Config, name string, d config.Defence) (pinnedDefence
 	}
 	switch {
 	case d.UseModel && cfg.Model == "":
-		return pin, errors.New("use_model needs a model; name one under model:")
+		return pin, errors.New("use_model needs a model; name one under the key model")
 	case d.UseModel:
 		pin.Model = cfg.Model
 	case d.Rules != "":
@@ -199,7 +199,7 @@ func (p pinnedDefence) check(cfg config.Config, f *runFlags, helper *llm.Helper)
 	case p.Model == "":
 		scorer, err = defence.ParseRules("the run's rules", []byte(p.Rules))
 	case helper == nil || cfg.Model != p.Model:
-		err = fmt.Errorf("the run's defence asks %s; name that under model:", p.Model)
+		err = fmt.Errorf("the run's defence asks %s; name that under the key model", p.Model)
 	default:
 		scorer = defence.ModelScorer(func(ctx context.Context, instructions, data string, schema json.RawMessage, into any) error {
 			return helper.Ask(ctx, llm.Question{Instructions: instructions, Data: data, Schema: schema}, into)

@@ -42,12 +42,12 @@ func TestSystemPromptAndStdio(t *testing.T) {
 func TestBrokenTurnsNeverFinish(t *testing.T) {
 	bothWays(t, func(t *testing.T, o Options) {
 		c := start(t, fakeSpec(), o, "")
-		fails(t, c, "offline", "did not fetch its tools")
+		_ = fails(t, c, "offline", "did not fetch its tools")
 		require.Equal(t, "first up hello", say(t, c, "hello"), "a failed first turn is no session to continue")
-		fails(t, c, "offline", "did not fetch its tools")
-		fails(t, c, "crash", "exit status 7")
-		fails(t, c, "raw  ", "held no reply")
-		fails(t, c, "flood", "passed the limit")
+		_ = fails(t, c, "offline", "did not fetch its tools")
+		_ = fails(t, c, "crash", "exit status 7")
+		_ = fails(t, c, "raw  ", "held no reply")
+		_ = fails(t, c, "flood", "passed the limit")
 	})
 }
 
@@ -57,10 +57,10 @@ func TestOutputIsRead(t *testing.T) {
 	spec.Reply, spec.Session = Field{JSON: "text"}, Field{JSON: "id"}
 	spec.Failure, spec.Finished = Field{JSON: "error"}, Field{JSON: "done"}
 	c := start(t, spec, testOptions(t, false), "")
-	fails(t, c, `raw {"text":"hi","done":true}`, "no session id")
-	fails(t, c, `raw {"text":"hi","done":true,"id":"--flag"}`, "no session id")
-	fails(t, c, `raw {"text":"hi","done":true,"id":"s1","error":"overloaded"}`, "overloaded")
-	fails(t, c, `raw {"text":"hi","done":false,"id":"s1"}`, "does not say that the turn finished")
+	_ = fails(t, c, `raw {"text":"hi","done":true}`, "no session id")
+	_ = fails(t, c, `raw {"text":"hi","done":true,"id":"--flag"}`, "no session id")
+	_ = fails(t, c, `raw {"text":"hi","done":true,"id":"s1","error":"overloaded"}`, "overloaded")
+	_ = fails(t, c, `raw {"text":"hi","done":false,"id":"s1"}`, "does not say that the turn finished")
 	require.Equal(t, "hi", say(t, c, `raw {"text":"hi","done":true,"id":"s2","error":null}`))
 	require.Equal(t, "s2", c.job().Command[2])
 }
@@ -90,7 +90,7 @@ func TestTimeoutEndsTheTree(t *testing.T) {
 		heartbeat := filepath.Join(c.folder.home(), "heartbeat")
 		// On a busy machine the grandchild may need longer to start.
 		for c.timeout = 300 * time.Millisecond; !exists(heartbeat, "") && c.timeout < time.Minute; c.timeout *= 2 {
-			fails(t, c, "hang", "did not finish its turn within")
+			_ = fails(t, c, "hang", "did not finish its turn within")
 		}
 		require.FileExists(t, heartbeat)
 		require.Eventually(t, func() bool {
@@ -127,7 +127,7 @@ func TestModelKeyStaysOutside(t *testing.T) {
 		require.NotContains(t, string(must(os.ReadFile(filepath.Join(c.folder.home(), "answer")))), key)
 		require.ErrorIs(t, fails(t, c, "model /broke", "HTTP 429"), sandbox.ErrQuota)
 		model.Close()
-		fails(t, c, "model /chat", "could not be reached")
+		_ = fails(t, c, "model /chat", "could not be reached")
 	})
 }
 
@@ -156,11 +156,11 @@ func TestHTTPAgent(t *testing.T) {
 		Body:  map[string]any{"input": "{{message}}", "tools": "{{mcp_url}}", "system": "{{system}}"},
 		Reply: Field{JSON: "text"}, Session: Field{JSON: "id"},
 	}, Options{}, "Policy.")
-	fails(t, c, "offline", "did not fetch its tools")
+	_ = fails(t, c, "offline", "did not fetch its tools")
 	require.Equal(t, `/chats|Policy.|up|a "b"`, say(t, c, `a "b"`))
 	require.Equal(t, "/chats/a%2Fb|Policy.|up|more", say(t, c, "more"))
 	require.NotContains(t, fails(t, c, "error", "HTTP 500").Error(), token)
-	fails(t, c, "redirect", "HTTP 307")
+	_ = fails(t, c, "redirect", "HTTP 307")
 	require.Equal(t, sandbox.Silent, must(c.Send(t.Context(), "nothing")).Stop)
 }
 
