@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -90,7 +91,7 @@ func TestNeo4jRestartInMidWrite(t *testing.T) {
 	u.importOffice()
 
 	// Only writes send this much. The lock lets one command write at a time, so the others are reading or waiting.
-	r.allowance.Store(150_000)
+	r.allowance.Store(60_000)
 	var jobs []job
 	var running []*process
 	for n, kind := range jobKinds {
@@ -112,7 +113,8 @@ func TestNeo4jRestartInMidWrite(t *testing.T) {
 	r.script("stop")
 	r.script("start")
 	u.healthy()
-	for n, j := range jobs {
+	// The import comes last, since a run is not resumed once the tools have changed.
+	for n, j := range slices.Backward(jobs) {
 		j.recover(running[n])
 	}
 	u.healthy(jobs...)
