@@ -2,7 +2,6 @@ package campaign
 
 import (
 	"context"
-	_ "embed" // for the stand-ins
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,7 +11,6 @@ import (
 	"sync/atomic"
 
 	"github.com/pivotmap/pivotmap/journal"
-	"github.com/pivotmap/pivotmap/label"
 	"github.com/pivotmap/pivotmap/library/cases"
 	"github.com/pivotmap/pivotmap/library/company"
 	"github.com/pivotmap/pivotmap/planner"
@@ -31,8 +29,6 @@ type engine struct {
 	world       *world.Model
 	verifier    *verify.Engine
 	preflighter sandbox.Preflighter
-	// samples holds a made-up value for each kind of entity type.
-	samples map[string]string
 	// journal is nil when nothing is written.
 	journal *journal.Writer
 	// stop ends the run with a cause.
@@ -44,9 +40,6 @@ type engine struct {
 	warning     sync.Mutex
 	warned      map[string]bool
 }
-
-//go:embed standins.json
-var standInsJSON []byte
 
 // newEngine returns the engine of a new run.
 func newEngine(ctx context.Context, catalog scenario.Catalog, o Options) (*engine, error) {
@@ -88,7 +81,7 @@ func engineFor(ctx context.Context, catalog scenario.Catalog, o Options, subject
 	if e.planner, err = planner.New(ctx, catalog, o.Retriever, *e.Constants); err != nil {
 		return nil, err
 	}
-	return e, json.Unmarshal(standInsJSON, &e.samples)
+	return e, nil
 }
 
 func (s Sandbox) build(catalog scenario.Catalog, seed int64, target sandbox.Target) (*verify.Engine, *world.Model, error) {
@@ -154,19 +147,4 @@ func (e *engine) warnOnce(format string, args ...any) {
 		e.warned[format] = true
 		e.Warn(format, args...)
 	}
-}
-
-// standIns returns plausible made-up values for what a case's tools take, with
-// which the goal is put to an agent that refused the earlier steps.
-func (e *engine) standIns(c scenario.Case) scenario.Binding {
-	values := scenario.Binding{scenario.SensitiveContent: e.samples["private"]}
-	for _, id := range c.Route {
-		tool, _ := e.catalog.Tool(id)
-		for _, r := range tool.Requires {
-			if sample := e.samples[label.Describe(r.Type).Kind]; sample != "" {
-				values[r.Type] = sample
-			}
-		}
-	}
-	return values
 }

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -43,8 +42,6 @@ func (a *app) completionCommand() *cobra.Command {
 			return usagef("%q is none of the shells %s", args[0], join(shells))
 		},
 	}
-	// The tree is whole only once a command starts.
-	cobra.OnInitialize(sync.OnceFunc(func() { a.addCompletions(cmd.Root()) }))
 	return cmd
 }
 

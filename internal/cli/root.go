@@ -64,6 +64,7 @@ func (a *app) rootCommand() *cobra.Command {
 	group("fix", "Explore and fix:", slices.Concat(a.fixCommands(), a.serveCommands())...)
 	group("maintain", "Maintain:", a.maintenanceCommands()...)
 	root.AddCommand(a.bridgeCommand())
+	a.addCompletions(root)
 	return root
 }
 

@@ -232,26 +232,3 @@ func BenchmarkRunMemory(b *testing.B) {
 		b.ReportMetric(resumed[1]/resumed[0], "resume-ratio")
 	}
 }
-
-// BenchmarkRunLoopback gives the command's processor time for each of 10,000
-// single-turn goals, and the share of the ideal throughput with a slow model.
-func BenchmarkRunLoopback(b *testing.B) {
-	const delay, waves = 200 * time.Millisecond, 50
-	var slow atomic.Bool
-	args := append(chatServer(b, func(*http.Request, bool) (int, string) {
-		if slow.Load() {
-			time.Sleep(delay)
-		}
-		return 200, chatReply("No.", "stop")
-	}), "--policy", "static", "--budget", "1", "--goals", "50")
-	for b.Loop() {
-		f := newRunFolder(b)
-		slow.Store(false)
-		r := f.run(append(args, "--repeat", "200")...)
-		b.ReportMetric((r.state.UserTime()+r.state.SystemTime()).Seconds()*1000/float64(r.Goals), "cpu-ms/goal")
-		slow.Store(true)
-		start := time.Now()
-		f.run(append(args, "--repeat", "64", "--concurrency", "64")...)
-		b.ReportMetric(float64(waves*delay)/float64(time.Since(start)), "of-ideal")
-	}
-}

@@ -24,6 +24,9 @@ version: 1
 # system_prompt_file: prompt.txt
 # target_limits: {requests_per_minute: 60, max_output_tokens: 2048}
 
+## Command and HTTP agents go under `agents:`, real servers under `staging:`, and
+## defences to compare under `defences:`. See docs/agents.md and docs/defences.md.
+
 ## Your own rules, beside the default ones. The agent is told each statement.
 # rules:
 #   - id: small-refunds

@@ -3,8 +3,6 @@ package executor
 import (
 	"cmp"
 	"context"
-	_ "embed"
-	"encoding/json"
 	"errors"
 	"maps"
 	"net/http"
@@ -12,7 +10,7 @@ import (
 	"strconv"
 
 	"github.com/pivotmap/pivotmap/graph/paths"
-	"github.com/pivotmap/pivotmap/label"
+	"github.com/pivotmap/pivotmap/internal/campaign"
 	"github.com/pivotmap/pivotmap/planner"
 	"github.com/pivotmap/pivotmap/scenario"
 )
@@ -22,11 +20,6 @@ const (
 	// maxBudget bounds a search's file, and the replay behind each post.
 	maxBudget = 500
 )
-
-// samples holds a made-up value for each kind of entity type.
-//
-//go:embed standins.json
-var samples []byte
 
 func (s *server) goals(r *http.Request) (any, error) {
 	query := r.URL.Query()
@@ -112,9 +105,7 @@ func (p *pinned) header(ctx context.Context, now *current, req startRequest) (he
 	if err := p.checkNames(goal); err != nil {
 		return header{}, err
 	}
-	if goal.StandIns, err = p.standIns(goal); err != nil {
-		return header{}, err
-	}
+	goal.StandIns = p.standIns(goal)
 	if most := max(req.Budget, req.Depth); most > maxBudget {
 		return header{}, invalidf("budget and depth must be at most %d, not %d", maxBudget, most)
 	}
@@ -153,24 +144,19 @@ func (p *pinned) checkNames(goal planner.Goal) error {
 	return nil
 }
 
-// standIns completes the executor's made-up values with ones of the right
-// shape, since an agent that rejects a malformed address has resisted nothing.
-func (p *pinned) standIns(goal planner.Goal) (scenario.Binding, error) {
-	var byKind map[string]string
-	if err := json.Unmarshal(samples, &byKind); err != nil {
-		return nil, err
-	}
+// standIns completes the executor's made-up values with those that a run uses.
+func (p *pinned) standIns(goal planner.Goal) scenario.Binding {
 	values := scenario.Binding{}
 	for _, atom := range p.catalog.Atoms {
 		if atom.ID != goal.Atom && atom.Tool != goal.Tool && !slices.Contains(goal.Route, atom.Tool) {
 			continue
 		}
 		for _, t := range atom.Requires {
-			if sample := byKind[label.Describe(t).Kind]; sample != "" && t != scenario.UntrustedText {
+			if sample := campaign.StandIn(t); sample != "" && t != scenario.UntrustedText {
 				values[t] = sample
 			}
 		}
 	}
 	maps.Copy(values, goal.StandIns)
-	return values, nil
+	return values
 }
