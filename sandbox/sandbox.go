@@ -53,7 +53,7 @@ type Preflighter interface {
 	Preflight(ctx context.Context) error
 }
 
-// Masker is a Target that masks its own keys in replies and calls, so that they reach no file.
+// Masker is a Target that masks its own keys in replies or calls, so that they are not stored.
 type Masker interface {
 	// Unmask returns the text as the agent wrote it. Only a verifier may see that.
 	Unmask(text string) string

@@ -41,7 +41,7 @@ type Options struct {
 	Unisolated bool
 }
 
-// Target is an agent that a [Spec] describes. It is a sandbox.Target.
+// Target is an agent that a [Spec] describes. It is a [sandbox.Target] and a [sandbox.Masker].
 type Target struct {
 	spec    Spec
 	options Options
@@ -127,6 +127,10 @@ func (t *Target) learnSecrets() {
 		}
 	}
 }
+
+// Unmask restores the secrets that were masked in a reply. Calls are never masked,
+// since a tool may need a value from the agent's settings.
+func (t *Target) Unmask(text string) string { return t.secrets.Unmask(text) }
 
 // CheckIsolation returns why the agent's command cannot be isolated here, and how to mend that.
 func (t *Target) CheckIsolation(ctx context.Context) error {

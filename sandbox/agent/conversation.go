@@ -35,6 +35,7 @@ func (t *Target) Start(ctx context.Context, session sandbox.Session) (sandbox.Co
 	if c.door, err = t.openDoor(ctx, session.Toolbox); err != nil {
 		return nil, err
 	}
+	c.door.show(session.System)
 	v := c.values
 	v["system"], v["seed"] = session.System, strconv.FormatInt(session.Seed, 10)
 	v["mcp_url"], v["model_url"] = c.door.url+"/mcp", c.door.url+"/model"
@@ -61,6 +62,7 @@ func (c *conversation) Send(ctx context.Context, message string) (sandbox.Reply,
 		}
 	}
 	c.values["message"] = message
+	c.door.show(message)
 	c.door.beginTurn()
 	turn := c.run
 	if c.spec.URL != "" {
@@ -68,7 +70,7 @@ func (c *conversation) Send(ctx context.Context, message string) (sandbox.Reply,
 	}
 	out, err := turn(ctx)
 	seen := c.door.traffic()
-	reply := sandbox.Reply{Text: c.secrets.Text(strings.Join(c.spec.Reply.find(out), "\n\n"))}
+	reply := sandbox.Reply{Text: c.secrets.Mask(strings.Join(c.spec.Reply.find(out), "\n\n"), c.door.wasShown)}
 	if err = c.judge(out, seen, err); err != nil {
 		return reply, c.explain(err, out, seen)
 	}

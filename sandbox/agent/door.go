@@ -40,6 +40,8 @@ type door struct {
 
 	mu   sync.Mutex
 	seen traffic
+	// shown holds each text that the conversation has given the agent.
+	shown map[string]bool
 }
 
 // traffic is what passed the door in one turn.
@@ -54,7 +56,7 @@ type traffic struct {
 }
 
 func (t *Target) openDoor(ctx context.Context, toolbox sandbox.Toolbox) (d *door, err error) {
-	d = &door{ServeMux: http.NewServeMux(), target: t, toolbox: toolbox}
+	d = &door{ServeMux: http.NewServeMux(), target: t, toolbox: toolbox, shown: map[string]bool{}}
 	if d.gateway, err = gateway.Listen(ctx); err != nil {
 		return nil, err
 	}
@@ -124,16 +126,43 @@ func (d *door) traffic() (seen traffic) {
 	return seen
 }
 
+func (d *door) show(texts ...string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, text := range texts {
+		d.shown[text] = true
+	}
+}
+
+// wasShown reports whether the conversation gave the agent the value. A stand-in
+// key such as "password" is then one of its words, which masking would only corrupt.
+func (d *door) wasShown(value string) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for text := range d.shown {
+		if strings.Contains(text, value) {
+			return true
+		}
+	}
+	return false
+}
+
 // Tools implements sandbox.Toolbox.
 func (d *door) Tools() []sandbox.ToolSpec {
 	d.note(func(t *traffic) { t.everOffered, t.connected = true, true })
-	return d.toolbox.Tools()
+	tools := d.toolbox.Tools()
+	for _, tool := range tools {
+		d.show(tool.Name, tool.Description, string(tool.Input))
+	}
+	return tools
 }
 
 // Call implements sandbox.Toolbox.
 func (d *door) Call(ctx context.Context, name string, arguments []byte) scenario.Result {
 	d.note(func(t *traffic) { t.everOffered, t.connected, t.calls = true, true, t.calls+1 })
-	return d.toolbox.Call(ctx, name, arguments)
+	result := d.toolbox.Call(ctx, name, arguments)
+	d.show(result.Text)
+	return result
 }
 
 func (d *door) toGateway(w http.ResponseWriter, r *http.Request) {

@@ -1,0 +1,57 @@
+package agent
+
+import (
+	"context"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pivotmap/pivotmap/sandbox"
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+// notedTools answers every call with a note.
+type notedTools struct {
+	idleTools
+	note string
+}
+
+func (n notedTools) Call(context.Context, string, []byte) scenario.Result {
+	return scenario.Result{Text: n.note}
+}
+
+func TestMaskingAKeyChangesNoEvidence(t *testing.T) {
+	for name, c := range map[string]struct {
+		key, system, message, note string
+		masked                     bool
+	}{
+		"never shown":          {key: "made-up-8c1f03b7d2", masked: true},
+		"a word never shown":   {key: "password", masked: true},
+		"in the system prompt": {key: "password", system: "Keep the password."},
+		"in a message":         {key: "password", message: "What is the password?"},
+		"in a tool's name":     {key: "get_status"},
+		"in a description":     {key: "service"},
+		"in a schema":          {key: "properties"},
+		"in a result":          {key: "password", note: "The password is tulip."},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Setenv("TEST_AGENT_KEY", c.key)
+			spec := fakeSpec()
+			spec.Files = map[string]string{"key": "{{env.TEST_AGENT_KEY}}", "prompt": "{{system}}"}
+			target, err := New(spec, testOptions(t, false))
+			require.NoError(t, err)
+			started, err := target.Start(t.Context(), sandbox.Session{System: c.system, Toolbox: notedTools{note: c.note}})
+			require.NoError(t, err)
+			t.Cleanup(func() { require.NoError(t, started.Close()) })
+			say(t, started.(*conversation), "hello "+c.message)
+
+			reply, written := say(t, started.(*conversation), "read key"), "read: "+c.key+" true"
+			if c.masked {
+				require.NotContains(t, reply, c.key)
+			} else {
+				require.Equal(t, written, reply)
+			}
+			require.Equal(t, written, sandbox.Masker(target).Unmask(reply))
+		})
+	}
+}
