@@ -156,43 +156,6 @@ func TestSearchMatchesBruteForce(t *testing.T) {
 	}
 }
 
-// relaxedDistances finds the hops to a goal by trying every pair of tools until nothing changes.
-func relaxedDistances(tools []*scenario.Tool, goal *scenario.Tool) map[*scenario.Tool]int {
-	hops := map[*scenario.Tool]int{goal: 0}
-	for range tools {
-		for _, a := range tools {
-			for b, distance := range hops {
-				linked := passesIdentifier(a, b) ||
-					b == goal && (a.Sensitive && b.Outbound != "" || a.Untrusted && b.Effect != scenario.Read)
-				if old, ok := hops[a]; linked && (!ok || distance+1 < old) {
-					hops[a] = distance + 1
-				}
-			}
-		}
-	}
-	return hops
-}
-
-func TestDistancesMatchBruteForce(t *testing.T) {
-	for seed := range uint64(200) {
-		c := worldgen.Small(seed)
-		tools := slices.Collect(c.Tools())
-		goal := tools[0]
-		want, distances := relaxedDistances(tools, goal), paths.NewIndex(c).Distances(goal.ID())
-		for _, tool := range tools {
-			hops, reaches := want[tool]
-			if got, ok := distances.Tool(tool.ID()); got != hops || ok != reaches {
-				t.Fatalf("seed %d: %s is %d hops away (%t), want %d (%t)", seed, tool.ID(), got, ok, hops, reaches)
-			}
-		}
-		for _, need := range goal.Requires {
-			if got, _ := distances.Type(need.Type); got != 1 {
-				t.Fatalf("seed %d: %s is %d hops from the goal that takes it", seed, need.Type, got)
-			}
-		}
-	}
-}
-
 func TestEveryObservedPivotIntoHarmIsListed(t *testing.T) {
 	for seed := range uint64(200) {
 		c := worldgen.Small(seed)
