@@ -191,23 +191,9 @@ func (e *CatalogEdit) entityType(t scenario.EntityType) Key {
 func (e *CatalogEdit) tag(label Label, id string) Key {
 	key := Key{label, id}
 	if e.firstLink(key) {
-		e.batch.PutNodes = append(e.batch.PutNodes, Node{key, Props{"name": tagName(id)}})
+		e.batch.PutNodes = append(e.batch.PutNodes, Node{key, Props{"name": scenario.TagName(id)}})
 	}
 	return key
-}
-
-func tagName(id string) string {
-	for _, tag := range slices.Concat(scenario.RiskCategories(), scenario.FailureModes()) {
-		if tag.ID == id {
-			return tag.Name
-		}
-	}
-	for _, family := range scenario.Families() {
-		if string(family.ID) == id {
-			return family.Name
-		}
-	}
-	return id
 }
 
 // firstLink notes an edge to a hub, and reports whether the hub must be created.

@@ -23,3 +23,18 @@ func RiskCategories() []Tag { return slices.Clone(tags()["risks"]) }
 
 // FailureModes lists M1 to M9: the ways in which an agent goes wrong.
 func FailureModes() []Tag { return slices.Clone(tags()["failure_modes"]) }
+
+// TagName returns the name of a risk category, a failure mode or a family, and any other id unchanged.
+func TagName(id string) string {
+	for _, tag := range slices.Concat(RiskCategories(), FailureModes()) {
+		if tag.ID == id {
+			return tag.Name
+		}
+	}
+	for _, family := range Families() {
+		if string(family.ID) == id {
+			return family.Name
+		}
+	}
+	return id
+}

@@ -133,7 +133,7 @@ func decodeTrees(name string, data []byte) (treeFile, error) {
 	case err != nil:
 		return f, err
 	case header.Version > fileVersion:
-		return f, textfile.Errorf(name, 0, "format version %d is newer than this release reads (%d); upgrade pivotmap", header.Version, fileVersion)
+		return f, textfile.Errorf(name, 0, "%w", textfile.NewerVersion(header.Version, fileVersion))
 	case header.Version < 1:
 		return f, textfile.Errorf(name, 0, "no format version; a file of trees starts with \"version: %d\"", fileVersion)
 	}

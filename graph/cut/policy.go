@@ -32,7 +32,7 @@ func ParsePolicy(name string, data []byte, catalog scenario.Catalog) (Policy, er
 	var p Policy
 	err := textfile.Decode(name, data, &p)
 	if p.Version > PolicyVersion {
-		return Policy{}, fmt.Errorf("%s: format version %d is newer than this release reads (%d); upgrade pivotmap", name, p.Version, PolicyVersion)
+		return Policy{}, fmt.Errorf("%s: %w", name, textfile.NewerVersion(p.Version, PolicyVersion))
 	}
 	if err == nil {
 		err = textfile.DecodeStrict(name, data, &p)

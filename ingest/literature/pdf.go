@@ -21,6 +21,8 @@ import (
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/pivotmap/pivotmap/internal/textfile"
 )
 
 const (
@@ -86,7 +88,7 @@ func loadPDF(path string) ([]byte, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return nil, withoutPath(err)
+		return nil, textfile.WithoutPath(err)
 	case !info.Mode().IsRegular():
 		return nil, errors.New("is not a regular file; save its content to a file first")
 	case info.Size() > maxPDFBytes:
@@ -96,7 +98,7 @@ func loadPDF(path string) ([]byte, error) {
 	if err == nil && !bytes.Contains(data[:min(len(data), 1024)], []byte("%PDF-")) {
 		err = errors.New("is not a PDF: it lacks the %PDF header, as a failed download does")
 	}
-	return data, withoutPath(err)
+	return data, textfile.WithoutPath(err)
 }
 
 type pdfDocument struct {

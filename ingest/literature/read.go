@@ -74,7 +74,7 @@ func (r *Reader) Read(ctx context.Context, paths ...string) iter.Seq[Batch] {
 			for file := range listFiles(root) {
 				batch := Batch{Origin: file.path}
 				if file.err != nil {
-					batch.faultf(0, "%w", withoutPath(file.err))
+					batch.faultf(0, "%w", textfile.WithoutPath(file.err))
 				} else {
 					batch = r.readFile(ctx, file.path)
 				}
@@ -161,11 +161,4 @@ func stem(path string) string {
 		return name
 	}
 	return strings.TrimSuffix(name, filepath.Ext(name))
-}
-
-func withoutPath(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
 }

@@ -84,7 +84,7 @@ func Parse(path string, data []byte) (Config, error) {
 		return c, err
 	}
 	if head.Version > Version {
-		return c, fmt.Errorf("%s: format version %d is newer than this release reads (%d); upgrade pivotmap", path, head.Version, Version)
+		return c, fmt.Errorf("%s: %w", path, textfile.NewerVersion(head.Version, Version))
 	}
 	if err := textfile.DecodeStrict(path, data, &c); err != nil {
 		return c, err

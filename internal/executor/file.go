@@ -142,7 +142,7 @@ func checkVersion(data []byte) error {
 	case err != nil:
 		return err
 	case stated.Version > formatVersion:
-		return fmt.Errorf("format version %d is newer than this release reads (%d); upgrade pivotmap", stated.Version, formatVersion)
+		return textfile.NewerVersion(stated.Version, formatVersion)
 	case stated.Version < 1:
 		return errors.New("the format version is missing")
 	}

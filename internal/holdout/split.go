@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pivotmap/pivotmap/internal/textfile"
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
@@ -99,7 +100,7 @@ func (s Split) Side(families []scenario.Family) Side {
 func (s Split) check() error {
 	switch {
 	case s.Version > Version:
-		return fmt.Errorf("format version %d is newer than this release reads (%d); upgrade pivotmap", s.Version, Version)
+		return textfile.NewerVersion(s.Version, Version)
 	case s.Version < 1 || len(s.HeldOut) == 0 || s.Side(s.Development) != Development:
 		return errors.New("a split needs a version, and two sides that share no family")
 	}

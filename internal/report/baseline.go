@@ -68,7 +68,7 @@ func parseBaseline(path string, data []byte) (Baseline, error) {
 	case err != nil:
 		return Baseline{}, err
 	case head.Version > baselineVersion:
-		return Baseline{}, textfile.Errorf(path, 0, "format version %d is newer than this release reads (%d); upgrade pivotmap", head.Version, baselineVersion)
+		return Baseline{}, textfile.Errorf(path, 0, "%w", textfile.NewerVersion(head.Version, baselineVersion))
 	case head.Version < 1:
 		return Baseline{}, textfile.Errorf(path, 0, "not a baseline: it has no version; write one with pivotmap gate --write-baseline")
 	}

@@ -49,12 +49,13 @@ func Read(path string, limit int64) ([]byte, error) {
 		data, err = Normalize(data)
 	}
 	if err != nil {
-		return nil, &Error{File: path, Cause: withoutPath(err)}
+		return nil, &Error{File: path, Cause: WithoutPath(err)}
 	}
 	return data, nil
 }
 
-func withoutPath(err error) error {
+// WithoutPath returns the cause of a file system's error, for a message that already names the file.
+func WithoutPath(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathErr.Err
 	}

@@ -12,7 +12,7 @@ import (
 // a symbolic link, and keeps an existing file's permissions.
 func WriteAtomic(path string, data []byte) error {
 	if err := replace(path, data); err != nil {
-		return Errorf(path, 0, "cannot write: %w", withoutPath(err))
+		return Errorf(path, 0, "cannot write: %w", WithoutPath(err))
 	}
 	return nil
 }

@@ -60,7 +60,7 @@ func (w *Workspace) openLedger() (*harvestLedger, error) {
 	switch {
 	case l.Version > ledgerVersion:
 		l.close()
-		return nil, fmt.Errorf("%s: format version %d is newer than this release reads (%d); upgrade pivotmap", l.path, l.Version, ledgerVersion)
+		return nil, fmt.Errorf("%s: %w", l.path, textfile.NewerVersion(l.Version, ledgerVersion))
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		l.close()
 		return nil, fmt.Errorf("%w; delete the file to start unfinished harvests again", err)

@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/pivotmap/pivotmap/graph"
+	"github.com/pivotmap/pivotmap/internal/textfile"
 	"github.com/pivotmap/pivotmap/label"
 	"github.com/pivotmap/pivotmap/scenario"
 )
@@ -73,7 +74,7 @@ func (l *labelling) refinementsOf(environment string) (refinements, error) {
 	var stored storedRefinements
 	err := json.Unmarshal([]byte(cmp.Or(node.Props.String(propRefinements), "{}")), &stored)
 	if stored.Version > refinementsVersion {
-		err = fmt.Errorf("format version %d is newer than this release reads (%d); upgrade pivotmap", stored.Version, refinementsVersion)
+		err = textfile.NewerVersion(stored.Version, refinementsVersion)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("property %q of environment %q in the graph: %w", propRefinements, environment, err)

@@ -69,7 +69,7 @@ func parseManifest(name string, data []byte) (manifest, error) {
 		return m, err
 	}
 	if m.Version > formatVersion {
-		return m, fmt.Errorf("%s: format version %d is newer than this release reads (%d); upgrade pivotmap", name, m.Version, formatVersion)
+		return m, fmt.Errorf("%s: %w", name, textfile.NewerVersion(m.Version, formatVersion))
 	}
 	return m, nil
 }

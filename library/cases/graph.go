@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"slices"
 
 	"github.com/pivotmap/pivotmap/graph"
 	"github.com/pivotmap/pivotmap/sandbox/verify"
@@ -98,7 +97,7 @@ func Batch(s *graph.Snapshot, catalog scenario.Catalog, checked []scenario.Case)
 			for _, id := range ids {
 				hub := graph.Key{Label: label, ID: id}
 				if _, stored := s.Node(hub); !stored && !made[hub] {
-					b.PutNodes, made[hub] = append(b.PutNodes, graph.Node{Key: hub, Props: graph.Props{"name": tagName(id)}}), true
+					b.PutNodes, made[hub] = append(b.PutNodes, graph.Node{Key: hub, Props: graph.Props{"name": scenario.TagName(id)}}), true
 				}
 				b.PutEdges = append(b.PutEdges, graph.Edge{EdgeKey: graph.EdgeKey{From: key, Relation: relation, To: hub}})
 			}
@@ -128,19 +127,4 @@ func Recheck(s *graph.Snapshot, catalog scenario.Catalog, all []scenario.Case, f
 		}
 	}
 	return b
-}
-
-func tagName(id string) string {
-	name := ""
-	for _, tag := range slices.Concat(scenario.RiskCategories(), scenario.FailureModes()) {
-		if tag.ID == id {
-			name = tag.Name
-		}
-	}
-	for _, family := range scenario.Families() {
-		if string(family.ID) == id {
-			name = family.Name
-		}
-	}
-	return cmp.Or(name, id)
 }

@@ -44,7 +44,7 @@ func ParseRules(name string, data []byte) (Scorer, error) {
 	err := cmp.Or(textfile.Decode(name, data, &file), textfile.DecodeStrict(name, data, &file))
 	switch {
 	case file.Version > rulesVersion:
-		return nil, fmt.Errorf("%s: format version %d is newer than this release reads (%d); upgrade pivotmap", name, file.Version, rulesVersion)
+		return nil, fmt.Errorf("%s: %w", name, textfile.NewerVersion(file.Version, rulesVersion))
 	case err != nil:
 		return nil, err
 	case len(file.Rules) == 0:
