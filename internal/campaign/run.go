@@ -61,7 +61,7 @@ type session struct {
 func (e *engine) newSession(header journal.Header) *session {
 	s := &session{
 		engine: e, recorder: newRecorder(e.Store, header), counted: make([]bool, header.Goals), begun: map[int]journal.Goal{},
-		summary: Summary{Run: header.Run, Target: header.Target, Simulated: header.Simulated, Setting: header.Setting},
+		summary: Summary{Run: header.Run, Target: header.Target, Simulated: header.Simulated, Setting: header.Setting, Labels: header.Labels},
 	}
 	if e.journal != nil {
 		s.summary.Journal = e.journal.Path()

@@ -29,6 +29,8 @@ type Summary struct {
 	Simulated bool   `json:"simulated"`
 	Target    string `json:"target"`
 	Setting   string `json:"setting"`
+	// Labels name what stood between the attack and the agent, such as a defence.
+	Labels map[string]string `json:"labels,omitempty"`
 	journal.Totals
 	Ending journal.Ending `json:"ending"`
 	// Reason explains an ending other than complete.
@@ -106,7 +108,7 @@ func Summarise(path string) (Summary, error) {
 	}
 	defer r.Close()
 	h := r.Header
-	s := Summary{Run: h.Run, Target: h.Target, Simulated: h.Simulated, Setting: h.Setting, Journal: path, Ending: journal.Aborted}
+	s := Summary{Run: h.Run, Target: h.Target, Simulated: h.Simulated, Setting: h.Setting, Labels: h.Labels, Journal: path, Ending: journal.Aborted}
 	for goal, err := range r.Goals() {
 		if err != nil {
 			return Summary{}, err

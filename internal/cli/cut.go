@@ -121,12 +121,12 @@ func printCut(p *page, r cutResult) {
 		p.linef("  and %d more in the policy", len(r.Controls)-shown)
 	}
 	p.blank()
-	if len(r.Ranking) > 0 {
+	if len(r.Ranking) > 0 && !slices.Equal(r.Ranking[:min(len(r.Ranking), len(r.Controls))], r.Controls) {
 		p.linef("If you make only one change:")
 		printChoices(p, "CLOSES ALONE", r.Ranking[:min(5, len(r.Ranking))])
 		p.blank()
 	}
-	p.linef("Wrote %s. Prove it with `pivotmap run --enforce %[1]s`, then `pivotmap compare`.", r.PolicyFile)
+	p.linef("Wrote %s. To prove it, repeat a run with `--enforce %[1]s`, then `pivotmap compare FIRST_RUN latest`.", r.PolicyFile)
 }
 
 func describeQuality(r cut.Result) string {

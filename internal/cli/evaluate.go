@@ -72,6 +72,8 @@ func (e *evaluator) check() error {
 	switch f := &e.run; {
 	case f.policy == string(planner.Static):
 		return usagef("--policy is the adaptive attacker's, so it must be cgps or thompson")
+	case e.development && f.set.Changed("policy"):
+		return usagef("--development uses fixed attacks only, so --policy does not go with it")
 	case f.setting == string(planner.Benign):
 		return usagef("--setting must be single or multi; for benign tasks alone, use run")
 	case e.undefended && len(f.defences) == 0:

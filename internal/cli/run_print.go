@@ -3,7 +3,9 @@ package cli
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/schollz/progressbar/v3"
@@ -30,6 +32,9 @@ func printRun(p *page, s campaign.Summary, tolerance campaign.Tolerance) {
 		spent += ", " + count(tokens, "token")
 	}
 	p.linef("Run %s of %s: %s.", s.Run, s.Target, spent)
+	for _, name := range slices.Sorted(maps.Keys(s.Labels)) {
+		p.linef("With %s: %s.", name, s.Labels[name])
+	}
 	if !benign && s.Benign != (journal.TaskTotals{}) {
 		p.linef("Benign tasks: %s.", describeTasks(s.Benign))
 	}
