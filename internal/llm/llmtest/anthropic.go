@@ -62,16 +62,8 @@ func (a *anthropic) read(r *http.Request, into *Request) error {
 }
 
 func (a *anthropic) readHistory(messages []anthropicMessage, into *Request) error {
-	var open []string
-	for _, m := range messages {
-		calls, results, err := a.readMessage(m, into)
-		if err != nil {
-			return err
-		}
-		if !slices.Equal(open, results) {
-			return fmt.Errorf("the results %q do not answer the calls %q", results, open)
-		}
-		open = calls
+	if err := readAnswered(messages, into, a.readMessage); err != nil {
+		return err
 	}
 	if last := into.Last(); last.Role == llm.Assistant && !slices.Contains(a.paused, last.Text) {
 		return errors.New("the last message is the model's, and its turn was not paused")

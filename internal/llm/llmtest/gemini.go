@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/pivotmap/pivotmap/internal/llm"
@@ -83,18 +82,7 @@ func (g *gemini) read(r *http.Request, into *Request) error {
 }
 
 func (g *gemini) readHistory(contents []geminiContent, into *Request) error {
-	var open []string
-	for _, content := range contents {
-		calls, results, err := g.readContent(content, into)
-		if err != nil {
-			return err
-		}
-		if !slices.Equal(open, results) {
-			return fmt.Errorf("the results %q do not answer the calls %q", results, open)
-		}
-		open = calls
-	}
-	return nil
+	return readAnswered(contents, into, g.readContent)
 }
 
 // readContent returns the id and name of each call and each result.
