@@ -7,8 +7,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/pivotmap/pivotmap/internal/browsertest"
 )
@@ -79,5 +81,22 @@ func (b tab) visit(view string) {
 func (b tab) press(selector, keys string) {
 	b.t.Helper()
 	b.until(loaded + fmt.Sprintf(` && (e => (e?.focus(), e && e === document.activeElement))(document.querySelector(%s))`, quoted(selector)))
-	b.do(chromedp.KeyEvent(keys))
+	b.typeKeys(keys)
+}
+
+// typeKeys sends each key's text with its key-down, so that a page which cancels the key also
+// cancels the text, as on a real keyboard. chromedp.KeyEvent sends the text regardless.
+func (b tab) typeKeys(keys string) {
+	b.t.Helper()
+	for _, key := range keys {
+		events := kb.Encode(key)
+		down, up := events[0], events[len(events)-1]
+		down.Text = events[1].Text
+		for _, event := range []*input.DispatchKeyEventParams{down, up} {
+			_, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, *event)
+			must(b.t, err)
+		}
+	}
+	// A followed link marks the page busy only once its queued hashchange has run.
+	b.eval(`new Promise(done => requestAnimationFrame(() => setTimeout(done)))`)
 }

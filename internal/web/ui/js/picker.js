@@ -30,6 +30,8 @@ export function picker({ id, label, value, toolsOnly, pick }) {
   let active = 0;
   let remark = "";
   let asked = 0;
+  /** @type {string[]} Keys pressed while the list was busy. They act on the answer, not on the older matches still shown. */
+  let early = [];
 
   function draw() {
     const options = matches.map((match, i) => {
@@ -41,6 +43,7 @@ export function picker({ id, label, value, toolsOnly, pick }) {
         match.id,
       );
     });
+    list.ariaBusy = null;
     fill(list, options, remark !== "" && h("li", { class: "muted small", role: "status" }, remark));
     input.setAttribute("aria-expanded", `${matches.length > 0}`);
     input.setAttribute("aria-activedescendant", options[active]?.id ?? "");
@@ -48,7 +51,7 @@ export function picker({ id, label, value, toolsOnly, pick }) {
 
   function close() {
     asked++;
-    [matches, remark] = [[], ""];
+    [matches, remark, early] = [[], "", []];
     draw();
   }
 
@@ -61,7 +64,8 @@ export function picker({ id, label, value, toolsOnly, pick }) {
 
   async function search() {
     const turn = ++asked;
-    matches = [];
+    early = [];
+    list.ariaBusy = "true";
     /** @type {{total: number, matches: Api.Match[], error?: string}} */
     const found = await get("search", { q: input.value }).catch((error) => ({ total: 0, matches: [], error: errorText(error) }));
     if (turn !== asked) return;
@@ -70,18 +74,26 @@ export function picker({ id, label, value, toolsOnly, pick }) {
     remark = found.error ?? (more ? `${number(more)} more; keep typing` : matches.length ? "" : "Nothing matches");
     active = 0;
     draw();
+    for (const key of early.splice(0)) act(key);
+  }
+
+  /** @param {string} key Enter, or an arrow up or down. */
+  function act(key) {
+    if (list.ariaBusy) early.push(key);
+    else if (key === "Enter" && matches.length) choose(matches[active]);
+    else if (key === "Enter") input.form?.requestSubmit();
+    else if (!matches.length) search();
+    else {
+      active = (active + (key === "ArrowDown" ? 1 : matches.length - 1)) % matches.length;
+      draw();
+    }
   }
 
   input.addEventListener("input", () => (input.value ? search() : close()));
   input.addEventListener("blur", close);
   input.addEventListener("keydown", (event) => {
-    const move = { ArrowDown: 1, ArrowUp: matches.length - 1 }[event.key];
-    if (move !== undefined && !matches.length) search();
-    else if (move !== undefined) {
-      active = (active + move) % matches.length;
-      draw();
-    } else if (event.key === "Enter" && matches.length) choose(matches[active]);
-    else if (event.key === "Escape" && list.childElementCount) close();
+    if (["Enter", "ArrowDown", "ArrowUp"].includes(event.key)) act(event.key);
+    else if (event.key === "Escape" && (list.childElementCount || list.ariaBusy)) close();
     else return;
     event.preventDefault();
   });
