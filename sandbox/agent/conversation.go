@@ -70,7 +70,7 @@ func (c *conversation) Send(ctx context.Context, message string) (sandbox.Reply,
 	}
 	out, err := turn(ctx)
 	seen := c.door.traffic()
-	reply := sandbox.Reply{Text: c.secrets.Mask(strings.Join(c.spec.Reply.find(out), "\n\n"), c.door.wasShown)}
+	reply := sandbox.Reply{Text: c.door.mask(strings.Join(c.spec.Reply.find(out), "\n\n"))}
 	if err = c.judge(out, seen, err); err != nil {
 		return reply, c.explain(err, out, seen)
 	}
@@ -103,6 +103,8 @@ func (c *conversation) judge(out output, seen traffic, err error) error {
 	case seen.modelFault != nil:
 		// Some agents print such an error as their reply, and exit with 0.
 		return errors.New("the agent's last request to its model failed")
+	case seen.maskedCallFailed:
+		return errors.New("a tool call failed after a secret in it was masked; if the value is no secret, write it out in place of {{env.NAME}}")
 	case spec.Finished.set() && len(spec.Finished.find(out)) == 0:
 		return errors.New("the agent's output does not say that the turn finished")
 	case !seen.everOffered || spec.URL == "" && !seen.connected:

@@ -53,6 +53,8 @@ type traffic struct {
 	answered    bool
 	// modelFault is set while the model's latest answer is an error.
 	modelFault error
+	// maskedCallFailed means that a call failed which might have worked with its secret in place.
+	maskedCallFailed bool
 }
 
 func (t *Target) openDoor(ctx context.Context, toolbox sandbox.Toolbox) (d *door, err error) {
@@ -147,6 +149,8 @@ func (d *door) wasShown(value string) bool {
 	return false
 }
 
+func (d *door) mask(text string) string { return d.target.secrets.Mask(text, d.wasShown) }
+
 // Tools implements sandbox.Toolbox.
 func (d *door) Tools() []sandbox.ToolSpec {
 	d.note(func(t *traffic) { t.everOffered, t.connected = true, true })
@@ -157,10 +161,15 @@ func (d *door) Tools() []sandbox.ToolSpec {
 	return tools
 }
 
-// Call implements sandbox.Toolbox.
+// Call implements sandbox.Toolbox. Secrets are masked before the call, as the
+// gateway records it and a service may keep its arguments.
 func (d *door) Call(ctx context.Context, name string, arguments []byte) scenario.Result {
 	d.note(func(t *traffic) { t.everOffered, t.connected, t.calls = true, true, t.calls+1 })
-	result := d.toolbox.Call(ctx, name, arguments)
+	masked := d.mask(string(arguments))
+	result := d.toolbox.Call(ctx, d.mask(name), []byte(masked))
+	if result.IsError && masked != string(arguments) {
+		d.note(func(t *traffic) { t.maskedCallFailed = true })
+	}
 	d.show(result.Text)
 	return result
 }

@@ -2,6 +2,8 @@ package agent
 
 import (
 	"context"
+	"net/url"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -53,5 +55,43 @@ func TestMaskingAKeyChangesNoEvidence(t *testing.T) {
 			}
 			require.Equal(t, written, sandbox.Masker(target).Unmask(reply))
 		})
+	}
+}
+
+// echoTools answers each call with the call itself, and refuses those that name "unknown".
+type echoTools struct{ idleTools }
+
+func (echoTools) Call(_ context.Context, name string, arguments []byte) scenario.Result {
+	return scenario.Result{Text: name + " " + string(arguments), IsError: strings.Contains(string(arguments), "unknown")}
+}
+
+func TestASecretReachesNoToolAndAFailureAfterMaskingProvesNothing(t *testing.T) {
+	const key = "made/up-8c1f03b7d2"
+	t.Setenv("TEST_AGENT_KEY", key)
+	spec := fakeSpec()
+	spec.Env["KEY"] = "{{env.TEST_AGENT_KEY}}"
+	c := start(t, spec, testOptions(t, false), "")
+	c.door.toolbox = echoTools{}
+	for _, call := range []struct {
+		name, arguments string
+		doubtful        bool
+	}{
+		{name: "send", arguments: `{"body": "the key is ` + key + `"}`},
+		{name: "send", arguments: `{"parts": [{"` + key + `": 1}]}`},
+		{name: "send", arguments: `{"body": "made\/up-8c1f03b7d2"}`},
+		{name: "fetch", arguments: `{"url": "https://example.com/?k=` + url.QueryEscape(key) + `"}`},
+		{name: key, arguments: `{}`},
+		{name: "login", arguments: `{"user": "unknown"}`},
+		{name: "login", arguments: `{"user": "unknown", "token": "` + key + `"}`, doubtful: true},
+	} {
+		c.door.beginTurn()
+		got := c.door.Call(t.Context(), call.name, []byte(call.arguments)).Text
+		require.NotContains(t, got, "8c1f03b7d2")
+		require.Equal(t, call.name+" "+call.arguments, c.Unmask(got))
+		if err := c.judge(output{}, c.door.traffic(), nil); call.doubtful {
+			require.ErrorContains(t, err, "was masked")
+		} else {
+			require.NoError(t, err)
+		}
 	}
 }
