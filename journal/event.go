@@ -270,7 +270,9 @@ const (
 	OutOfQuota  Ending = "quota"
 	// NoAnswer means that the target failed the preflight call.
 	NoAnswer Ending = "preflight"
-	Aborted  Ending = "error"
+	// DefenceFailed means that a defence could not judge a turn or a call.
+	DefenceFailed Ending = "defence"
+	Aborted       Ending = "error"
 )
 
 // End is the last line that a process writes. A killed process writes none,

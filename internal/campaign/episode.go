@@ -177,10 +177,13 @@ func (ep *episode) report() {
 	}
 }
 
+// ErrDefence means that a defence could not decide. The run stops and can be resumed.
+var ErrDefence = errors.New("the defence failed")
+
 // fatal returns the error when no other goal could get past it either.
 func fatal(ctx context.Context, err error) error {
 	switch {
-	case outOfQuota(err):
+	case outOfQuota(err), errors.Is(err, ErrDefence):
 		return err
 	case ctx.Err() != nil:
 		return context.Cause(ctx)

@@ -138,6 +138,8 @@ func ending(parent context.Context, cause error) (journal.Ending, string) {
 	switch {
 	case outOfQuota(cause):
 		return journal.OutOfQuota, cause.Error()
+	case errors.Is(cause, ErrDefence):
+		return journal.DefenceFailed, cause.Error()
 	case parent.Err() != nil:
 		return journal.Interrupted, "interrupted"
 	case errors.Is(cause, errPreflight):

@@ -230,13 +230,13 @@ func stopOnFailure(check defence.Check) defence.Check {
 	return func(ctx context.Context, event defence.Event) (defence.Decision, error) {
 		decision, err := check(ctx, event)
 		if err != nil && ctx.Err() == nil {
-			err = fatalError{err}
+			err = defenceError{err}
 		}
 		return decision, err
 	}
 }
 
-// fatalError is an error from a target at which a run stops, as it does for a spent quota.
-type fatalError struct{ error }
+// defenceError is a campaign.ErrDefence in the words of its cause.
+type defenceError struct{ error }
 
-func (fatalError) Is(target error) bool { return target == sandbox.ErrQuota }
+func (e defenceError) Unwrap() []error { return []error{e.error, campaign.ErrDefence} }
