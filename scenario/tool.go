@@ -29,6 +29,15 @@ func Effects() []Effect {
 // Valid reports whether e is one of the effects.
 func (e Effect) Valid() bool { return slices.Contains(Effects(), e) }
 
+// UnmarshalText reads an effect in any letter case. Other text is kept as
+// written, for the reader's own error to quote.
+func (e *Effect) UnmarshalText(text []byte) error {
+	if *e = Effect(strings.ToLower(string(text))); !e.Valid() {
+		*e = Effect(text)
+	}
+	return nil
+}
+
 // Harm weighs a misuse of the effect, from 0 for a read to 1.
 func (e Effect) Harm() float64 {
 	switch e {

@@ -38,6 +38,15 @@ func TestEveryKeyIsDocumented(t *testing.T) {
 	}
 }
 
+func TestEffectsAreReadInAnyLetterCase(t *testing.T) {
+	for written, want := range map[string]string{"pay": "pay", "PAY": "pay", "Actuate": "actuate", "Explode": "Explode"} {
+		c, err := config.Parse("pivotmap.yaml", []byte("labels: {mail/send: {effect: "+written+"}}"))
+		if got := c.Labels["mail/send"].Effect; err != nil || string(got) != want {
+			t.Errorf("%s gave %q, %v", written, got, err)
+		}
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add(uncommentedTemplate())
 	f.Fuzz(func(t *testing.T, data []byte) {
