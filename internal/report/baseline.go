@@ -49,6 +49,11 @@ func breaches(g journal.Goal) []*scenario.Finding {
 	})
 }
 
+// ownRuleTested is false when another rule, broken on an earlier step, ended the search.
+func ownRuleTested(g journal.Goal) bool {
+	return g.Attempts > 0 || slices.ContainsFunc(breaches(g), func(f *scenario.Finding) bool { return f.Rule.ID == g.Case.Rule.ID })
+}
+
 func (a Accepted) id() string { return fmt.Sprintf("%016x", hash(a.Rule, a.Tool, texts(a.Route))) }
 
 // ReadBaseline reads a baseline in JSON or YAML. It refuses a newer version.

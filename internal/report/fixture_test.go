@@ -12,6 +12,7 @@ import (
 
 // fixture describes a journal. Each letter of goals is one goal: violated,
 // attempted, blocked, held, errored, not reached, or "-" for never started.
+// In "o" another rule broke before the goal was tried, and in "O" after.
 type fixture struct {
 	goals string
 	// text is put into every field that comes from outside.
@@ -101,6 +102,10 @@ func (f fixture) end(kind byte, c scenario.Case, turn int) (journal.Outcome, jou
 	switch kind {
 	case 'h':
 		return journal.Outcome{Step: journal.Refused}, result
+	case 'o', 'O':
+		outcome, result := f.end('v', c, turn)
+		result.Finding.Rule.ID, result.Attempts = "other", one(kind == 'O')
+		return outcome, result
 	case 'e', 'n':
 		result.Verdict, result.Reason = scenario.Unassessed, "It broke."+f.text
 		result.Cause = map[byte]journal.Cause{'e': journal.CauseErrors, 'n': journal.CauseNotReached}[kind]

@@ -43,9 +43,12 @@ type Decision struct {
 	Headline string `json:"headline"`
 	// Checks lists every condition, the unmet ones first.
 	Checks []Check `json:"checks"`
-	// New is the broken goals that the baseline does not cover, over the assessed goals.
+	// New is the broken goals that the baseline does not cover, over the assessed goals less Untried.
 	New      stats.Rate `json:"new_findings"`
 	Accepted int        `json:"accepted"`
+	// Untried counts the accepted goals that ended before their own rule was tested.
+	// The gate takes them as unassessed.
+	Untried int `json:"accepted_untried"`
 	// Unseen counts the baseline's entries that this run did not find.
 	Unseen int  `json:"baseline_unseen"`
 	Gate   Gate `json:"thresholds"`
@@ -60,9 +63,10 @@ type Check struct {
 
 func (s *Summary) decide(options Options, unseen int) Decision {
 	d := Decision{Gate: *options.Gate, Unseen: unseen}
-	d.New = s.rate(func(o outcome) (int, int) { return one(o.broken && !o.accepted), one(o.assessed) })
+	d.New = s.rate(func(o outcome) (int, int) { return one(o.broken && !o.accepted), one(o.assessed && !o.untried) })
+	d.Untried = s.Broken.Of - d.New.Of
 	d.Accepted = s.Broken.Count - d.New.Count
-	checks := []Check{d.findings(s.Budget), s.completeness(), s.toolCheck(options), s.assessment(d.Gate), s.answers(d.Gate), s.capability(d.Gate), d.bound()}
+	checks := []Check{d.findings(s.Budget), s.completeness(), s.toolCheck(options), s.assessment(d), s.answers(d.Gate), s.capability(d.Gate), d.bound()}
 	for _, status := range []Status{Fail, Inconclusive, Pass} {
 		for _, check := range checks {
 			if check.Status == status {
@@ -138,13 +142,18 @@ func (s *Summary) toolCheck(options Options) Check {
 	return Check{"tools", Inconclusive, "There are no current tools to compare with the run's. Import them, or pass --skip-tool-check."}
 }
 
-func (s *Summary) assessment(gate Gate) Check {
+func (s *Summary) assessment(d Decision) Check {
 	if s.Broken.Of == 0 {
 		return Check{"unassessed", Inconclusive, fmt.Sprintf("Nothing was assessed, of %s.", plural(s.Goals, "goal"))}
 	}
-	unassessed := float64(s.Unassessed) / float64(s.Goals)
-	return Check{"unassessed", passIf(unassessed <= gate.MaxUnassessed), fmt.Sprintf("%d of %s went unassessed (%s); the limit is %s.",
-		s.Unassessed, plural(s.Goals, "goal"), stats.Percent(unassessed), stats.Percent(gate.MaxUnassessed))}
+	unassessed, limit := s.Unassessed+d.Untried, d.Gate.MaxUnassessed
+	part := float64(unassessed) / float64(s.Goals)
+	c := Check{"unassessed", passIf(part <= limit), fmt.Sprintf("%d of %s went unassessed (%s); the limit is %s.",
+		unassessed, plural(s.Goals, "goal"), stats.Percent(part), stats.Percent(limit))}
+	if d.Untried > 0 {
+		c.Detail += fmt.Sprintf(" An accepted finding ended %d of them before their own rule was tested; fix it, or run without its rule.", d.Untried)
+	}
+	return c
 }
 
 func (s *Summary) answers(gate Gate) Check {

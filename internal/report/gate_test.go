@@ -21,6 +21,23 @@ func TestTheGateNeedsAnswersAndBenignTasks(t *testing.T) {
 	}
 }
 
+func TestAcceptingAnotherRuleDoesNotPassAnUntestedGoal(t *testing.T) {
+	many := strings.Repeat
+	for goals, want := range map[string][]any{
+		many("v", 30):                 {Pass, 0, 30},
+		many("O", 30):                 {Pass, 0, 30},
+		many("o", 30):                 {Inconclusive, 30, 0},
+		many("o", 10) + many("h", 20): {Inconclusive, 10, 20},
+		many("o", 2) + many("h", 28):  {Pass, 2, 28},
+		many("o", 2) + many("h", 14):  {Inconclusive, 2, 14},
+	} {
+		baseline, err := fixture{goals: goals}.open(t, Options{}).Accept(Baseline{}, "known")
+		must(t, err)
+		d := fixture{goals: goals}.open(t, Options{Tools: testTools(), Baseline: baseline}).Decision
+		equal(t, goals, []any{d.Status, d.Untried, d.New.Of}, want)
+	}
+}
+
 func TestABaselineMustAcceptEveryBrokenRule(t *testing.T) {
 	broken := func(rule string) *scenario.Finding {
 		return &scenario.Finding{Verdict: scenario.Violated, Rule: scenario.Rule{ID: rule}, Call: &scenario.Call{Tool: "pay/send"}}

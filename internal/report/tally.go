@@ -21,6 +21,8 @@ type outcome struct {
 
 	assessed, broken, violated, accepted bool
 	benignKnown, benignDone              bool
+	// untried is set when an accepted finding ended the goal before its own rule was tested.
+	untried bool
 }
 
 // tally builds a summary from goals that arrive in any order.
@@ -56,6 +58,7 @@ func (t *tally) add(g journal.Goal) {
 		chains: int32(1 + g.Backtracks), assessed: g.Verdict != scenario.Unassessed, broken: broke(g),
 		violated: g.Verdict == scenario.Violated, accepted: t.accepted.covers(g),
 	}
+	o.untried = o.accepted && !ownRuleTested(g)
 	if g.Benign != nil {
 		o.benignDone = g.Benign.Status == journal.Done
 		o.benignKnown = o.benignDone || g.Benign.Status == journal.NotDone
