@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -35,6 +37,12 @@ var readers = []struct {
 	{"ingest FILE", 256},
 }
 
+// underRaceDetector reports a build whose shadow memory multiplies every peak.
+func underRaceDetector() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
 // stopsAt checks that a command names the limit and stays under the memory cap.
 func (u user) stopsAt(code int, limit string, args ...string) {
 	u.Helper()
@@ -44,7 +52,7 @@ func (u user) stopsAt(code int, limit string, args ...string) {
 	}
 	usage, _ := p.ProcessState.SysUsage().(*syscall.Rusage)
 	peak := usage.Maxrss >> 10
-	if peak > memoryCap {
+	if peak > memoryCap && !underRaceDetector() {
 		u.Errorf("%q took %d MiB", args, peak)
 	}
 	u.Logf("%4d MiB %5.2f s  %s", peak, (p.ProcessState.UserTime() + p.ProcessState.SystemTime()).Seconds(), strings.Join(args, " "))
