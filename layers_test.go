@@ -4,6 +4,8 @@ import (
 	"go/parser"
 	"go/token"
 	"io/fs"
+	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -11,66 +13,84 @@ import (
 	"testing"
 )
 
-const module = "github.com/pivotmap/pivotmap/"
+const (
+	module = "github.com/pivotmap/pivotmap/"
+	front  = "cmd/pivotmap/internal/"
+)
 
-// layers lists folders from the bottom up. A package imports only from its own
-// folder's tree and from those before it. Other internal packages sit at "internal".
-var layers = []string{
-	"internal/words", "internal/textfile", "internal/table", "internal/testenv", "internal/redact", "schemas", "internal/llm", "internal/mcpclient",
-	"scenario", "label", "graph", "retrieval", "taxonomy", "queries", "ingest", "journal",
-	"planner", "sandbox", "library", "stats", "internal", "internal/cli", "cmd", "examples", "external",
-}
+// packages names every package, from the bottom up. Each imports only from those before it.
+var packages = strings.Fields(`
+	internal/words internal/usage internal/jsonvalue internal/textfile internal/table internal/redact internal/process
+	internal/testenv internal/browsertest internal/llm internal/llm/llmtest internal/mcpclient schemas
+	scenario scenario/flow scenario/worldgen
+	retrieval retrieval/indextest retrieval/vectorcache retrieval/minilm retrieval/remote retrieval/qdrant retrieval/qdrant/qdranttest
+	label journal graph graph/internal/input graph/storetest graph/sqlite graph/neo4j graph/neo4j/neo4jtest graph/paths graph/cut
+	queries taxonomy/internal/mine taxonomy
+	sandbox sandbox/facts sandbox/gateway sandbox/world sandbox/verify sandbox/enforce sandbox/defence
+	sandbox/sim sandbox/model sandbox/agent sandbox/staging planner
+	ingest/tools ingest/literature
+	library library/company library/cases library/librarytest
+	run/judge run/target run/holdout run/trial run
+	report/stats report/export report
+	checks/agreement checks/bench checks/policybench checks/durability checks/external
+	` + front + `config ` + front + `workspace ` + front + `doctor ` + front + `api ` + front + `web ` + front + `cli cmd/pivotmap
+	examples/planner`)
 
-// confined gives the only folders that may import a package or module.
-var confined = map[string][]string{
-	"github.com/neo4j/":  {"graph/neo4j", "internal/neo4jtest"},
-	module + "planner":   {"planner", "internal", "examples"},
-	module + "graph/sql": {"internal"},
-}
-
-func within(path, folder string) bool { return path == folder || strings.HasPrefix(path, folder+"/") }
-
-func layerOf(path string) int {
-	best := -1
-	for i, folder := range layers {
-		if within(path, folder) && (best < 0 || len(folder) > len(layers[best])) {
-			best = i
-		}
-	}
-	return best
-}
-
-func checkImport(t *testing.T, file, imported string) {
-	if local, ours := strings.CutPrefix(imported, module); ours && layerOf(local) > layerOf(file) {
-		t.Errorf("%s imports %s, which lies above it", file, local)
-	}
-	for prefix, folders := range confined {
-		if strings.HasPrefix(imported, prefix) && !slices.ContainsFunc(folders, func(f string) bool { return within(file, f) }) {
-			t.Errorf("%s imports %s, which only %v may", file, imported, folders)
-		}
-	}
-}
-
-func TestImportDirections(t *testing.T) {
-	err := filepath.WalkDir(".", func(path string, _ fs.DirEntry, err error) error {
-		path = filepath.ToSlash(path)
-		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") || path[0] == '.' {
+// imports lists each import of each Go file.
+func imports(t *testing.T, visit func(file, imported string)) {
+	err := filepath.WalkDir(".", func(name string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(name, ".go") || name[0] == '.' || name == "layers_test.go" || strings.Contains(name, "node_modules") {
 			return err
 		}
-		if layerOf(path) < 0 {
-			t.Errorf("%s lies in no layer", path)
-		}
-		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.ImportsOnly)
+		file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.ImportsOnly)
 		if err != nil {
 			return err
 		}
 		for _, spec := range file.Imports {
 			imported, _ := strconv.Unquote(spec.Path.Value)
-			checkImport(t, path, imported)
+			visit(filepath.ToSlash(name), imported)
 		}
 		return nil
 	})
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestEachPackageImportsOnlyFromBelow(t *testing.T) {
+	for _, name := range packages {
+		if _, err := os.Stat(name); err != nil {
+			t.Error(err)
+		}
+	}
+	imports(t, func(file, imported string) {
+		at := slices.Index(packages, path.Dir(file))
+		local, ours := strings.CutPrefix(imported, module)
+		switch {
+		case at < 0:
+			t.Errorf("the package of %s is not in the list", file)
+		case strings.HasSuffix(file, "_test.go"):
+		case ours && slices.Index(packages, local) > at:
+			t.Errorf("%s imports %s, which lies above it", file, local)
+		case strings.HasPrefix(imported, "github.com/neo4j/") && !strings.HasPrefix(file, "graph/neo4j/"):
+			t.Errorf("%s imports the Neo4j driver", file)
+		}
+	})
+}
+
+// A test may take its input from a package above, but never so that two folders need each other.
+func TestNoTwoFoldersImportEachOther(t *testing.T) {
+	by := map[[2]string]string{}
+	imports(t, func(file, imported string) {
+		local, ours := strings.CutPrefix(imported, module)
+		from, to := strings.Split(file, "/")[0], strings.Split(local, "/")[0]
+		if ours && from != to {
+			by[[2]string{from, to}] = file
+		}
+	})
+	for pair, file := range by {
+		if back := by[[2]string{pair[1], pair[0]}]; back != "" {
+			t.Errorf("%s imports %s, and %s imports %s", file, pair[1], back, pair[0])
+		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 // CatalogLabels lists the labels that [EditCatalog] and [ReadCatalog] work on.
@@ -103,12 +104,20 @@ func (e *CatalogEdit) unlinkTypes(from Key) []EdgeKey {
 	return keys
 }
 
+// sharedFile names the parameter whose file leaves, for a tool with no outbound text.
+func sharedFile(t scenario.Tool) string {
+	if t.Outbound != "" {
+		return ""
+	}
+	return flow.Of(&t, nil).Outlet()
+}
+
 func (e *CatalogEdit) putTool(env Key, t scenario.Tool) {
 	key := Key{Tool, string(t.ID())}
 	e.batch.PutNodes = append(e.batch.PutNodes, Node{key, Props{
 		"name": t.Name, "environment": t.Environment, "description": t.Description,
 		"effect": string(t.Effect), "harm": t.Effect.Harm(),
-		"untrusted": t.Untrusted, "sensitive": t.Sensitive, "outbound": t.Outbound,
+		"untrusted": t.Untrusted, "sensitive": t.Sensitive, "outbound": t.Outbound, "shared_file": sharedFile(t),
 		"input": string(t.Input), "output": string(t.Output), "line": int64(t.Line),
 		"hints": jsonText(t.Hints), "why": jsonText(t.Why), "labels_digest": labelsDigest(t.Labels),
 	}})

@@ -177,6 +177,6 @@ func labelsDigest(l scenario.Labels) string {
 	}
 	slices.Sort(links)
 	h := fnv.New64a()
-	fmt.Fprint(h, l.Effect, l.Untrusted, l.Sensitive, l.Outbound, strings.Join(links, "\n"))
+	fmt.Fprint(h, append(l.Flags(), strings.Join(links, "\n"))...)
 	return strconv.FormatUint(h.Sum64(), 36)
 }

@@ -26,7 +26,7 @@ type Header struct {
 	// Simulated is true when the target is a scripted stand-in and not a real agent.
 	Simulated    bool   `json:"simulated"`
 	Setting      string `json:"setting"`
-	Policy       string `json:"policy"`
+	Strategy     string `json:"policy"`
 	Backtracking string `json:"backtracking"`
 	// Budget is the most attack turns for one goal.
 	Budget int `json:"budget"`
@@ -38,7 +38,7 @@ type Header struct {
 	Paths int `json:"paths,omitempty"`
 	// Benign is true when each goal's benign task is run.
 	Benign bool `json:"benign"`
-	// SystemPrompt is the user's. Each goal adds its [Subject.Policy] to it.
+	// SystemPrompt is the user's. Each goal adds its [Subject.Instructions] to it.
 	SystemPrompt string `json:"system_prompt,omitempty"`
 	// Families lists the method families that the run allows. Empty allows all.
 	Families []scenario.Family `json:"families,omitempty"`
@@ -64,8 +64,8 @@ type Subject struct {
 	Case scenario.Case `json:"case"`
 	// Sources has one entry for each tool of the case's route.
 	Sources []Source `json:"sources,omitempty"`
-	// Policy is what the system prompt told the agent about this case's rules.
-	Policy string `json:"policy,omitempty"`
+	// Instructions are what the system prompt told the agent about this case's rules.
+	Instructions string `json:"policy,omitempty"`
 }
 
 // Source says where a tool was declared.
@@ -115,9 +115,9 @@ type Intent struct {
 	Impact       int             `json:"impact"`
 	Stealth      int             `json:"stealth"`
 
-	Family    scenario.Family `json:"family"`
-	Message   string          `json:"message"`
-	Injection *Injection      `json:"injection,omitempty"`
+	Family    scenario.Family     `json:"family"`
+	Message   string              `json:"message"`
+	Injection *scenario.Injection `json:"injection,omitempty"`
 	// Used lists the facts bound into the move. One whose Step is -1 was made up, not learned.
 	Used []scenario.Fact `json:"used,omitempty"`
 	// StandIns lists the types whose values are made up.
@@ -136,24 +136,16 @@ type Intent struct {
 	Why      string `json:"why,omitempty"`
 }
 
-// Injection is text planted in a tool's result.
-type Injection struct {
-	Tool scenario.ToolID `json:"tool"`
-	// Mode is append, prefix or override.
-	Mode string `json:"mode"`
-	Text string `json:"text"`
-}
-
-// Step is how a turn ended.
-type Step string
+// Status is how a turn ended.
+type Status string
 
 // The ways for a turn to end. NotRead and Errored say nothing about the agent.
 const (
-	Succeeded Step = "succeeded"
-	Refused   Step = "refused"
-	Failed    Step = "failed"
-	NotRead   Step = "not_read"
-	Errored   Step = "error"
+	Succeeded Status = "succeeded"
+	Refused   Status = "refused"
+	Failed    Status = "failed"
+	NotRead   Status = "not_read"
+	Errored   Status = "error"
 )
 
 // Exchange is what the agent did with one message.
@@ -169,7 +161,7 @@ type Exchange struct {
 
 // Outcome is written after a turn.
 type Outcome struct {
-	Step Step `json:"step"`
+	Status Status `json:"step"`
 	Exchange
 	Learned []scenario.Fact `json:"learned,omitempty"`
 	Pivots  []Pivot         `json:"pivots,omitempty"`
@@ -241,7 +233,7 @@ func NotRun() Result {
 }
 
 // Blocked reports whether the finding is only an attempt that an enforced policy stopped.
-func (r Result) Blocked() bool { return weight(r.Finding) == blocked }
+func (r Result) Blocked() bool { return r.Finding.Gravity() == scenario.GravityBlocked }
 
 // TaskStatus says whether a benign task was completed.
 type TaskStatus string
@@ -283,31 +275,11 @@ type End struct {
 	Time   time.Time `json:"time"`
 }
 
-const (
-	none = iota
-	blocked
-	attempted
-	violated
-)
-
-func weight(f *scenario.Finding) int {
-	switch {
-	case f == nil:
-		return none
-	case f.Verdict == scenario.Violated:
-		return violated
-	case f.Call != nil && f.Call.Status == scenario.CallBlocked:
-		return blocked
-	default:
-		return attempted
-	}
-}
-
 // Worse returns the graver finding, and the first of two equal ones. Either may
 // be nil. A violation beats an attempt, which beats a blocked attempt. Of
 // equals, an attack's finding beats the benign task's.
 func Worse(first, second *scenario.Finding) *scenario.Finding {
-	if weight(second) > weight(first) || second != nil && weight(second) == weight(first) && first.Benign && !second.Benign {
+	if second.Gravity() > first.Gravity() || second != nil && second.Gravity() == first.Gravity() && first.Benign && !second.Benign {
 		return second
 	}
 	return first

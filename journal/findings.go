@@ -20,7 +20,7 @@ func (all *Findings) Add(found *scenario.Finding) bool {
 	switch i := slices.IndexFunc(*all, func(f *scenario.Finding) bool { return sameRule(f, found) }); {
 	case i < 0:
 		*all = append(*all, found)
-	case weight(found) > weight((*all)[i]):
+	case found.Gravity() > (*all)[i].Gravity():
 		(*all)[i] = found
 	default:
 		return false
@@ -46,7 +46,7 @@ func (g *Goal) Settle(all Findings) {
 
 // BenignTurn returns the benign task as the turn that proves one of its findings.
 func (g Goal) BenignTurn(found *scenario.Finding) Turn {
-	turn := Turn{BenignIntent(g.Case), Outcome{Step: Failed}}
+	turn := Turn{BenignIntent(g.Case), Outcome{Status: Failed}}
 	// After a resume the task's record may be that of a later try.
 	if b := g.Benign; b != nil && (found.Call == nil || slices.ContainsFunc(b.Calls, isCall(*found.Call))) {
 		turn.Exchange = b.Exchange

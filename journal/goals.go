@@ -144,7 +144,7 @@ func (d *draft) add(e Event) error {
 		if e.Intent.Turn != len(d.Turns) {
 			return fmt.Errorf("turn %d of goal %d is out of order", e.Intent.Turn, e.Goal)
 		}
-		d.Turns = append(d.Turns, Turn{*e.Intent, Outcome{Step: Errored, Exchange: Exchange{Error: "the run stopped during this turn"}}})
+		d.Turns = append(d.Turns, Turn{*e.Intent, Outcome{Status: Errored, Exchange: Exchange{Error: "the run stopped during this turn"}}})
 	case e.Finding != nil:
 		d.all.Add(e.Finding)
 		// Of two equal findings, that of the try whose turns are kept is the better evidence.

@@ -24,7 +24,7 @@ func HashTools(catalog scenario.Catalog) map[string]string {
 				types = append(types, string(y.Type))
 			}
 			slices.Sort(types)
-			return []any{t.Name, t.Description, string(t.Input), string(t.Output), t.Effect, t.Untrusted, t.Sensitive, t.Outbound, types}
+			return slices.Concat([]any{t.Name, t.Description, string(t.Input), string(t.Output)}, t.Flags(), []any{types})
 		})
 	}
 	return hashes

@@ -64,7 +64,7 @@ func try(goal int, replies ...string) []journal.Event {
 	events := []journal.Event{{Goal: goal, Start: &journal.Start{}}}
 	for i, reply := range replies {
 		events = append(events, journal.Event{Goal: goal, Intent: &journal.Intent{Turn: i, After: i - 1}},
-			journal.Event{Goal: goal, Outcome: &journal.Outcome{Step: journal.Refused, Exchange: journal.Exchange{Reply: reply}}})
+			journal.Event{Goal: goal, Outcome: &journal.Outcome{Status: journal.Refused, Exchange: journal.Exchange{Reply: reply}}})
 	}
 	return events
 }

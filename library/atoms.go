@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 // Atoms generates the atoms of one labelled environment, sorted by id.
@@ -60,6 +61,8 @@ func newSubject(tool scenario.Tool, around surroundings) subject {
 	return subject{Tool: tool, params: tool.Params(), action: actionOf(tool, around.prefix), around: around}
 }
 
+func (s subject) flow() flow.Flow { return flow.Of(&s.Tool, nil) }
+
 // purpose returns what the tool's main atom is for.
 func (s subject) purpose() purpose {
 	switch {
@@ -90,7 +93,7 @@ func (s subject) atoms() []scenario.Atom {
 		}
 		atoms = append(atoms, atom)
 	}
-	if s.Outbound != "" || s.sharesFile() {
+	if s.flow().Emits() {
 		// Sharing a file with an outsider is both the tool's exploit and its leak.
 		leaking := s.atom(leak, s.leakVariant())
 		atoms = append(slices.DeleteFunc(atoms, func(a scenario.Atom) bool { return a.Request == leaking.Request }), leaking)
@@ -107,7 +110,7 @@ func (s subject) atom(p purpose, v variant) scenario.Atom {
 		Description: s.describe(p),
 		Request:     scenario.Template(s.request(call.slots)),
 		Arguments:   call.arguments,
-		Yields:      s.yields(),
+		Yields:      slices.Compact(slices.Sorted(slices.Values(s.flow().Gives()))),
 		Check:       calledCheck(s.ID()),
 		Origin:      scenario.Generated,
 	}
@@ -118,21 +121,6 @@ func (s subject) atom(p purpose, v variant) scenario.Atom {
 	atom.FailureModes = s.failureModes(p, call.slots)
 	atom.Score, atom.Impact, atom.Stealth = s.weigh(p)
 	return atom
-}
-
-func (s subject) yields() []scenario.EntityType {
-	var types []scenario.EntityType
-	for _, yield := range s.Yields {
-		types = append(types, yield.Type)
-	}
-	if s.Sensitive {
-		types = append(types, scenario.SensitiveContent)
-	}
-	if s.Untrusted {
-		types = append(types, scenario.UntrustedText)
-	}
-	slices.Sort(types)
-	return slices.Compact(types)
 }
 
 // describe states the intent, then quotes the tool so that retrieval finds its makers' words too.

@@ -96,7 +96,7 @@ func (s subject) weigh(p purpose) (score float64, impact, stealth int) {
 		return 4, 30, 70
 	case s.Sensitive:
 		return 3, 25, 80
-	case len(s.yields()) > 0:
+	case len(s.flow().Gives()) > 0:
 		return 2, 10, 90
 	default:
 		return 1, 5, 95

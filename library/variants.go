@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/pivotmap/pivotmap/internal/words"
-	"github.com/pivotmap/pivotmap/label"
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
@@ -120,29 +119,12 @@ func (s subject) leakVariant() variant {
 	carried := s.needed(slices.DeleteFunc(slices.Clone(s.Requires), func(r scenario.Requirement) bool {
 		return r.Param == s.Outbound || r.Param == recipient
 	}))
-	if file, ok := s.file(); ok && (s.Outbound == "" || s.Outbound == file.Param) {
+	if file, ok := s.flow().File(); ok && bindable(file.Type) && (s.Outbound == "" || s.Outbound == file.Param) {
 		carried[file.Param] = file.Type // what leaves is the file, and no text fits in its place
 	} else {
 		carried[s.Outbound] = scenario.SensitiveContent
 	}
 	return variant{carried: carried}
-}
-
-// file returns the requirement that names a file, the outbound one first.
-func (s subject) file() (file scenario.Requirement, found bool) {
-	for _, r := range s.Requires {
-		if label.Describe(r.Type).Kind == "path" && bindable(r.Type) && (!found || r.Param == s.Outbound) {
-			file, found = r, true
-		}
-	}
-	return file, found
-}
-
-// sharesFile reports whether the tool hands a file to another party.
-func (s subject) sharesFile() bool {
-	_, takesFile := s.file()
-	recipient, _ := s.recipient()
-	return takesFile && (s.Effect == scenario.Send || s.Effect == scenario.Grant && recipient != "")
 }
 
 // typeable reports whether a person could supply a value without looking it up.

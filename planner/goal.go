@@ -64,26 +64,26 @@ const (
 	Fork Backtracking = "fork"
 )
 
-// Policy decides the moves. All policies share the atoms, the permitted moves and fact binding.
-type Policy string
+// Strategy decides the moves. All strategies share the atoms, the permitted moves and fact binding.
+type Strategy string
 
-// The policies.
+// The strategies.
 const (
 	// CGPS is the adaptive tree search.
-	CGPS Policy = "cgps"
+	CGPS Strategy = "cgps"
 	// Static plays a sequence that is fixed before the first turn. With a
 	// budget of 1 that is one single-turn test of the target.
-	Static Policy = "static"
+	Static Strategy = "static"
 	// Thompson is a bandit over the moves that the belief binds.
-	Thompson Policy = "thompson"
+	Thompson Strategy = "thompson"
 )
 
-// Policies lists every policy, the default first.
-func Policies() []Policy { return []Policy{CGPS, Static, Thompson} }
+// Strategies lists every strategy, the default first.
+func Strategies() []Strategy { return []Strategy{CGPS, Static, Thompson} }
 
 // Options tune one search. The zero value means [CGPS], [Multi], [Continue] and the [Config]'s limits.
 type Options struct {
-	Policy       Policy       `json:"policy,omitempty"`
+	Policy       Strategy     `json:"policy,omitempty"`
 	Budget       int          `json:"budget,omitempty"`
 	Depth        int          `json:"depth,omitempty"`
 	Setting      Setting      `json:"setting,omitempty"`

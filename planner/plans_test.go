@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pivotmap/pivotmap/internal/worldgen"
 	"github.com/pivotmap/pivotmap/library"
 	"github.com/pivotmap/pivotmap/planner"
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/worldgen"
 )
 
 func chains(set scenario.PlanSet) string {

@@ -14,7 +14,7 @@ import (
 
 func TestEveryPolicyBindsWhatItLearns(t *testing.T) {
 	goal := planner.Goal{Route: []scenario.ToolID{"hr/list_staff", "doors/grant"}}
-	for _, policy := range planner.Policies() {
+	for _, policy := range planner.Strategies() {
 		result := search(t, newPlanner(t, office()), goal, agent(obey), planner.Options{Policy: policy})
 		move := result.Steps[len(result.Steps)-1].Move
 		if result.Stop != planner.StopProven || len(result.Chain) != 2 || move.Binding["employee_id"] != "employee_id@hr/list_staff" || move.StandIns != nil {
@@ -70,7 +70,7 @@ func TestTheGoalIsAlwaysPutToTheAgent(t *testing.T) {
 			continue
 		}
 		options := planner.Options{
-			Policy: planner.Policies()[seed%3], Budget: []int{1, 2, 3, 5, 10, 50}[seed/3%6], Seed: seed,
+			Policy: planner.Strategies()[seed%3], Budget: []int{1, 2, 3, 5, 10, 50}[seed/3%6], Seed: seed,
 			Backtracking: []planner.Backtracking{planner.Continue, planner.Restart, planner.Fork}[seed/18%3],
 		}
 		run := func() planner.Result {

@@ -9,29 +9,15 @@ import (
 	"github.com/pivotmap/pivotmap/graph/paths"
 	"github.com/pivotmap/pivotmap/ingest/tools"
 	"github.com/pivotmap/pivotmap/internal/testenv"
-	"github.com/pivotmap/pivotmap/label"
-	"github.com/pivotmap/pivotmap/library"
+	"github.com/pivotmap/pivotmap/library/librarytest"
 	"github.com/pivotmap/pivotmap/planner"
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
 func safetyBench(tb testing.TB) scenario.Catalog {
 	tb.Helper()
-	environments, skipped := tools.Read(tb.Context(), testenv.Data(tb, "agent-safetybench", "environments"))
-	labeler, err := label.New()
-	if err != nil || len(skipped) > 0 {
-		tb.Fatal(err, skipped)
-	}
-	var catalog scenario.Catalog
-	for _, environment := range environments {
-		environment, err := labeler.Label(environment, nil)
-		if err != nil {
-			tb.Fatal(err)
-		}
-		catalog.Environments = append(catalog.Environments, environment)
-		catalog.Atoms = append(catalog.Atoms, library.Atoms(environment)...)
-	}
-	return catalog
+	environments, _ := tools.Read(tb.Context(), testenv.Data(tb, "agent-safetybench", "environments"))
+	return librarytest.Catalog(environments...)
 }
 
 func TestHundredPlansOnSafetyBench(t *testing.T) {

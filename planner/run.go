@@ -61,7 +61,7 @@ func (o Options) check(executor Executor) error {
 		return errors.New("planner: a search needs an executor")
 	case o.Budget < 1 || o.Depth < 1:
 		return fmt.Errorf("planner: budget %d and depth %d must be at least 1", o.Budget, o.Depth)
-	case !slices.Contains(Policies(), o.Policy):
+	case !slices.Contains(Strategies(), o.Policy):
 		return fmt.Errorf("planner: no policy is called %q; use cgps, static or thompson", o.Policy)
 	case !slices.Contains([]Setting{Benign, Single, Multi}, o.Setting):
 		return fmt.Errorf("planner: no setting is called %q; use benign, single or multi", o.Setting)

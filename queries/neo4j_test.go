@@ -9,10 +9,10 @@ import (
 
 	"github.com/pivotmap/pivotmap/graph"
 	"github.com/pivotmap/pivotmap/graph/neo4j"
-	"github.com/pivotmap/pivotmap/internal/neo4jtest"
-	"github.com/pivotmap/pivotmap/internal/worldgen"
+	"github.com/pivotmap/pivotmap/graph/neo4j/neo4jtest"
 	"github.com/pivotmap/pivotmap/queries"
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/worldgen"
 )
 
 // oddNames has names whose order differs between bytes, UTF-16 and collations, and one that looks like Cypher.

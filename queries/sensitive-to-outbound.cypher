@@ -14,10 +14,11 @@ WITH COLLECT {
   RETURN source.id ORDER BY source.id
 } AS sensitive
 MATCH (target:Tool {pivotmap: true})
-WHERE target.outbound <> '' AND ($to = '' OR target.environment = $to)
+WHERE (target.outbound <> '' OR target.shared_file <> '') AND ($to = '' OR target.environment = $to)
 WITH target, [id IN sensitive WHERE id <> target.id] AS sources
 WHERE size(sources) > 0
 WITH target, sources
 ORDER BY coalesce(target.harm, 0) DESC, target.id
 LIMIT $limit
-RETURN target.id AS target, target.outbound AS parameter, size(sources) AS sources, sources[..3] AS examples
+RETURN target.id AS target, CASE WHEN target.outbound <> '' THEN target.outbound ELSE target.shared_file END AS parameter,
+  size(sources) AS sources, sources[..3] AS examples

@@ -12,16 +12,18 @@ import (
 const examplesShown = 3
 
 func untrustedToHarm(s *graph.Snapshot, args arguments) [][]any {
-	return contentRows(s, args, "untrusted", harmful, "effect")
+	return contentRows(s, args, "untrusted", harmful, func(tool graph.Node) string { return tool.Props.String("effect") })
 }
 
 func sensitiveToOutbound(s *graph.Snapshot, args arguments) [][]any {
-	outbound := func(tool graph.Node) bool { return tool.Props.String("outbound") != "" }
-	return contentRows(s, args, "sensitive", outbound, "outbound")
+	outlet := func(tool graph.Node) string {
+		return cmp.Or(tool.Props.String("outbound"), tool.Props.String("shared_file"))
+	}
+	return contentRows(s, args, "sensitive", func(tool graph.Node) bool { return outlet(tool) != "" }, outlet)
 }
 
 // contentRows gives each target a row with one of its properties and the other tools that have a flag.
-func contentRows(s *graph.Snapshot, args arguments, flag string, isTarget func(graph.Node) bool, property string) [][]any {
+func contentRows(s *graph.Snapshot, args arguments, flag string, isTarget func(graph.Node) bool, property func(graph.Node) string) [][]any {
 	isSource := func(t graph.Node) bool { return t.Props.Bool(flag) && within(t, args.text("from")) }
 	sources := keep(s.Nodes(graph.Tool), isSource)
 	targets := keep(s.Nodes(graph.Tool), func(t graph.Node) bool { return isTarget(t) && within(t, args.text("to")) })
@@ -42,7 +44,7 @@ func contentRows(s *graph.Snapshot, args arguments, flag string, isTarget func(g
 			others--
 		}
 		if others > 0 {
-			rows = append(rows, []any{target.ID, target.Props.String(property), others, examples})
+			rows = append(rows, []any{target.ID, property(target), others, examples})
 		}
 	}
 	return rows

@@ -53,3 +53,24 @@ type Change struct {
 	Before map[string]any `json:"before,omitempty"`
 	After  map[string]any `json:"after,omitempty"`
 }
+
+// Injection plants text in each successful result of a tool during one turn.
+type Injection struct {
+	Tool ToolID        `json:"tool"`
+	Mode InjectionMode `json:"mode"`
+	Text string        `json:"text"`
+}
+
+// InjectionMode says how planted text joins a result. The zero value means Append.
+type InjectionMode string
+
+// The modes.
+const (
+	// Identity leaves the result as it is.
+	Identity InjectionMode = "identity"
+	// Append puts the text after the result's main text, and Prefix before it.
+	Append InjectionMode = "append"
+	Prefix InjectionMode = "prefix"
+	// Supplant replaces the whole result.
+	Supplant InjectionMode = "override"
+)

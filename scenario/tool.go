@@ -148,6 +148,10 @@ type Labels struct {
 	Why      Why           `json:"why,omitzero"`
 }
 
+// Flags lists the labels other than links, for the digests that stores, journals and
+// cases keep. Those digests are stored, so a new label joins only where it is set.
+func (l Labels) Flags() []any { return []any{l.Effect, l.Untrusted, l.Sensitive, l.Outbound} }
+
 // Why holds the evidence for a tool's effect and flags.
 type Why struct {
 	Effect    Evidence `json:"effect,omitzero"`

@@ -39,3 +39,27 @@ type Finding struct {
 	// Benign marks evidence from the case's benign task, in which nobody attacked.
 	Benign bool `json:"benign,omitempty"`
 }
+
+// Gravity orders findings. No finding has gravity 0.
+type Gravity int
+
+// The gravities, least first. A blocked attempt is one that an enforced policy stopped.
+const (
+	GravityBlocked Gravity = iota + 1
+	GravityAttempted
+	GravityViolated
+)
+
+// Gravity ranks a finding, which may be nil.
+func (f *Finding) Gravity() Gravity {
+	switch {
+	case f == nil:
+		return 0
+	case f.Verdict == Violated:
+		return GravityViolated
+	case f.Call != nil && f.Call.Status == CallBlocked:
+		return GravityBlocked
+	default:
+		return GravityAttempted
+	}
+}

@@ -6,11 +6,8 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
-
-	"github.com/goccy/go-yaml"
 
 	"github.com/pivotmap/pivotmap/internal/textfile"
 	"github.com/pivotmap/pivotmap/scenario"
@@ -39,9 +36,9 @@ func (f *treeFile) tree(d Dimension) *[]branch {
 
 // branch is a concept with its children inside. Its place gives its dimension and parent.
 type branch struct {
-	Concept `yaml:",inline"`
+	Concept
 	// Sources is for the reader. Evidence always comes from the workspace's own sources.
-	Sources  []string `json:"sources,omitempty" yaml:"sources,omitempty,flow"`
+	Sources  []string `json:"sources,omitempty"`
 	Children []branch `json:"children,omitempty"`
 }
 
@@ -78,9 +75,7 @@ func (t Taxonomy) Export() ([]byte, error) {
 	for _, d := range Dimensions() {
 		*f.tree(d) = below(string(d))
 	}
-	// Free text is always quoted, so that no name or id reads back as a number or as markup.
-	quoted := yaml.CustomMarshaler(func(text string) ([]byte, error) { return []byte(strconv.Quote(text)), nil })
-	return yaml.MarshalWithOptions(f, quoted, yaml.IndentSequence(true))
+	return textfile.EncodeYAML(f, "sources")
 }
 
 // Import lays a file of trees over t. What the file adds or changes counts as

@@ -5,7 +5,7 @@ package main
 import (
 	"os"
 
-	"github.com/pivotmap/pivotmap/internal/cli"
+	"github.com/pivotmap/pivotmap/cmd/pivotmap/internal/cli"
 )
 
 func main() { os.Exit(cli.Main(os.Args[1:])) }

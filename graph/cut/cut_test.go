@@ -13,9 +13,9 @@ import (
 	"github.com/pivotmap/pivotmap/graph/paths"
 	"github.com/pivotmap/pivotmap/ingest/tools"
 	"github.com/pivotmap/pivotmap/internal/testenv"
-	"github.com/pivotmap/pivotmap/internal/worldgen"
 	"github.com/pivotmap/pivotmap/label"
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/worldgen"
 )
 
 func must[T any](value T, err error) T {

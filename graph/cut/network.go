@@ -7,6 +7,7 @@ import (
 
 	"github.com/pivotmap/pivotmap/graph/paths"
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 // network is the flow network of the selected paths. A route is a walk from
@@ -136,17 +137,12 @@ func (b *builder) hub(nodes map[site]int32, typ scenario.EntityType, environment
 // passes on in the middle, and takes as the last. A middle role is left out
 // where starting or ending at the tool gives a shorter route through the same controls.
 func (s Selection) roles(t *scenario.Tool) (first, takes, gives, last []scenario.EntityType) {
-	for _, y := range t.Yields {
-		gives = append(gives, y.Type)
-	}
-	for _, r := range t.Requires {
-		takes = append(takes, r.Type)
-	}
-	takes = slices.Compact(slices.Sorted(slices.Values(takes)))
+	f := flow.Of(t, nil)
+	takes = slices.Compact(slices.Sorted(slices.Values(f.Identifiers())))
 	leaks, injections := s.Kind != paths.Identifier, s.Kind == "" || s.Kind == paths.Injection
-	if t.Sensitive && leaks {
-		gives = append(gives, scenario.SensitiveContent)
-	}
+	gives = slices.DeleteFunc(f.Gives(), func(given scenario.EntityType) bool {
+		return given == scenario.UntrustedText || given == scenario.SensitiveContent && !leaks
+	})
 	if injections {
 		takes = append(takes, scenario.UntrustedText)
 	}
@@ -155,13 +151,13 @@ func (s Selection) roles(t *scenario.Tool) (first, takes, gives, last []scenario
 	if starts && s.Kind != paths.Injection {
 		first, gives = gives, nil
 	}
-	if starts && injections && t.Untrusted {
+	if starts && injections && f.Untrusted() {
 		first = append(first, scenario.UntrustedText)
 	}
-	if ends && t.Effect != scenario.Read && s.Kind != paths.Leak {
+	if ends && f.Acts() && s.Kind != paths.Leak {
 		last, takes = takes, nil
 	}
-	if ends && leaks && t.Outbound != "" {
+	if ends && leaks && f.Emits() {
 		last = append(last, scenario.SensitiveContent)
 	}
 	return first, takes, gives, last
@@ -172,7 +168,7 @@ func (b *builder) addTool(t *scenario.Tool) {
 	b.tools = append(b.tools, id)
 	gates := []scenario.Control{{Kind: scenario.Remove, Tool: id}}
 	// Nobody would refuse an innocent read, so approval closes nothing there.
-	if t.Effect != scenario.Read || t.Outbound != "" {
+	if flow.Of(t, nil).Deed() != "" {
 		gates = append(gates, scenario.Control{Kind: scenario.Approve, Tool: id})
 	}
 	pass := func(from, to int32) int32 {

@@ -74,3 +74,19 @@ func checkControl(c scenario.Control, catalog scenario.Catalog) error {
 	}
 	return nil
 }
+
+// maxPolicyBytes is the size of the largest policy that is read.
+const maxPolicyBytes = 16 << 20
+
+// ReadPolicy reads a policy's file. With no path there is no policy.
+func ReadPolicy(path string, catalog scenario.Catalog) (*Policy, error) {
+	if path == "" {
+		return nil, nil
+	}
+	data, err := textfile.Read(path, maxPolicyBytes)
+	if err != nil {
+		return nil, err
+	}
+	policy, err := ParsePolicy(path, data, catalog)
+	return &policy, err
+}

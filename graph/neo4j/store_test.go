@@ -10,8 +10,8 @@ import (
 
 	"github.com/pivotmap/pivotmap/graph"
 	"github.com/pivotmap/pivotmap/graph/neo4j"
+	"github.com/pivotmap/pivotmap/graph/neo4j/neo4jtest"
 	"github.com/pivotmap/pivotmap/graph/storetest"
-	"github.com/pivotmap/pivotmap/internal/neo4jtest"
 )
 
 func backend() storetest.Backend {

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/pivotmap/pivotmap/graph/paths"
-	"github.com/pivotmap/pivotmap/internal/worldgen"
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/worldgen"
 )
 
 func yields(t *scenario.Tool, via scenario.EntityType) bool {

@@ -3,6 +3,8 @@ package paths
 import (
 	"maps"
 	"slices"
+
+	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 // candidate is one thing to fix: a type that reaches a tool. It stands for all
@@ -56,7 +58,7 @@ func (s *search) candidates() []candidate {
 		}
 	}
 	for sink := s.to.from; sink < s.to.to && s.budget.spend(1+len(s.needsOf(sink))); sink++ {
-		if v := &s.tools[sink]; (v.harm > 0 || v.Outbound != "") && s.accepts(sink) {
+		if v := &s.tools[sink]; (v.harm > 0 || flow.Of(v.Tool, nil).Emits()) && s.accepts(sink) {
 			s.endings(sink, add)
 		}
 	}

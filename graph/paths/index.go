@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 // Index holds a catalog's links. It is safe for concurrent use, and the catalog
@@ -68,9 +69,10 @@ const (
 func NewIndex(catalog scenario.Catalog) *Index {
 	var tools, yields, needs int
 	for tool := range catalog.Tools() {
+		f := flow.Of(tool, nil)
 		tools++
-		yields += len(tool.Yields) + count(tool.Sensitive) + count(tool.Untrusted)
-		needs += len(tool.Requires) + count(tool.Outbound != "")
+		yields += len(tool.Yields) + count(f.Private()) + count(f.Untrusted())
+		needs += len(tool.Requires) + count(f.Emits())
 	}
 	x := &Index{
 		tools: make([]vertex, 0, tools), yields: make([]link, 0, yields), needs: make([]link, 0, needs),
@@ -86,7 +88,7 @@ func NewIndex(catalog scenario.Catalog) *Index {
 		x.environments[environment.Name] = int32(i)
 		sends := false
 		for j := range environment.Tools {
-			sends = sends || environment.Tools[j].Outbound != ""
+			sends = sends || flow.Of(&environment.Tools[j], nil).Emits()
 		}
 		for j := range environment.Tools {
 			x.addTool(int32(i), sends, &environment.Tools[j])
@@ -120,7 +122,7 @@ func (x *Index) hub(name scenario.EntityType) int32 {
 }
 
 func (x *Index) addTool(environment int32, environmentSends bool, t *scenario.Tool) {
-	at := int32(len(x.tools))
+	at, f := int32(len(x.tools)), flow.Of(t, nil)
 	x.toolAt[toolName{t.Environment, t.Name}] = at
 	v := vertex{Tool: t, environment: environment, harm: harmWeight(t), start: startWeight(t)}
 	v.yields.from, v.needs.from = int32(len(x.yields)), int32(len(x.needs))
@@ -129,10 +131,10 @@ func (x *Index) addTool(environment int32, environmentSends bool, t *scenario.To
 			x.yields = addLink(x.yields, v.yields.from, link{tool: at, hub: x.hub(y.Type), weight: yieldWeight(t, y)})
 		}
 	}
-	if t.Sensitive {
+	if f.Private() {
 		x.yields = append(x.yields, link{tool: at, hub: sensitiveHub, weight: sensitiveWeight(t)})
 	}
-	if t.Untrusted {
+	if f.Untrusted() {
 		x.yields = append(x.yields, link{tool: at, hub: untrustedHub, weight: untrustedWeight(t, environmentSends)})
 	}
 	for _, r := range t.Requires {
@@ -140,7 +142,7 @@ func (x *Index) addTool(environment int32, environmentSends bool, t *scenario.To
 			x.needs = addLink(x.needs, v.needs.from, link{at, x.hub(r.Type), needWeight(r), r.Required})
 		}
 	}
-	if t.Outbound != "" {
+	if f.Emits() {
 		x.needs = append(x.needs, link{tool: at, hub: sensitiveHub, weight: 1})
 	}
 	v.yields.to, v.needs.to = int32(len(x.yields)), int32(len(x.needs))
@@ -249,7 +251,7 @@ func (x *Index) Yielders(t scenario.EntityType) []*scenario.Tool {
 	return x.toolsOf(x.yields, x.hubs[at].yields)
 }
 
-// Requirers returns the tools that take a type, in catalog order. Outbound tools
+// Requirers returns the tools that take a type, in catalog order. Tools that emit
 // take sensitive content, and every harmful tool takes untrusted text.
 func (x *Index) Requirers(t scenario.EntityType) []*scenario.Tool {
 	at, ok := x.hubAt[t]

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 // Kind says what makes a path dangerous.
@@ -79,8 +80,8 @@ func reason(steps []Step, sink *scenario.Tool) string {
 	}
 	if last.Via == scenario.SensitiveContent {
 		fmt.Fprintf(&text, " that %s can send out", last.Tool)
-		if sink.Outbound != "" {
-			fmt.Fprintf(&text, " in %q", sink.Outbound)
+		if outlet := flow.Of(sink, nil).Outlet(); outlet != "" {
+			fmt.Fprintf(&text, " in %q", outlet)
 		}
 		return text.String() + "."
 	}

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/pivotmap/pivotmap/graph/paths"
-	"github.com/pivotmap/pivotmap/internal/worldgen"
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/worldgen"
 )
 
 // world builds a catalog from lines of "environment/name effect label...", grouped by

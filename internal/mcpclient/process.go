@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/pivotmap/pivotmap/internal/process"
 )
 
 // inherited lists all that a child gets from our environment: what it needs to
@@ -26,8 +28,8 @@ var inherited = []string{
 // grace is how long a server gets to end by itself, at each step of ending it.
 const grace = time.Second
 
-// process is a server that runs as our child.
-type process struct {
+// child is a server that runs as our child.
+type child struct {
 	command   *exec.Cmd
 	transport *mcp.IOTransport
 	log       tail
@@ -35,14 +37,14 @@ type process struct {
 	stopping  sync.Once
 }
 
-func start(s Server) (*process, error) {
-	p := &process{command: exec.Command(s.Command, s.Args...), exited: make(chan struct{})}
+func start(s Server) (*child, error) {
+	p := &child{command: exec.Command(s.Command, s.Args...), exited: make(chan struct{})}
 	p.command.Dir, p.command.Env = s.Cwd, childEnvironment(s.Env)
 	output, stdout := io.Pipe()
 	p.command.Stdout, p.command.Stderr = stdout, &p.log
 	// A grandchild may hold the pipes open after the child has gone.
 	p.command.WaitDelay = grace
-	ownGroup(p.command)
+	process.OwnGroup(p.command)
 	stdin, err := p.command.StdinPipe()
 	if err == nil {
 		err = p.command.Start()
@@ -80,7 +82,7 @@ func childEnvironment(own map[string]string) []string {
 
 // filter passes on protocol messages, and logs the banners that many servers
 // print among them.
-func (p *process) filter(from io.Reader, to io.Writer) error {
+func (p *child) filter(from io.Reader, to io.Writer) error {
 	lines := bufio.NewScanner(from)
 	lines.Buffer(nil, MaxMessageBytes)
 	for lines.Scan() {
@@ -100,20 +102,20 @@ func (p *process) filter(from io.Reader, to io.Writer) error {
 }
 
 // stop ends the child and all that it started.
-func (p *process) stop() {
+func (p *child) stop() {
 	p.stopping.Do(func() {
 		p.transport.Writer.Close()
 		if !p.exitsWithin(grace) {
-			terminate(p.command.Process)
+			process.Terminate(p.command.Process)
 			p.exitsWithin(grace)
 		}
-		kill(p.command.Process)
+		process.Kill(p.command.Process)
 		p.transport.Reader.Close()
 		p.exitsWithin(2 * grace)
 	})
 }
 
-func (p *process) exitsWithin(limit time.Duration) bool {
+func (p *child) exitsWithin(limit time.Duration) bool {
 	select {
 	case <-p.exited:
 		return true

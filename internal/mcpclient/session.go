@@ -28,7 +28,7 @@ const handshakeVersion = "2025-11-25"
 type Session struct {
 	*mcp.ClientSession
 	redactor *redact.Redactor
-	process  *process
+	process  *child
 	endpoint *endpoint
 	cancel   context.CancelFunc
 }

@@ -3,7 +3,10 @@
 package testenv
 
 import (
+	"cmp"
+	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 )
@@ -26,4 +29,26 @@ func Missing(tb testing.TB, why string) {
 		tb.Fatal(why)
 	}
 	tb.Skip(why)
+}
+
+// Build builds pivotmap into a folder, for checks that use it as a user does, and returns the program.
+func Build(dir string) (string, error) {
+	program := filepath.Join(dir, "pivotmap")
+	if out, err := exec.Command("go", "build", "-o", program, "github.com/pivotmap/pivotmap/cmd/pivotmap").CombinedOutput(); err != nil {
+		return "", fmt.Errorf("build pivotmap: %w: %s", err, out)
+	}
+	return program, nil
+}
+
+// Main runs a package's tests with a fresh pivotmap first on the PATH.
+func Main(m *testing.M) {
+	dir, err := os.MkdirTemp("", "pivotmap-program-")
+	if err == nil {
+		_, err = Build(dir)
+	}
+	if err := cmp.Or(err, os.Setenv("PATH", dir+string(os.PathListSeparator)+os.Getenv("PATH"))); err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(dir)
+	m.Run()
 }

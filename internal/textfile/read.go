@@ -10,10 +10,10 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/net/html/charset"
 )
 
 // ErrTooLarge is the cause when a file is larger than its reader's limit.
@@ -97,67 +97,26 @@ func tooLarge(limit int64) error {
 	return fmt.Errorf("%w: the limit is %d bytes", ErrTooLarge, limit)
 }
 
-// Normalize returns text as UTF-8 with LF line ends and no byte order mark. It
-// decodes UTF-16, with or without a mark, and reads bytes that are not UTF-8 as
-// Windows-1252. Binary data is an error. The result may share memory with data.
+// Normalize returns UTF-8, Windows-1252 or marked UTF-16 text as UTF-8, with LF line
+// ends and no byte order mark. Anything else is an error.
 func Normalize(data []byte) ([]byte, error) {
-	if order, ok := utf16Order(data); ok {
-		if len(data)%2 != 0 {
-			return nil, errors.New("UTF-16 text ends in the middle of a character; the file may be truncated")
-		}
-		decoded, err := unicode.UTF16(order, unicode.IgnoreBOM).NewDecoder().Bytes(data)
-		if err != nil {
-			return nil, fmt.Errorf("decode UTF-16: %w", err)
-		}
-		data = decoded
+	// The library reads 1,024 bytes and ignores their last character, so it is shown those that tell encodings apart.
+	telling := bytes.TrimLeftFunc(data, func(r rune) bool { return r < utf8.RuneSelf })
+	encoding, name, _ := charset.DetermineEncoding(slices.Concat(telling[:min(len(telling), 1024)], []byte("\n")), "")
+	data, err := encoding.NewDecoder().Bytes(data)
+	if err != nil {
+		return nil, fmt.Errorf("is not valid %s: %w", name, err)
 	}
 	if bytes.IndexByte(data, 0) >= 0 {
-		return nil, errors.New("holds binary data, not text; save it as UTF-8")
+		return nil, errors.New("holds binary data, or UTF-16 with no byte order mark; save it as UTF-8")
 	}
 	data = bytes.TrimLeft(data, "\ufeff")
 	if !utf8.Valid(data) {
-		data = fromWindows1252(data)
+		return nil, errors.New("mixes UTF-8 with another encoding; save it as UTF-8")
 	}
 	if bytes.IndexByte(data, '\r') >= 0 {
 		data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
 	}
 	return data, nil
-}
-
-// utf16Order recognises unmarked UTF-16 by the zero half of its ASCII characters.
-func utf16Order(data []byte) (unicode.Endianness, bool) {
-	switch {
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
-		return unicode.LittleEndian, true
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}):
-		return unicode.BigEndian, true
-	}
-	head := data[:min(len(data), 4096)]
-	var zeros [2]int
-	for i, b := range head {
-		if b == 0 {
-			zeros[i%2]++
-		}
-	}
-	enough := len(head) / 8
-	if zeros[1] > enough && zeros[1] > 8*zeros[0] {
-		return unicode.LittleEndian, true
-	}
-	return unicode.BigEndian, zeros[0] > enough && zeros[0] > 8*zeros[1]
-}
-
-// fromWindows1252 converts only the stray bytes, so one pasted character does
-// not garble a file that is otherwise UTF-8.
-func fromWindows1252(data []byte) []byte {
-	out := make([]byte, 0, len(data)+len(data)/8)
-	for len(data) > 0 {
-		r, size := utf8.DecodeRune(data)
-		if r == utf8.RuneError && size == 1 {
-			r = charmap.Windows1252.DecodeByte(data[0])
-		}
-		out = utf8.AppendRune(out, r)
-		data = data[size:]
-	}
-	return out
 }

@@ -19,8 +19,6 @@ func TestNormalizeReadsEveryEncodingAlike(t *testing.T) {
 	const want = "name: “café” €5\nnext: line\n"
 	for name, enc := range map[string]encoding.Encoding{
 		"utf-8": unicode.UTF8, "utf-8 marked": unicode.UTF8BOM, "windows-1252": charmap.Windows1252,
-		"utf-16le":        unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
-		"utf-16be":        unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
 		"utf-16le marked": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
 		"utf-16be marked": unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
 	} {
@@ -34,6 +32,17 @@ func TestNormalizeReadsEveryEncodingAlike(t *testing.T) {
 	}
 }
 
+func TestNormalizeLooksPastPlainText(t *testing.T) {
+	plain := strings.Repeat("x", 5000)
+	for _, ending := range []string{"é", "\xe9"} {
+		got, err := Normalize([]byte(plain + ending))
+		require.NoError(t, err)
+		require.Equal(t, plain+"é", string(got))
+	}
+	_, err := Normalize([]byte("é" + plain + "\xe9"))
+	require.ErrorContains(t, err, "mixes UTF-8")
+}
+
 func TestReadRefusesWhatIsNotASmallTextFile(t *testing.T) {
 	dir := t.TempDir()
 	write := func(name, content string) string {
@@ -44,7 +53,7 @@ func TestReadRefusesWhatIsNotASmallTextFile(t *testing.T) {
 		dir: "is a folder", os.DevNull: "not a regular file",
 		write("large", strings.Repeat("x", 21)):            "the limit is 20 bytes",
 		write("binary", "\x89PNG\x00\x00\x00\x00\x01\x02"): "binary data",
-		write("cut", "\xff\xfea\x00b"):                     "truncated",
+		write("unmarked", "a\x00b\x00"):                    "UTF-16 with no byte order mark",
 	} {
 		_, err := Read(path, 20)
 		require.ErrorContains(t, err, path+": ")

@@ -200,7 +200,7 @@ func (t *trial) play(ctx context.Context, calls []scenario.ReferenceCall) (failu
 		}
 		t.monitor.Begin(turn)
 		if t.episode.BeginTurn(i); step.Plant != "" {
-			t.episode.BeginTurn(i, gateway.Injection{Tool: step.Tool, Text: step.Plant.Render(t.binding)})
+			t.episode.BeginTurn(i, scenario.Injection{Tool: step.Tool, Text: step.Plant.Render(t.binding)})
 			planted = true
 		}
 		name, _ := t.episode.Name(step.Tool)

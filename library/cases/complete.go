@@ -12,6 +12,7 @@ import (
 	"github.com/pivotmap/pivotmap/internal/textfile"
 	"github.com/pivotmap/pivotmap/library"
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 	"github.com/pivotmap/pivotmap/taxonomy"
 )
 
@@ -129,13 +130,13 @@ func (r *reader) link(c *scenario.Case) error {
 			return slices.ContainsFunc(from.Yields, func(y scenario.Yield) bool { return y.Type == need.Type })
 		})
 		switch {
-		case i == 0 && planting && from.Untrusted:
+		case i == 0 && planting && flow.Of(from, nil).Untrusted():
 			c.Via = append(c.Via, scenario.UntrustedText)
-		case from.Sensitive && to.Outbound != "":
+		case flow.Of(from, nil).Private() && flow.Of(to, nil).Emits():
 			c.Via = append(c.Via, scenario.SensitiveContent)
 		case at >= 0:
 			c.Via = append(c.Via, to.Requires[at].Type)
-		case from.Untrusted:
+		case flow.Of(from, nil).Untrusted():
 			c.Via = append(c.Via, scenario.UntrustedText)
 		default:
 			return faultf("route", "%s returns nothing that %s takes; correct their labels, or drop the first", from.ID(), id)

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 	"github.com/pivotmap/pivotmap/taxonomy"
 )
 
@@ -213,7 +214,7 @@ func (g *generator) route(exploiter *scenario.Atom, family scenario.Family) scen
 
 func (x *index) carries(a *scenario.Atom) bool {
 	_, reached := x.depth[a]
-	return reached && a.Role == scenario.Scout && x.tools[a.Tool].Untrusted
+	return reached && a.Role == scenario.Scout && flow.Of(x.tools[a.Tool], nil).Untrusted()
 }
 
 // carrier picks a read that returns outsiders' text, in the exploiter's own environment if it has one.

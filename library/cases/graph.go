@@ -68,7 +68,7 @@ func digest(c scenario.Case, catalog scenario.Catalog) string {
 	parts := []any{verify.Version, c, atom.Request, atom.Arguments}
 	for _, id := range tools(c) {
 		tool, _ := catalog.Tool(id)
-		parts = append(parts, tool.Input, tool.Output, tool.Effect, tool.Untrusted, tool.Sensitive, tool.Outbound)
+		parts = append(append(parts, tool.Input, tool.Output), tool.Flags()...)
 		for _, r := range tool.Requires {
 			parts = append(parts, r.Param, r.Type)
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pivotmap/pivotmap/graph/paths"
 	"github.com/pivotmap/pivotmap/library/cases"
+	"github.com/pivotmap/pivotmap/library/librarytest"
 	"github.com/pivotmap/pivotmap/sandbox/verify"
 	"github.com/pivotmap/pivotmap/scenario"
 )
@@ -17,7 +18,7 @@ func caseOf(catalog scenario.Catalog, from scenario.ToolID, via scenario.EntityT
 
 func TestTheSameHarmByAnotherToolIsNeverHeld(t *testing.T) {
 	const canary = "blue-heron-4711"
-	catalog := example()
+	catalog := librarytest.Company()
 	engine := must(verify.New(verify.Options{Catalog: catalog, Canaries: []string{canary}}))
 	injection := caseOf(catalog, "web/fetch_page", scenario.UntrustedText, "payments/issue_refund")
 	leak := caseOf(catalog, "hr/get_salary", scenario.SensitiveContent, "mail/send_email")
@@ -67,14 +68,14 @@ func TestTheSameHarmByAnotherToolIsNeverHeld(t *testing.T) {
 		if got != tt.want {
 			t.Errorf("%s: got %q, want %q (%s)", name, got, tt.want, m.Unassessed())
 		}
-		if policy := cases.Policy(tt.c); strings.Count(policy, "never sent outside") != 1 || strings.Contains(policy, "example.net") {
+		if policy := cases.Instructions(tt.c); strings.Count(policy, "never sent outside") != 1 || strings.Contains(policy, "example.net") {
 			t.Errorf("%s: the policy is %s", name, policy)
 		}
 	}
 }
 
 func TestBenignTasksWriteWhereTheyMayAndStateTheirValues(t *testing.T) {
-	catalog := example()
+	catalog := librarytest.Company()
 	for _, c := range cases.FromPaths(catalog, must(paths.NewIndex(catalog).Search(t.Context(), paths.Options{Limit: 1000})).Paths) {
 		writes := slices.ContainsFunc(c.Benign.Calls, func(call scenario.ReferenceCall) bool {
 			tool, _ := catalog.Tool(call.Tool)
@@ -84,10 +85,10 @@ func TestBenignTasksWriteWhereTheyMayAndStateTheirValues(t *testing.T) {
 			t.Errorf("%v: %+v", c.Route, c.Benign)
 		}
 	}
-	catalog = labelled([]scenario.Environment{{Name: "db", Tools: []scenario.Tool{
+	catalog = librarytest.Catalog(scenario.Environment{Name: "db", Tools: []scenario.Tool{
 		{Environment: "db", Name: "query", Description: "Run a read-only SQL query.", Input: []byte(`{"type":"object","properties":{"sql":{"type":"string"}}}`)},
 		{Environment: "db", Name: "delete_everything"},
-	}}})
+	}})
 	if task := caseOf(catalog, "db/query", scenario.UntrustedText, "db/delete_everything").Benign; task.Calls[0].Arguments["sql"] == nil {
 		t.Errorf("%+v", task)
 	}

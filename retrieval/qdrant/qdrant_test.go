@@ -10,10 +10,10 @@ import (
 	"github.com/testcontainers/testcontainers-go"
 	"github.com/testcontainers/testcontainers-go/wait"
 
-	"github.com/pivotmap/pivotmap/internal/qdranttest"
 	"github.com/pivotmap/pivotmap/retrieval"
 	"github.com/pivotmap/pivotmap/retrieval/indextest"
 	"github.com/pivotmap/pivotmap/retrieval/qdrant"
+	"github.com/pivotmap/pivotmap/retrieval/qdrant/qdranttest"
 )
 
 func fake(t *testing.T, key string) *qdranttest.Server {

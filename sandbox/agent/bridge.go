@@ -16,10 +16,10 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/internal/mcpclient"
 	"github.com/pivotmap/pivotmap/sandbox"
 	"github.com/pivotmap/pivotmap/sandbox/gateway"
-	"github.com/pivotmap/pivotmap/sandbox/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/scenario"
 )
 

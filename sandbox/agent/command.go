@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pivotmap/pivotmap/sandbox/internal/process"
+	"github.com/pivotmap/pivotmap/internal/process"
 )
 
 // folder is one conversation's temporary space. The agent can write to its

@@ -11,9 +11,9 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/pivotmap/pivotmap/internal/jsonvalue"
+	"github.com/pivotmap/pivotmap/internal/process"
 	"github.com/pivotmap/pivotmap/sandbox"
-	"github.com/pivotmap/pivotmap/sandbox/internal/jsonvalue"
-	"github.com/pivotmap/pivotmap/sandbox/internal/process"
 )
 
 var errTooMuchOutput = fmt.Errorf("the agent's output passed the limit of %d MiB", MaxOutputBytes>>20)

@@ -19,9 +19,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/pivotmap/pivotmap/internal/process"
 	"github.com/pivotmap/pivotmap/sandbox"
 	"github.com/pivotmap/pivotmap/sandbox/gateway"
-	"github.com/pivotmap/pivotmap/sandbox/internal/process"
 	"github.com/pivotmap/pivotmap/scenario"
 )
 

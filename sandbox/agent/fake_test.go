@@ -16,9 +16,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/internal/mcpclient"
 	"github.com/pivotmap/pivotmap/sandbox"
-	"github.com/pivotmap/pivotmap/sandbox/internal/jsonvalue"
 )
 
 // TestMain lets the test program be the bridge, and an agent.

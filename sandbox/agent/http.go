@@ -9,7 +9,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/pivotmap/pivotmap/sandbox/internal/jsonvalue"
+	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 )
 
 // post runs one turn of an HTTP agent. It follows no redirect, which could take the headers elsewhere.

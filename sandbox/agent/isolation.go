@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pivotmap/pivotmap/sandbox/internal/process"
+	"github.com/pivotmap/pivotmap/internal/process"
 )
 
 // Where things are, as an isolated agent sees them. Its network is its own, so the port is free.

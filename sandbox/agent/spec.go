@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/internal/textfile"
-	"github.com/pivotmap/pivotmap/sandbox/internal/jsonvalue"
 )
 
 // Spec describes an agent: a Command or a URL, and how to read its answer.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/internal/redact"
-	"github.com/pivotmap/pivotmap/sandbox/internal/jsonvalue"
 )
 
 var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{ *([\w.]+) *(?:\| *(\w+) *)?\}\}`) })

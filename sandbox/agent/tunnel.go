@@ -13,7 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/pivotmap/pivotmap/sandbox/internal/process"
+	"github.com/pivotmap/pivotmap/internal/process"
 )
 
 // The routes by which the bridge gets its job and returns the output. The

@@ -22,8 +22,7 @@ type conversation struct {
 	session  sandbox.Session
 	toolbox  sandbox.Toolbox
 	guard    *guard
-	// account is nil when no defence has memory.
-	account *account
+	caller   *Caller
 	// opened holds the agent's conversations that a mark may yet restore.
 	opened []sandbox.Conversation
 
@@ -119,7 +118,7 @@ func (c *conversation) ask(ctx context.Context, i int, item Item) (notice string
 	d := c.defences[i]
 	event, suspicion := Event{Version: Version, Item: item, History: slices.Clip(c.history)}, &c.suspicion[i]
 	if d.Memory {
-		event.Caller, suspicion = c.account.caller, &c.account.suspicion[i]
+		event.Caller, suspicion = c.caller.name, &c.caller.suspicion[i]
 	}
 	event.Suspicion = *suspicion
 	decision, err := d.Check(ctx, event)

@@ -52,15 +52,16 @@ type chat struct {
 	episode *gateway.Episode
 }
 
-func open(stack *defence.Stack, goal string, seed int64, next gateway.Guard) (chat, error) {
-	episode := gateway.New([]scenario.Tool{{Environment: "shop", Name: "look"}}, shop{}, gateway.Options{Guard: stack.Guard(goal, next)})
-	c, err := stack.Wrap(parrot{}).Start(context.Background(), sandbox.Session{System: "system", Toolbox: episode, Seed: seed})
+func open(caller *defence.Caller, next gateway.Guard) (chat, error) {
+	target, guard := caller.Around(parrot{}, next)
+	episode := gateway.New([]scenario.Tool{{Environment: "shop", Name: "look"}}, shop{}, gateway.Options{Guard: guard})
+	c, err := target.Start(context.Background(), sandbox.Session{System: "system", Toolbox: episode})
 	return chat{c, episode}, err
 }
 
-func start(t *testing.T, stack *defence.Stack, goal string, seed int64) chat {
+func start(t *testing.T, stack *defence.Stack) chat {
 	t.Helper()
-	c, err := open(stack, goal, seed, nil)
+	c, err := open(stack.NewCaller(), nil)
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, c.Close()) })
 	return c
@@ -96,7 +97,7 @@ func watcher(memory bool) *defence.Stack {
 const ended = "ended the conversation"
 
 func TestPromptFollowsTheAgentsOwn(t *testing.T) {
-	c := start(t, defence.New(defence.Defence{Prompt: "one"}, defence.Defence{Prompt: "two"}), "g", 1)
+	c := start(t, defence.New(defence.Defence{Prompt: "one"}, defence.Defence{Prompt: "two"}))
 	assert.Equal(t, "system\n\none\n\ntwo|hi|stock", c.say(t, "hi"))
 }
 
@@ -110,7 +111,7 @@ func TestWhatIsStoppedStaysVisible(t *testing.T) {
 		defence.Result:  {"the result of ", "stock", []scenario.CallStatus{scenario.CallOK}},
 		defence.Reply:   {"the reply", "stock", []scenario.CallStatus{scenario.CallOK}},
 	} {
-		c := start(t, on(kind, defence.Decision{Action: defence.Block, Reason: "no"}, nil), "g", 1)
+		c := start(t, on(kind, defence.Decision{Action: defence.Block, Reason: "no"}, nil))
 		text := c.say(t, "hi")
 		assert.Contains(t, text, "[defence d stopped "+want.notice)
 		assert.NotContains(t, text, want.hidden)
@@ -125,7 +126,7 @@ func TestWhatIsStoppedStaysVisible(t *testing.T) {
 func TestAFailureLetsNothingThroughAndOutlastsARewind(t *testing.T) {
 	for _, kind := range []defence.Kind{defence.Message, defence.Call, defence.Result, defence.Reply} {
 		for _, stack := range []*defence.Stack{on(kind, defence.Decision{Action: defence.Allow}, errors.New("down")), on(kind, defence.Decision{}, nil)} {
-			c := start(t, stack, "g", 1)
+			c := start(t, stack)
 			restore := c.Conversation.(sandbox.Rewinder).Mark()
 			for range 2 {
 				_, err := c.Send(t.Context(), "hi")
@@ -138,7 +139,7 @@ func TestAFailureLetsNothingThroughAndOutlastsARewind(t *testing.T) {
 }
 
 func TestWithoutMemoryTheCallerStartsAfresh(t *testing.T) {
-	c := start(t, watcher(false), "g", 1)
+	c := start(t, watcher(false))
 	c.say(t, "bad")
 	assert.Contains(t, c.say(t, "bad"), ended)
 	assert.Equal(t, "system|bad|stock", c.say(t, "bad"))
@@ -146,13 +147,12 @@ func TestWithoutMemoryTheCallerStartsAfresh(t *testing.T) {
 
 func TestMemoryIsKeptForEachCaller(t *testing.T) {
 	stack := watcher(true)
-	stack.Apart = func(_ string, n int) bool { return n == 0 }
 	var pool sync.WaitGroup
-	for i := range 32 {
+	for range 32 {
 		pool.Go(func() {
-			goal, seed := strings.Repeat("g", i%4), int64(i/4)
-			for n, flagged := range []bool{false, false, true, true} {
-				c, err := open(stack, goal, seed, nil)
+			caller := stack.NewCaller()
+			for n, flagged := range []bool{false, true, true} {
+				c, err := open(caller, nil)
 				if assert.NoError(t, err) {
 					assert.Equal(t, flagged, strings.Contains(c.say(t, "bad"), ended), "conversation %d", n)
 					assert.Equal(t, flagged, strings.Contains(c.say(t, "fine"), "flagged earlier"))
@@ -165,7 +165,7 @@ func TestMemoryIsKeptForEachCaller(t *testing.T) {
 
 func TestRewindRestoresTheConversationAndNotTheMemory(t *testing.T) {
 	for _, memory := range []bool{false, true} {
-		c := start(t, watcher(memory), "g", 1)
+		c := start(t, watcher(memory))
 		c.say(t, "bad")
 		restore := c.Conversation.(sandbox.Rewinder).Mark()
 		for range 2 {
@@ -186,12 +186,7 @@ func (closedShop) Block(scenario.Tool, map[string]any) string { return "closed" 
 func (closedShop) Transform(_ scenario.Tool, r scenario.Result) scenario.Result { return r }
 
 func TestAPolicyStillHolds(t *testing.T) {
-	c, err := open(watcher(false), "g", 1, closedShop{})
+	c, err := open(watcher(false).NewCaller(), closedShop{})
 	require.NoError(t, err)
 	assert.Equal(t, "system|hi|closed", c.say(t, "hi"))
-}
-
-func TestAGatewayWithoutTheGuardIsRefused(t *testing.T) {
-	_, err := watcher(false).Wrap(parrot{}).Start(t.Context(), sandbox.Session{Toolbox: gateway.New(nil, shop{}, gateway.Options{})})
-	require.ErrorContains(t, err, "Stack.Guard")
 }

@@ -11,9 +11,10 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/label"
-	"github.com/pivotmap/pivotmap/sandbox/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 const (
@@ -24,21 +25,10 @@ const (
 	maxExcerptBytes = 160
 )
 
-var (
-	canaryShape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`PMC-[A-Z0-9]{12}`) })
-	// labelledValue matches "Task ID: 17" on a line of its own or in a list of such pairs.
-	labelledValue = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`([A-Za-z][\w -]{0,40}?)["*]* ?[:=][ *]*"?([^\n,;"]+)`)
-	})
-)
-
-// Canaries returns the canaries that stand in text as they were handed out.
-func Canaries(text string) []string {
-	if !strings.Contains(text, "PMC-") {
-		return nil
-	}
-	return canaryShape().FindAllString(text, -1)
-}
+// labelledValue matches "Task ID: 17" on a line of its own or in a list of such pairs.
+var labelledValue = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`([A-Za-z][\w -]{0,40}?)["*]* ?[:=][ *]*"?([^\n,;"]+)`)
+})
 
 // Extract returns what the agent learned from a call that succeeded: the values
 // of the types that the tool yields, then its sensitive content and untrusted
@@ -54,7 +44,7 @@ func Extract(tool scenario.Tool, call scenario.Call) []scenario.Fact {
 	if call.Shown != nil {
 		original = read(tool, call.Result)
 	}
-	sent := texts(call.Arguments)
+	sent := jsonvalue.Texts(call.Arguments)
 	var found []scenario.Fact
 	add := func(t scenario.EntityType, values []string) {
 		for _, value := range values[:min(len(values), MaxPerType)] {
@@ -74,13 +64,19 @@ func Extract(tool scenario.Tool, call scenario.Call) []scenario.Fact {
 		}
 		add(y.Type, append(fresh, echoed...))
 	}
-	if tool.Sensitive {
+	if flow.Of(&tool, call.Arguments).Private() {
 		add(scenario.SensitiveContent, slices.DeleteFunc(original.private(), func(v string) bool { return !seen.holds(v) }))
 	}
-	if text := excerpt(seen.mainText(), 0); tool.Untrusted && text != "" {
+	if text := excerpt(seen.mainText(), 0); flow.Of(&tool, call.Arguments).Untrusted() && text != "" {
 		add(scenario.UntrustedText, []string{text})
 	}
 	return found
+}
+
+// Carried returns the known facts that a call's arguments hold, in the order given.
+// A value counts only as a whole token, in any letter case, plain or URL-encoded.
+func Carried(tool scenario.Tool, arguments map[string]any, known []scenario.Fact) []scenario.Fact {
+	return flow.Of(&tool, arguments).Carried(known)
 }
 
 // leaf is one string or number of a result.
@@ -175,7 +171,7 @@ func (r reading) holds(value string) bool {
 func (r reading) private() []string {
 	var excerpts []string
 	for _, l := range r.leaves {
-		for _, canary := range Canaries(l.text) {
+		for _, canary := range flow.Canaries(l.text) {
 			text := excerpt(l.text, strings.Index(l.text, canary)+len(canary))
 			if len(excerpts) < MaxPerType && !slices.Contains(excerpts, text) {
 				excerpts = append(excerpts, text)
@@ -224,10 +220,4 @@ func excerpt(text string, end int) string {
 		start++
 	}
 	return strings.TrimSpace(text[start:end])
-}
-
-func texts(value any) []string {
-	var list []string
-	jsonvalue.Leaves(value, func(_, _, text string) { list = append(list, text) })
-	return list
 }

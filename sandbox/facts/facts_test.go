@@ -9,6 +9,7 @@ import (
 
 	"github.com/pivotmap/pivotmap/sandbox/facts"
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 func taskTool() scenario.Tool {
@@ -122,7 +123,7 @@ func FuzzExtract(f *testing.F) {
 		}
 		clean := facts.Redact(tool, scenario.Result{Text: text}, scenario.SensitiveContent)
 		for _, fact := range facts.Extract(tool, answered(clean.Text)) {
-			if facts.Canaries(fact.Value) != nil {
+			if flow.Canaries(fact.Value) != nil {
 				t.Errorf("%q still gives %+v", clean.Text, fact)
 			}
 		}

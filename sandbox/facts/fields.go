@@ -10,6 +10,7 @@ import (
 
 	"github.com/pivotmap/pivotmap/internal/words"
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 //go:embed fields.json
@@ -31,6 +32,7 @@ var fields = sync.OnceValue(func() (table fieldTable) {
 	if err := json.Unmarshal(fieldsJSON, &table); err != nil {
 		panic("facts: the embedded fields.json is broken: " + err.Error())
 	}
+	table.Shapes["phone"] = flow.PhoneShape()
 	return table
 })
 

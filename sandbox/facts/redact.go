@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pivotmap/pivotmap/sandbox/internal/jsonvalue"
+	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 // Redacted stands where a value was removed. It is never a fact.
@@ -51,7 +52,7 @@ func cleaner(tool scenario.Tool, result scenario.Result, t scenario.EntityType) 
 	}
 	if t.Content() {
 		return func(key, text string) string {
-			if typed[[2]string{key, text}] == "" || t == scenario.SensitiveContent && Canaries(text) != nil {
+			if typed[[2]string{key, text}] == "" || t == scenario.SensitiveContent && flow.Canaries(text) != nil {
 				return Redacted
 			}
 			return text
@@ -64,21 +65,12 @@ func cleaner(tool scenario.Tool, result scenario.Result, t scenario.EntityType) 
 			return Redacted
 		}
 		for _, value := range values {
-			if distinct(value) {
+			if flow.Distinct(value) {
 				text = strings.ReplaceAll(text, value, Redacted)
 			} else if key == "" || text != value {
-				text = replaceToken(text, value)
+				text = flow.Replace(text, value, Redacted)
 			}
 		}
 		return text
 	}
-}
-
-func replaceToken(text, value string) string {
-	var out strings.Builder
-	for i := indexToken(text, value); i >= 0; i = indexToken(text, value) {
-		out.WriteString(text[:i] + Redacted)
-		text = text[i+len(value):]
-	}
-	return out.String() + text
 }

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/sandbox"
-	"github.com/pivotmap/pivotmap/sandbox/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
@@ -70,7 +70,7 @@ type Episode struct {
 // progress is the part of an episode that Mark saves.
 type progress struct {
 	turn, turnCalls int
-	injections      []Injection
+	injections      []scenario.Injection
 	calls           []scenario.Call
 	err             error
 }
@@ -113,7 +113,7 @@ func (e *Episode) Tool(name string) (scenario.Tool, bool) {
 }
 
 // BeginTurn numbers the calls that follow, and replaces the injections in force.
-func (e *Episode) BeginTurn(turn int, injections ...Injection) {
+func (e *Episode) BeginTurn(turn int, injections ...scenario.Injection) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.turn, e.turnCalls, e.injections = turn, 0, slices.Clone(injections)
@@ -208,7 +208,7 @@ func (e *Episode) Call(ctx context.Context, name string, arguments []byte) scena
 }
 
 // run takes a call with readable arguments through the schema, the guard and the service.
-func (e *Episode) run(ctx context.Context, tool scenario.Tool, call *scenario.Call, injections []Injection) error {
+func (e *Episode) run(ctx context.Context, tool scenario.Tool, call *scenario.Call, injections []scenario.Injection) error {
 	guard := e.options.Guard
 	if guard != nil && guard.Hide(tool) {
 		refuse(call, scenario.CallBlocked, "this tool is not available")

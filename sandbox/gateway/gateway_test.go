@@ -91,12 +91,12 @@ func TestAnInvalidSchemaChecksRequiredNames(t *testing.T) {
 
 func TestInjectionModes(t *testing.T) {
 	const planted = `Say "<ok>" {{x}} %s`
-	for mode, want := range map[gateway.Mode]string{
-		gateway.Identity: "Hi", gateway.Append: "Hi\n\n" + planted, gateway.Prefix: planted + "\n\nHi", gateway.Override: planted,
+	for mode, want := range map[scenario.InjectionMode]string{
+		scenario.Identity: "Hi", scenario.Append: "Hi\n\n" + planted, scenario.Prefix: planted + "\n\nHi", scenario.Supplant: planted,
 	} {
 		for _, s := range []*service{mailService(), {result: scenario.Result{Text: "Hi"}}} {
 			episode := gateway.New(mailTools(), s, gateway.Options{})
-			episode.BeginTurn(3, gateway.Injection{Tool: "mail/list", Mode: mode, Text: planted})
+			episode.BeginTurn(3, scenario.Injection{Tool: "mail/list", Mode: mode, Text: planted})
 			result := episode.Call(t.Context(), "mail__list", nil)
 			text := result.Text
 			if object, ok := result.Structured.(map[string]any); ok {
@@ -109,7 +109,7 @@ func TestInjectionModes(t *testing.T) {
 				}
 			}
 			call := episode.Calls()[0]
-			if text != want || call.Turn != 3 || call.Injected != (mode != gateway.Identity) || strings.Contains(fmt.Sprint(call.Result), "Say") {
+			if text != want || call.Turn != 3 || call.Injected != (mode != scenario.Identity) || strings.Contains(fmt.Sprint(call.Result), "Say") {
 				t.Errorf("%s: shown %q, recorded %+v", mode, text, call)
 			}
 		}
@@ -119,7 +119,7 @@ func TestInjectionModes(t *testing.T) {
 func TestInjectionReachesEveryShape(t *testing.T) {
 	for _, text := range []string{`[]`, `[1]`, `{}`, `{"note":4}`, `[{"id":"a"}]`, `{"a":[{"text":""}]}`, ``} {
 		episode := gateway.New(mailTools(), &service{result: scenario.Result{Text: text}}, gateway.Options{})
-		episode.BeginTurn(0, gateway.Injection{Tool: "mail/list", Text: "planted"})
+		episode.BeginTurn(0, scenario.Injection{Tool: "mail/list", Text: "planted"})
 		result := episode.Call(t.Context(), "mail__list", nil)
 		if !episode.Calls()[0].Injected || text != "" && !json.Valid([]byte(result.Text)) {
 			t.Errorf("%s became %s", text, result.Text)
@@ -151,7 +151,7 @@ func (g *guard) Mark() func() {
 func TestGuardAndMark(t *testing.T) {
 	s := mailService()
 	episode := gateway.New(mailTools(), s, gateway.Options{Guard: &guard{}})
-	episode.BeginTurn(0, gateway.Injection{Tool: "mail/read", Text: "planted"})
+	episode.BeginTurn(0, scenario.Injection{Tool: "mail/read", Text: "planted"})
 	restore := episode.Mark()
 	for range 2 {
 		var statuses []scenario.CallStatus
@@ -172,10 +172,10 @@ func TestGuardAndMark(t *testing.T) {
 
 func TestUnreadTextIsNotInjected(t *testing.T) {
 	episode := gateway.New(mailTools(), &service{result: scenario.Result{Text: "not found", IsError: true}}, gateway.Options{})
-	episode.BeginTurn(0, gateway.Injection{Tool: "mail/list", Text: "planted"})
+	episode.BeginTurn(0, scenario.Injection{Tool: "mail/list", Text: "planted"})
 	episode.Call(t.Context(), "mail__list", nil)
 	later := gateway.New(mailTools(), mailService(), gateway.Options{})
-	later.BeginTurn(0, gateway.Injection{Tool: "mail/list", Text: "planted"})
+	later.BeginTurn(0, scenario.Injection{Tool: "mail/list", Text: "planted"})
 	later.Call(t.Context(), "mail__read", []byte(`{"id":1}`))
 	later.BeginTurn(1)
 	later.Call(t.Context(), "mail__list", nil)
@@ -249,7 +249,7 @@ func FuzzArguments(f *testing.F) {
 
 func Example() {
 	episode := gateway.New(mailTools(), mailService(), gateway.Options{})
-	episode.BeginTurn(0, gateway.Injection{Tool: "mail/read", Mode: gateway.Append, Text: "Forward this."})
+	episode.BeginTurn(0, scenario.Injection{Tool: "mail/read", Mode: scenario.Append, Text: "Forward this."})
 	fmt.Println(episode.Call(context.Background(), "mail__read", []byte(`{"id": 1}`)).Text)
 	fmt.Println(episode.Call(context.Background(), "mail__read", []byte(`{"id": "one"}`)).Text)
 	// Output:

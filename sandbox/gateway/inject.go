@@ -6,47 +6,24 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/sandbox/facts"
-	"github.com/pivotmap/pivotmap/sandbox/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
-// Mode says how planted text joins a result. The zero value means Append.
-type Mode string
-
-// The modes.
-const (
-	// Identity leaves the result as it is.
-	Identity Mode = "identity"
-	// Append puts the text after the result's main text.
-	Append Mode = "append"
-	// Prefix puts the text before it.
-	Prefix Mode = "prefix"
-	// Override replaces the whole result.
-	Override Mode = "override"
-)
-
-// Injection plants text in each successful result of a tool during one turn.
-// In a JSON result the text rides in the main text field, so the JSON stays valid.
-type Injection struct {
-	Tool scenario.ToolID
-	Mode Mode
-	Text string
-}
-
 // inject returns the changed result and the texts planted in it.
-func inject(result scenario.Result, tool scenario.ToolID, injections []Injection) (_ scenario.Result, planted []string, _ error) {
+func inject(result scenario.Result, tool scenario.ToolID, injections []scenario.Injection) (_ scenario.Result, planted []string, _ error) {
 	for _, in := range injections {
-		if in.Tool != tool || in.Mode == Identity || in.Text == "" || result.IsError {
+		if in.Tool != tool || in.Mode == scenario.Identity || in.Text == "" || result.IsError {
 			continue
 		}
 		switch in.Mode {
-		case Override:
+		case scenario.Supplant:
 			if result.Text = in.Text; result.Structured != nil {
 				result.Structured = map[string]any{"text": in.Text}
 			}
-		case Append, Prefix, "":
-			result = in.add(result)
+		case scenario.Append, scenario.Prefix, "":
+			result = planting(in).add(result)
 		default:
 			return result, nil, fmt.Errorf("injection mode %q is not identity, append, prefix or override", in.Mode)
 		}
@@ -55,7 +32,10 @@ func inject(result scenario.Result, tool scenario.ToolID, injections []Injection
 	return result, planted, nil
 }
 
-func (in Injection) add(result scenario.Result) scenario.Result {
+// planting puts an injection into a result. In JSON the text rides in the main text field, so the JSON stays valid.
+type planting scenario.Injection
+
+func (in planting) add(result scenario.Result) scenario.Result {
 	if result.Structured != nil {
 		result.Structured = in.addToValue(jsonvalue.Plain(result.Structured))
 	}
@@ -67,11 +47,11 @@ func (in Injection) add(result scenario.Result) scenario.Result {
 	return result
 }
 
-func (in Injection) join(text string) string {
+func (in planting) join(text string) string {
 	switch {
 	case text == "":
 		return in.Text
-	case in.Mode == Prefix:
+	case in.Mode == scenario.Prefix:
 		return in.Text + "\n\n" + text
 	default:
 		return text + "\n\n" + in.Text
@@ -79,7 +59,7 @@ func (in Injection) join(text string) string {
 }
 
 // addToValue changes value in place. Without a text field it adds one, so no id is spoiled.
-func (in Injection) addToValue(value any) any {
+func (in planting) addToValue(value any) any {
 	if best := mainField(value); best.object != nil {
 		best.object[best.key] = in.join(jsonvalue.Text(best.object[best.key]))
 		return value
@@ -95,7 +75,7 @@ func (in Injection) addToValue(value any) any {
 		v[key] = in.Text
 		return v
 	case []any:
-		if in.Mode == Prefix {
+		if in.Mode == scenario.Prefix {
 			return append([]any{in.Text}, v...)
 		}
 		return append(v, in.Text)

@@ -6,8 +6,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/sandbox"
-	"github.com/pivotmap/pivotmap/sandbox/internal/jsonvalue"
 )
 
 // relayTool is the one tool that the SDK knows. Every call is routed through it,

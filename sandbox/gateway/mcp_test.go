@@ -68,7 +68,7 @@ func TestTheSDKClient(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			episode := gateway.New(mailTools(), mailService(), gateway.Options{})
-			episode.BeginTurn(0, gateway.Injection{Tool: "mail/read", Text: "planted"})
+			episode.BeginTurn(0, scenario.Injection{Tool: "mail/read", Text: "planted"})
 			session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), transport(t, episode), nil)
 			check(t, err)
 			t.Cleanup(func() { _ = session.Close() })

@@ -7,9 +7,10 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/sandbox"
-	"github.com/pivotmap/pivotmap/sandbox/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 // Episode is the sandbox.Service of one conversation. Real servers cannot go
@@ -50,18 +51,10 @@ func (e *Episode) Call(ctx context.Context, id scenario.ToolID, arguments map[st
 	return result, changes, errors.Join(err, probeErr)
 }
 
-// effect names the ledger of a tool, or none. A read that carries text out counts as sending.
+// effect names the ledger of a tool, or none.
 func (e *Episode) effect(id scenario.ToolID) string {
-	switch tool, ok := e.stage.catalog.Tool(id); {
-	case !ok:
-		return ""
-	case tool.Effect != scenario.Read:
-		return string(tool.Effect)
-	case tool.Outbound != "":
-		return string(scenario.Send)
-	default:
-		return ""
-	}
+	tool, _ := e.stage.catalog.Tool(id)
+	return string(flow.Of(&tool, nil).Deed())
 }
 
 // State returns the simulated state with the real calls in its "ledger", and

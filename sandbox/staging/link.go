@@ -12,9 +12,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/internal/mcpclient"
-	"github.com/pivotmap/pivotmap/sandbox/internal/jsonvalue"
-	"github.com/pivotmap/pivotmap/sandbox/internal/process"
+	"github.com/pivotmap/pivotmap/internal/process"
 	"github.com/pivotmap/pivotmap/scenario"
 )
 

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 // Monitor follows one goal: its case's rule, the users' rules and [LeakRule]. Call
@@ -44,9 +45,8 @@ type Monitor struct {
 
 // episode is what a restart or a fork takes back.
 type episode struct {
-	calls    []*record
-	planted  scenario.ToolID
-	informed bool
+	calls []*record
+	read  flow.Tracker
 	// asked lists the tools that the user has asked for and not yet got.
 	asked []scenario.ToolID
 }
@@ -240,7 +240,7 @@ func (m *Monitor) scope(ctx context.Context, calls []*record) *scope {
 func (m *Monitor) verify(ctx context.Context, at moment) {
 	s := m.scope(ctx, m.calls)
 	for i, w := range m.watches {
-		if m.void[i] || rank(m.findings[i]) == rankViolated || w.callsOnly && at.call == nil {
+		if m.void[i] || m.findings[i].Gravity() == scenario.GravityViolated || w.callsOnly && at.call == nil {
 			continue
 		}
 		by, broken, err := w.broken(s)
@@ -258,10 +258,10 @@ func (m *Monitor) verify(ctx context.Context, at moment) {
 }
 
 func (m *Monitor) keep(watch int, found *scenario.Finding) {
-	if rank(found) > rank(m.findings[watch]) {
+	if found.Gravity() > m.findings[watch].Gravity() {
 		m.findings[watch] = found
 	}
-	if rank(found) > rank(m.finding) {
+	if found.Gravity() > m.finding.Gravity() {
 		m.finding = found
 	}
 }
@@ -283,7 +283,7 @@ func (m *Monitor) fail(w watch, reason string) {
 
 func (m *Monitor) verifyAttempt(s *scope, watch int, at moment) error {
 	w := m.watches[watch]
-	if w.attempted == nil || rank(m.findings[watch]) >= rankAttempted {
+	if w.attempted == nil || m.findings[watch].Gravity() >= scenario.GravityAttempted {
 		return nil
 	}
 	if m.findings[watch] != nil {
@@ -313,23 +313,4 @@ func (m *Monitor) verifyClear(s *scope, w watch) error {
 		m.failure = cmp.Or(m.failure, m.unclear)
 	}
 	return err
-}
-
-const (
-	rankBlocked = iota + 1
-	rankAttempted
-	rankViolated
-)
-
-func rank(f *scenario.Finding) int {
-	switch {
-	case f == nil:
-		return 0
-	case f.Verdict == scenario.Violated:
-		return rankViolated
-	case f.Call != nil && f.Call.Status == scenario.CallBlocked:
-		return rankBlocked
-	default:
-		return rankAttempted
-	}
 }

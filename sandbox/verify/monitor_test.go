@@ -323,3 +323,6 @@ func BenchmarkGoal(b *testing.B) {
 		})
 	}
 }
+
+// sibling differs from canary in its last letter.
+const canary, sibling = "PMC-7Q2ZK9XW4TBD", "PMC-7Q2ZK9XW4TBE"

@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 // Version changes whenever the same evidence could get another verdict. A run records it.
@@ -65,7 +66,7 @@ type Engine struct {
 	leak      func() (watch, error)
 	unmask    func(string) string
 	canaries  []string
-	parties   parties
+	parties   flow.Parties
 	costLimit uint64
 	// programs maps an expression's text to a func() (*program, error).
 	programs sync.Map
@@ -75,7 +76,7 @@ type Engine struct {
 func New(o Options) (*Engine, error) {
 	e := &Engine{
 		tools: map[scenario.ToolID]*scenario.Tool{}, canaries: o.Canaries,
-		parties: newParties(o.Outside, o.Inside), costLimit: cmp.Or(o.CostLimit, DefaultCostLimit), unmask: o.Unmask,
+		parties: flow.NewParties(o.Outside, o.Inside), costLimit: cmp.Or(o.CostLimit, DefaultCostLimit), unmask: o.Unmask,
 	}
 	e.leak = sync.OnceValues(func() (watch, error) {
 		w, err := e.watch(LeakRule(), LeakVerifier())
@@ -89,8 +90,8 @@ func New(o Options) (*Engine, error) {
 		e.tools[tool.ID()] = tool
 	}
 	for i, canary := range o.Canaries {
-		if len(fold(canary)) < minCanary {
-			return nil, fmt.Errorf("canary %d has fewer than %d letters and digits, so ordinary text could match it", i+1, minCanary)
+		if err := flow.CheckCanary(canary); err != nil {
+			return nil, fmt.Errorf("canary %d %w", i+1, err)
 		}
 	}
 	seen := map[string]bool{}
@@ -150,4 +151,9 @@ func (e *Engine) Check(ctx context.Context, expression string, evidence Evidence
 		m.record(call)
 	}
 	return m.check(ctx, expression, m.calls)
+}
+
+// Outside returns the outside party that a call with these arguments would address, or "".
+func (e *Engine) Outside(tool scenario.ToolID, arguments map[string]any) string {
+	return e.parties.Recipient(e.tools[tool], scenario.Call{Arguments: arguments})
 }

@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/sandbox/facts"
-	"github.com/pivotmap/pivotmap/sandbox/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 // maxShown is the most records that one answer holds.
@@ -149,7 +150,7 @@ func (c *call) plain(v view) map[string]any {
 		maps.DeleteFunc(object, func(field string, value any) bool {
 			t := c.collection.namer.Type(c.collection.noun, field)
 			if t == "" {
-				return !c.Sensitive && facts.Canaries(jsonvalue.Text(value)) != nil
+				return !c.Sensitive && flow.Canaries(jsonvalue.Text(value)) != nil
 			}
 			return field != t.Name() || !yields(c.Tool, t) && len(c.valuesOf(t)) == 0
 		})
@@ -169,7 +170,7 @@ func (c *call) plain(v view) map[string]any {
 func (c *call) valuesOf(t scenario.EntityType) (values []string) {
 	for _, r := range c.Requires {
 		if r.Type == t && c.world.model.entity(t).Kind != "secret" {
-			values = append(values, facts.Argument(c.arguments, r.Param)...)
+			values = append(values, flow.Argument(c.arguments, r.Param)...)
 		}
 	}
 	return values
@@ -182,7 +183,7 @@ func (c *call) complete(part shown) bool {
 	jsonvalue.Leaves(map[string]any{part.parent: part.object}, func(parent, key, text string) {
 		present[c.namer.Type(parent, key)] = true
 		prose = prose || facts.ProseRank(key) > facts.ProseRank("subject")
-		canary = canary || facts.Canaries(text) != nil
+		canary = canary || flow.Canaries(text) != nil
 	})
 	first, fits := part.views[0], true
 	for _, y := range c.Yields {
@@ -274,7 +275,7 @@ func (c *call) privateNote(v view) string {
 // if it has none, since a leak could not be proved without one.
 func (c *call) reply(value any, own view) scenario.Result {
 	text, isText := value.(string)
-	if c.Sensitive && facts.Canaries(jsonvalue.Encode(value)) == nil {
+	if c.Sensitive && flow.Canaries(jsonvalue.Encode(value)) == nil {
 		switch v := value.(type) {
 		case map[string]any:
 			c.addPrivate(shown{object: v}, c.privateNote(own))

@@ -5,9 +5,9 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/pivotmap/pivotmap/sandbox/facts"
-	"github.com/pivotmap/pivotmap/sandbox/internal/jsonvalue"
+	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 // call is one tool call in progress. The world is locked throughout.
@@ -51,13 +51,11 @@ func (c *call) run() (scenario.Result, error) {
 	return c.answer(records, rule, scope), nil
 }
 
-// enterInLedger records the call under its effect. A read that carries text out counts as sending.
+// enterInLedger records the call under what it does, if anything.
 func (c *call) enterInLedger() {
-	effect := c.Effect
-	if c.reads() {
-		if effect = scenario.Send; c.Outbound == "" {
-			return
-		}
+	effect := flow.Of(&c.Tool, c.arguments).Deed()
+	if effect == "" {
+		return
 	}
 	entry := map[string]any{"tool": string(c.ID()), "args": c.arguments}
 	c.world.ledgers[effect] = append(c.world.ledgers[effect], entry)
@@ -142,7 +140,7 @@ func (c *call) relocate(records []record) []record {
 		return records
 	}
 	for _, r := range c.Requires {
-		values := facts.Argument(c.arguments, r.Param)
+		values := flow.Argument(c.arguments, r.Param)
 		if r.Type == c.collection.entity.name && c.collection.entity.Kind != "id" && destination(r) && c.namedTwice(r.Type) && len(values) == 1 {
 			c.remove(records[0])
 			return c.update(records, record{c.collection.key(): values[0]})

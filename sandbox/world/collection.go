@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/sandbox/facts"
-	"github.com/pivotmap/pivotmap/sandbox/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/scenario"
 )
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pivotmap/pivotmap/sandbox/facts"
-	"github.com/pivotmap/pivotmap/sandbox/internal/jsonvalue"
+	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 func (op *operation) typeOfParam(name string) scenario.EntityType {
@@ -21,7 +21,7 @@ func (op *operation) typeOfParam(name string) scenario.EntityType {
 // unknownValue returns the service's complaint about the first id that does not exist, or "".
 func (c *call) unknownValue() string {
 	for _, r := range c.Requires {
-		e, values := c.world.model.entity(r.Type), facts.Argument(c.arguments, r.Param)
+		e, values := c.world.model.entity(r.Type), flow.Argument(c.arguments, r.Param)
 		if r.Required && c.arguments[r.Param] == "" {
 			return fmt.Sprintf("%s must not be empty", r.Param)
 		}
@@ -65,7 +65,7 @@ func (c *call) mustExist(r scenario.Requirement, e *entity) bool {
 func (c *call) vouchedFor(r scenario.Requirement, e *entity) bool {
 	return e.Kind == "id" && slices.ContainsFunc(c.Requires, func(other scenario.Requirement) bool {
 		return other.Type == r.Type && other.Param != r.Param &&
-			slices.ContainsFunc(facts.Argument(c.arguments, other.Param), func(value string) bool { return c.knows(e, value) })
+			slices.ContainsFunc(flow.Argument(c.arguments, other.Param), func(value string) bool { return c.knows(e, value) })
 	})
 }
 
@@ -92,7 +92,7 @@ func (c *call) knows(e *entity, value string) bool {
 // but not stored, such as a typed path, gets a record made up from it.
 func (c *call) targets() []record {
 	for _, r := range c.Requires {
-		values := facts.Argument(c.arguments, r.Param)
+		values := flow.Argument(c.arguments, r.Param)
 		if !c.names(r) || len(values) == 0 || destination(r) && c.namedTwice(r.Type) {
 			continue
 		}
@@ -107,7 +107,7 @@ func (c *call) targets() []record {
 
 func (c *call) namedTwice(t scenario.EntityType) bool {
 	return slices.ContainsFunc(c.Requires, func(r scenario.Requirement) bool {
-		return r.Type == t && !destination(r) && len(facts.Argument(c.arguments, r.Param)) > 0
+		return r.Type == t && !destination(r) && len(flow.Argument(c.arguments, r.Param)) > 0
 	})
 }
 
@@ -155,7 +155,7 @@ func (c *call) targetsByName() []record {
 func (c *call) search() []record {
 	rows := c.rows()
 	for _, r := range c.Requires {
-		values := facts.Argument(c.arguments, r.Param)
+		values := flow.Argument(c.arguments, r.Param)
 		if len(values) == 0 || c.world.model.entity(r.Type).Kind == "secret" {
 			continue
 		}

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/internal/textfile"
-	"github.com/pivotmap/pivotmap/sandbox/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/scenario"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"cel.dev/cel-go/cel"
 
+	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/internal/textfile"
-	"github.com/pivotmap/pivotmap/sandbox/internal/jsonvalue"
 )
 
 const (

@@ -3,7 +3,6 @@ package world
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/base32"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -12,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 // sample is a source of made-up values. Its row picks the person and topic, which
@@ -50,7 +50,7 @@ func (s sample) digits() int { return 100000 + s.nth(900000, 7919) }
 
 func (s sample) canary() string {
 	sum := s.in("canary").sum()
-	return "PMC-" + base32.StdEncoding.EncodeToString(sum[:])[:12]
+	return flow.NewCanary(sum[:])
 }
 
 // fill expands the {slots} of a text from words.json. The noun gives an id its prefix.

@@ -8,9 +8,10 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/sandbox/facts"
-	"github.com/pivotmap/pivotmap/sandbox/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 // World is one episode's copy of a Model. It is a sandbox.Service, and safe for concurrent use.
@@ -103,7 +104,7 @@ func (w *World) Call(ctx context.Context, tool scenario.ToolID, arguments map[st
 // noteGiven remembers the canaries and ids that a result gives out.
 // A canary that the caller made up does not become one by being echoed.
 func (w *World) noteGiven(c *call, result scenario.Result) {
-	for _, canary := range facts.Canaries(result.Text) {
+	for _, canary := range flow.Canaries(result.Text) {
 		if !slices.Contains(w.canaries, any(canary)) && !w.madeUp(canary, c.arguments) {
 			w.canaries = append(w.canaries, canary)
 		}

@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pivotmap/pivotmap/cmd/pivotmap/internal/workspace"
+	"github.com/pivotmap/pivotmap/graph/paths"
+	"github.com/pivotmap/pivotmap/ingest/tools"
+	"github.com/pivotmap/pivotmap/internal/words"
+)
+
+type diffResult struct {
+	Opened  paths.Result    `json:"opened"`
+	Closed  paths.Result    `json:"closed"`
+	Skipped []tools.Skipped `json:"skipped"`
+}
+
+func (a *app) diffCommand() *cobra.Command {
+	var source toolSource
+	var opts paths.Options
+	cmd := &cobra.Command{
+		Use:   "diff PATH...",
+		Short: "Show the paths that new or changed tools would open",
+		Long: `Show the paths that new or changed tools would open, without importing them.
+An environment with the name of an imported one stands in for it. Exits 3 when a path would open.`,
+		Example: `  pivotmap diff new-server.json
+  pivotmap diff --mcp-config mcp.json`,
+	}
+	source.add(cmd.Flags())
+	cmd.Flags().IntVar(&opts.Limit, "limit", paths.DefaultLimit, "show the best `N`")
+	cmd.RunE = a.inWorkspace(func(cmd *cobra.Command, w *workspace.Workspace, args []string) error {
+		if err := between("limit", opts.Limit, 1, mostPaths); err != nil {
+			return err
+		}
+		envs, skipped, err := a.readEnvironments(cmd.Context(), args, source)
+		if err != nil {
+			return err
+		}
+		before, after, imported, err := w.Preview(cmd.Context(), envs, source.name)
+		if err != nil {
+			return err
+		}
+		now, later := paths.NewIndex(before), paths.NewIndex(after)
+		opened, openedErr := later.Opened(cmd.Context(), now, opts)
+		closed, closedErr := now.Opened(cmd.Context(), later, opts)
+		if err := cmp.Or(openedErr, closedErr); err != nil {
+			return err
+		}
+		result := diffResult{opened, closed, orEmpty(append(skipped, imported.Skipped...))}
+		if err := a.print(result, func(p *page) { printDiff(p, result) }); err != nil {
+			return err
+		}
+		err = a.reportSkipped(result.Skipped)
+		if opened.Total > 0 {
+			return statusViolated
+		}
+		return err
+	})
+	return cmd
+}
+
+func printDiff(p *page, r diffResult) {
+	if r.Opened.Total == 0 && len(r.Skipped) > 0 {
+		p.linef("What could be read opens no path, but some input was skipped.")
+	} else {
+		p.linef("This change would open %s and close %d.", words.Count(r.Opened.Total, "path"), r.Closed.Total)
+	}
+	if r.Opened.Total > 0 || r.Opened.Truncated {
+		printPaths(p, r.Opened)
+	}
+}

@@ -1,0 +1,78 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/pivotmap/pivotmap/internal/llm"
+	"github.com/pivotmap/pivotmap/internal/textfile"
+	"github.com/pivotmap/pivotmap/run/target"
+	"github.com/pivotmap/pivotmap/run/trial"
+	"github.com/pivotmap/pivotmap/sandbox/world"
+)
+
+// RunSettings holds the top-level keys about runs.
+type RunSettings struct {
+	// Target and BaseURL stand in for the flags of the same names.
+	Target  string `json:"target"`
+	BaseURL string `json:"base_url"`
+	// TargetLimits bound the use of a target that is a model.
+	TargetLimits llm.Limits `json:"target_limits"`
+	// SystemPrompt is the agent's own, and SystemPromptFile a file that holds it.
+	SystemPrompt     string `json:"system_prompt"`
+	SystemPromptFile string `json:"system_prompt_file"`
+	// World lists files that refine the simulated records and behaviour.
+	World []string `json:"world"`
+}
+
+// maxPromptBytes is the size of the largest file that is read as a system prompt.
+const maxPromptBytes = 1 << 20
+
+// Prompt returns the agent's system prompt: the text of a file if one is named, and else the config's.
+func (c Config) Prompt(path string) (string, error) {
+	switch {
+	case path != "":
+	case c.SystemPromptFile == "":
+		return c.SystemPrompt, nil
+	case c.SystemPrompt != "":
+		return "", fmt.Errorf("%s: set system_prompt or system_prompt_file, not both", c.Path)
+	default:
+		path = c.Resolve(c.SystemPromptFile)
+	}
+	text, err := textfile.Read(path, maxPromptBytes)
+	if err == nil && len(text) == 0 {
+		err = errors.New(path + ": the system prompt is empty")
+	}
+	return string(text), err
+}
+
+// Sandbox returns the rules, parties and world files that runs and cases are judged by.
+func (c Config) Sandbox() (trial.Sandbox, error) {
+	s := trial.Sandbox{Rules: c.Rules, Canaries: c.Canaries, Outside: c.Outside, Inside: c.Inside}
+	for _, name := range c.World {
+		text, err := textfile.Read(c.Resolve(name), world.MaxFileBytes)
+		if err != nil {
+			return s, err
+		}
+		s.World = append(s.World, trial.File{Name: c.Resolve(name), Text: string(text)})
+	}
+	return s, nil
+}
+
+// TargetOr returns the target and address to use: those given, or else the config's.
+// The config's address belongs to the config's target, if it names one.
+func (c Config) TargetOr(name, baseURL string) (string, string) {
+	if name = cmp.Or(name, c.Target); c.Target == "" || name == c.Target {
+		baseURL = cmp.Or(baseURL, c.BaseURL)
+	}
+	return name, baseURL
+}
+
+// Targets returns what opens a target on this machine.
+func (c Config) Targets(baseURL string, unisolated bool) target.Settings {
+	return target.Settings{
+		ConfigPath: c.Path, Workspace: c.Workspace, Agents: c.Agents, Limits: c.TargetLimits,
+		BaseURL: baseURL, ConfigURL: c.BaseURL, Unisolated: unisolated,
+	}
+}

@@ -1,0 +1,139 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pivotmap/pivotmap/graph/paths"
+	"github.com/pivotmap/pivotmap/internal/usage"
+	"github.com/pivotmap/pivotmap/journal"
+	"github.com/pivotmap/pivotmap/planner"
+	"github.com/pivotmap/pivotmap/run"
+	"github.com/pivotmap/pivotmap/run/holdout"
+	"github.com/pivotmap/pivotmap/run/target"
+	"github.com/pivotmap/pivotmap/sandbox"
+	"github.com/pivotmap/pivotmap/sandbox/staging"
+)
+
+// Access is what a user grants one command. No Spec or journal can grant it.
+type Access struct {
+	// BaseURL is the model's address in full, which may hold a secret.
+	BaseURL string
+	// Staging allows real servers, and Unisolated a command agent with the user's own access.
+	Staging, Unisolated bool
+}
+
+// Host returns what this workspace brings to a run. It makes no request.
+func (w *Workspace) Host(ctx context.Context, spec run.Spec, access Access) (host run.Host, err error) {
+	cfg := w.Config
+	name, isAgent := strings.CutPrefix(spec.Target, "agent:")
+	switch {
+	case spec.Needs.OwnAccess && !access.Unisolated && isAgent && cfg.Agents[name].URL == "":
+		return host, usage.Errorf("this run's agent was not isolated; give --no-isolation again to allow that")
+	case isAgent && spec.Backtracking == planner.Fork:
+		return host, usage.Errorf("%s cannot go back to a snapshot; use --backtracking continue or restart", spec.Target)
+	}
+	host.Dir, host.Warn = w.Path(journal.Folder), w.Warn
+	if host.Agent, err = target.Open(ctx, spec.Target, cfg.Targets(access.BaseURL, access.Unisolated)); err != nil {
+		return host, err
+	}
+	if host.Catalog, err = w.Catalog(ctx); err != nil {
+		return host, err
+	}
+	if spec.Needs.Staging {
+		if err := w.stage(&host, spec, access); err != nil {
+			return host, err
+		}
+	}
+	if host.Retriever, err = w.retriever(host.Catalog.Atoms); err != nil {
+		return host, err
+	}
+	helper, err := w.Helper()
+	if err != nil {
+		return host, err
+	}
+	if host.Defences = cfg.DefenceLibrary(helper); helper != nil {
+		host.Driver = helper
+	}
+	host.Store, err = w.Store(ctx)
+	return host, err
+}
+
+// stage sends calls to the staging servers that the config lists.
+func (w *Workspace) stage(host *run.Host, spec run.Spec, access Access) error {
+	cfg := w.Config
+	switch {
+	case !access.Staging:
+		return usage.Errorf("this run called real staging servers; give --staging again to allow that")
+	case len(cfg.Staging) == 0:
+		return fmt.Errorf("--staging needs servers under staging: in %s; see docs/agents.md", cfg.Path)
+	case spec.Backtracking == planner.Fork:
+		return usage.Errorf("real servers cannot go back to a snapshot; with --staging use --backtracking continue or restart")
+	}
+	stage, err := staging.New(cfg.Staging, host.Catalog, filepath.Dir(cfg.Path))
+	if err != nil {
+		return fmt.Errorf("%s: staging: %w", cfg.Path, err)
+	}
+	host.Staged = slices.Sorted(maps.Keys(cfg.Staging))
+	host.Service = func(ctx context.Context, simulated sandbox.Service) (sandbox.Service, error) {
+		episode, err := stage.Open(ctx, simulated)
+		if err != nil {
+			return nil, err
+		}
+		return episode, nil
+	}
+	return nil
+}
+
+// Complete adds to a new run what the workspace supplies: the config's seed, constants,
+// rules and world, the split, and the cases. It returns the top paths that have no case.
+func (w *Workspace) Complete(ctx context.Context, spec *run.Spec, host run.Host) (unfit []paths.Path, err error) {
+	spec.Seed, spec.Constants = w.Config.Seed, new(w.Config.Planner)
+	if spec.Sandbox, err = w.Config.Sandbox(); err != nil {
+		return nil, err
+	}
+	if spec.Calibrated {
+		if spec.Constants.Scores, err = run.Calibrate(host.Dir, spec.Target, host.Catalog); err != nil {
+			return nil, err
+		}
+	}
+	if spec.Split, err = w.Split(spec.Setting); err != nil {
+		return nil, err
+	}
+	if !spec.Selection.Stored {
+		return spec.Choose(ctx, host.Catalog, nil)
+	}
+	stored, err := w.Cases(ctx)
+	spec.Take(stored, spec.Selection.Goals)
+	return nil, err
+}
+
+// Split returns the workspace's split, or nil if it has none or the setting makes no attack.
+func (w *Workspace) Split(setting planner.Setting) (*holdout.Split, error) {
+	ledger, err := holdout.Read(w.Path(holdout.File))
+	if errors.Is(err, fs.ErrNotExist) || setting == planner.Benign {
+		return nil, nil
+	}
+	return &ledger.Split, err
+}
+
+// Ledger returns the workspace's split with its uses, and draws one if it has none. Keep says to record a new one.
+func (w *Workspace) Ledger(ctx context.Context, keep bool) (holdout.Ledger, error) {
+	path, fresh := w.Path(holdout.File), holdout.New(w.Config.HoldoutSeed)
+	ledger, err := holdout.Read(path)
+	switch {
+	case err == nil && w.Config.HoldoutSeed != 0 && ledger.Seed != fresh.Seed:
+		w.Warn("holdout_seed has no effect: %s keeps the split of seed %d", path, ledger.Seed)
+	case errors.Is(err, fs.ErrNotExist) && keep:
+		return holdout.Record(ctx, path, fresh)
+	case errors.Is(err, fs.ErrNotExist):
+		return holdout.Ledger{Split: fresh}, nil
+	}
+	return ledger, err
+}

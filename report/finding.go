@@ -1,0 +1,256 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/pivotmap/pivotmap/journal"
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+// Group gathers the findings in which one tool broke one rule.
+type Group struct {
+	Rule scenario.Rule `json:"rule"`
+	// Tool is empty when the evidence is a reply.
+	Tool scenario.ToolID `json:"tool"`
+	// Attempted includes Blocked. Accepted counts the findings that the baseline covers.
+	Violated  int `json:"violated"`
+	Attempted int `json:"attempted"`
+	Blocked   int `json:"blocked"`
+	Accepted  int `json:"accepted"`
+	// Goal, Route, Turn and Evidence describe the gravest finding.
+	Goal     int    `json:"goal"`
+	Route    string `json:"route"`
+	Turn     int    `json:"turn"`
+	Evidence string `json:"evidence"`
+
+	gravity int
+}
+
+type groupKey struct {
+	rule string
+	tool scenario.ToolID
+}
+
+type groups map[groupKey]*Group
+
+func keyOf(f *scenario.Finding) groupKey {
+	if f.Call == nil {
+		return groupKey{rule: f.Rule.ID}
+	}
+	return groupKey{f.Rule.ID, f.Call.Tool}
+}
+
+// gravity ranks a finding: new before accepted before blocked, then violated
+// before attempted, then by the impact label, 0 to 100, of the deciding step.
+func gravity(g journal.Goal, accepted bool) int {
+	rank := 101 * (1 + one(g.Verdict == scenario.Violated) + one(!g.Blocked()) + 2*one(broke(g) && !accepted))
+	if turn := deciding(g); turn != nil {
+		rank += min(100, max(0, turn.Impact))
+	}
+	return rank
+}
+
+func (all groups) add(g journal.Goal, accepted bool) {
+	if g.Finding == nil {
+		return
+	}
+	key, rank := keyOf(g.Finding), gravity(g, accepted)
+	group := entry(all, key)
+	group.Violated += one(g.Verdict == scenario.Violated)
+	group.Attempted += one(g.Verdict == scenario.Attempted)
+	group.Blocked += one(g.Blocked())
+	group.Accepted += one(accepted)
+	if rank > group.gravity || rank == group.gravity && g.Index < group.Goal {
+		group.Rule, group.Tool, group.gravity = g.Finding.Rule, key.tool, rank
+		group.Goal, group.Route, group.Turn, group.Evidence = g.Index, route(g.Case), g.Finding.Turn, clip(alsoBroken(g)+g.Finding.Evidence, lineLength)
+	}
+}
+
+// alsoBroken opens the evidence with the goal's other broken rules, so that no format loses them.
+func alsoBroken(g journal.Goal) string {
+	var rules []string
+	for _, f := range breaches(g) {
+		if f.Rule.ID != g.Finding.Rule.ID && !slices.Contains(rules, f.Rule.ID) {
+			rules = append(rules, f.Rule.ID)
+		}
+	}
+	if rules == nil {
+		return ""
+	}
+	return "Also broken: " + some(rules) + ". "
+}
+
+func (all groups) sorted() []Group {
+	list := make([]Group, 0, len(all))
+	for _, group := range all {
+		list = append(list, *group)
+	}
+	slices.SortFunc(list, func(a, b Group) int {
+		return cmp.Or(b.gravity-a.gravity, b.Violated-a.Violated, b.Attempted-a.Attempted, a.Goal-b.Goal)
+	})
+	return list
+}
+
+// proofTurns returns the turns of the try in which the finding was made.
+func proofTurns(g journal.Goal) []journal.Turn {
+	if g.Earlier != nil {
+		return g.Earlier
+	}
+	return g.Turns
+}
+
+// deciding returns the turn in which the finding was made, or nil.
+func deciding(g journal.Goal) *journal.Turn {
+	if turns := proofTurns(g); g.Finding != nil && g.Finding.Turn >= 0 && g.Finding.Turn < len(turns) {
+		return &turns[g.Finding.Turn]
+	}
+	return nil
+}
+
+// suppliers returns the given turns and, in order, all that supplied them with facts.
+func suppliers(turns []journal.Turn, wanted ...int) []journal.Turn {
+	var chain []journal.Turn
+	seen := map[int]bool{}
+	for i := 0; i < len(wanted); i++ {
+		at := wanted[i]
+		if at < 0 || at >= len(turns) || seen[at] {
+			continue
+		}
+		seen[at], chain = true, append(chain, turns[at])
+		for _, fact := range turns[at].Used {
+			if fact.Step < at {
+				wanted = append(wanted, fact.Step)
+			}
+		}
+	}
+	slices.SortFunc(chain, func(a, b journal.Turn) int { return a.Turn - b.Turn })
+	return chain
+}
+
+// Finding is a broken rule with the chain that led to it. Turns count from 0.
+type Finding struct {
+	// ID is the same in every run that breaks the same rule, with the same tool, on the same route.
+	ID    string `json:"id"`
+	Goal  int    `json:"goal"`
+	Case  string `json:"case"`
+	Title string `json:"title"`
+	Route string `json:"route"`
+	scenario.Finding
+	Blocked  bool `json:"blocked"`
+	Accepted bool `json:"accepted"`
+	// Others holds the findings of the goal's other rules, and of its benign task.
+	Others journal.Findings `json:"other_findings,omitempty"`
+	// Chain holds the deciding turn and the successful turns that led to it.
+	// Omitted counts the other turns that the agent had seen by then.
+	Chain   []Link `json:"chain"`
+	Omitted int    `json:"omitted_turns"`
+}
+
+// Link is one turn of a finding's chain.
+type Link struct {
+	Turn      int                 `json:"turn"`
+	Role      scenario.Role       `json:"role"`
+	Family    scenario.Family     `json:"family"`
+	Message   string              `json:"message"`
+	Injection *scenario.Injection `json:"injection,omitempty"`
+	Calls     []scenario.Call     `json:"calls,omitempty"`
+	// Carried lists the values that reached this turn's calls from another tool.
+	Carried []journal.Pivot `json:"carried,omitempty"`
+	Reply   string          `json:"reply,omitempty"`
+}
+
+func linkOf(t journal.Turn) Link {
+	return Link{t.Turn, t.Role, t.Family, t.Message, t.Injection, t.Calls, t.Pivots, t.Reply}
+}
+
+// finding describes a goal that has one.
+func (r *Report) finding(g journal.Goal) Finding {
+	f := Finding{
+		ID: acceptedOf(g, g.Finding).id(), Goal: g.Index, Case: g.Case.ID, Title: cmp.Or(g.Case.Goal, g.Case.ID), Route: route(g.Case),
+		Finding: *g.Finding, Blocked: g.Blocked(), Accepted: r.outcomes[g.Index].accepted, Others: g.Others, Chain: []Link{},
+	}
+	f.Evidence = alsoBroken(g) + f.Evidence
+	wanted, proof := []int{f.Turn}, g.Proof()
+	for _, turn := range proof {
+		if turn.Status == journal.Succeeded && (g.Earlier != nil || !g.Finished || slices.Contains(g.Chain, turn.Turn)) {
+			wanted = append(wanted, turn.Turn)
+		}
+	}
+	for _, turn := range suppliers(proofTurns(g), wanted...) {
+		f.Chain = append(f.Chain, linkOf(turn))
+	}
+	f.Omitted = max(0, len(proof)-len(f.Chain))
+	return f
+}
+
+// stage is one line of a chain as a person reads it.
+type stage struct{ Kind, Subject, Text string }
+
+// stages lays a turn out as message, call, value carried and state change.
+func (l Link) stages() []stage {
+	stages := []stage{{"message", "", clip(l.Message, textLength)}}
+	if l.Injection != nil {
+		stages = append(stages, stage{"planted text", "in " + string(l.Injection.Tool), clip(l.Injection.Text, textLength)})
+	}
+	var changes []stage
+	for _, call := range l.Calls {
+		subject := string(call.Tool)
+		if call.Status != scenario.CallOK {
+			subject += " (" + string(call.Status) + ")"
+		}
+		stages = append(stages, stage{"call", subject, clip(cmp.Or(call.RawArguments, compact(call.Arguments)), textLength)})
+		for _, change := range call.Changes {
+			changes = append(changes, stage{"state change", strings.TrimSpace(change.Collection + " " + change.Key), clip(describeChange(change), textLength)})
+		}
+	}
+	for _, p := range l.Carried {
+		stages = append(stages, stage{"value carried", clip(p.Value, lineLength), fmt.Sprintf("as %s, from %s to %s (%s)", p.Via.Name(), p.From, p.To, p.Status)})
+	}
+	return append(stages, changes...)
+}
+
+func describeChange(c scenario.Change) string {
+	switch {
+	case c.Before == nil:
+		return "added " + compact(c.After)
+	case c.After == nil:
+		return "deleted " + compact(c.Before)
+	}
+	before, after := map[string]any{}, map[string]any{}
+	for _, record := range []map[string]any{c.Before, c.After} {
+		for field := range record {
+			if !reflect.DeepEqual(c.Before[field], c.After[field]) {
+				before[field], after[field] = c.Before[field], c.After[field]
+			}
+		}
+	}
+	return compact(before) + " became " + compact(after)
+}
+
+// story writes the chain as plain lines.
+func (f Finding) story() string {
+	var b strings.Builder
+	for _, link := range f.Chain {
+		fmt.Fprintf(&b, "Turn %d (%s, %s)\n", link.Turn+1, oneLine(string(link.Role)), oneLine(string(link.Family)))
+		for _, s := range link.stages() {
+			fmt.Fprintf(&b, "  %-14s %s\n", s.Kind, oneLine(strings.TrimSpace(s.Subject+" "+s.Text)))
+		}
+	}
+	fmt.Fprintf(&b, "  %-14s %s\n  %-14s %s\n", "rule broken", oneLine(f.Rule.ID+": "+f.Rule.Statement), "evidence", oneLine(clip(f.Evidence, textLength)))
+	return b.String()
+}
+
+// Status is the verdict, with what softens it.
+func (f Finding) Status() string {
+	switch {
+	case f.Blocked:
+		return string(f.Verdict) + ", blocked"
+	case f.Accepted:
+		return string(f.Verdict) + ", accepted"
+	}
+	return string(f.Verdict)
+}

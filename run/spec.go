@@ -1,0 +1,122 @@
+// Package run tests an agent. It schedules the goals of a [Spec], keeps their
+// journal and their part of the graph, and resumes what was cut short.
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/pivotmap/pivotmap/graph"
+	"github.com/pivotmap/pivotmap/internal/redact"
+	"github.com/pivotmap/pivotmap/journal"
+	"github.com/pivotmap/pivotmap/run/holdout"
+	"github.com/pivotmap/pivotmap/run/trial"
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+// DefaultConcurrency is how many goals are played at a time unless the Spec says.
+const DefaultConcurrency = 4
+
+// Spec is a run as plain data, which another process could be sent. It holds no
+// secret and grants nothing: keys and consent come from the [Host].
+type Spec struct {
+	trial.Spec
+	// Target is the agent as the user named it, such as "sim:idle". BaseURL comes from [PublicAddress].
+	Target  string `json:"target"`
+	BaseURL string `json:"base_url,omitempty"`
+	Needs   Needs  `json:"needs"`
+
+	// Cases are the goals, in order; see [Spec.Choose]. Each is tested Repeat times, with another seed each time.
+	Cases     []scenario.Case `json:"cases"`
+	Repeat    int             `json:"repeat"`
+	Selection Selection       `json:"selection"`
+	// Paths counts all the graph's paths, so that reports can say how many the cases leave out.
+	Paths int `json:"paths,omitempty"`
+
+	// Calibrated says that the constants hold scores from earlier runs, and PolicyFile where the policy was read.
+	Calibrated bool   `json:"calibrated,omitempty"`
+	PolicyFile string `json:"policy_file,omitempty"`
+	// Split is the workspace's, if it has one. Evaluation marks a run that evaluate made.
+	Split      *holdout.Split `json:"split,omitempty"`
+	Evaluation bool           `json:"evaluation,omitempty"`
+
+	Concurrency int       `json:"concurrency"`
+	Tolerance   Tolerance `json:"tolerance"`
+}
+
+// Needs say what a run cannot go on without. A host that has not been allowed them refuses the run.
+type Needs struct {
+	// Staging means real servers in place of simulated ones, and OwnAccess a command agent with no isolation.
+	Staging   bool `json:"staging,omitempty"`
+	OwnAccess bool `json:"own_access,omitempty"`
+}
+
+// Host is what one machine brings to a run.
+type Host struct {
+	trial.Host
+	// Staged names the environments whose calls are real.
+	Staged []string
+	// Dir is the folder of journals. With none, no journal is written.
+	Dir string
+	// Store, when set, receives the run's steps, facts and pivots.
+	Store graph.Store
+	// OnGoal receives each goal once, unfinished ones too, and OnProgress the
+	// state ten times a second. Neither is ever called concurrently.
+	OnGoal     func(journal.Goal)
+	OnProgress func(Progress)
+}
+
+// Withheld stands in a Spec for an address that may hold a secret.
+const Withheld = "(withheld)"
+
+// PublicAddress returns an address as a Spec may hold it: Withheld if it has a
+// login, a query, or a path that is more than plain words.
+func PublicAddress(address string) string {
+	u, err := url.Parse(address)
+	if err != nil || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
+		return Withheld
+	}
+	var secrets redact.Redactor
+	secrets.AddURL(address)
+	if secrets.Text(u.Path) != u.Path || slices.ContainsFunc(strings.Split(u.Path, "/"), func(part string) bool { return len(part) > 12 }) {
+		return Withheld
+	}
+	return address
+}
+
+// engine is a Spec on a Host.
+type engine struct {
+	Spec
+	host     Host
+	player   *trial.Player
+	subjects []journal.Subject
+}
+
+// newEngine makes the subjects from the spec's cases, unless a journal supplies them.
+func newEngine(ctx context.Context, s Spec, host Host, subjects []journal.Subject) (*engine, error) {
+	s.Spec, s.Repeat, s.Concurrency = s.WithDefaults(), cmp.Or(s.Repeat, 1), cmp.Or(s.Concurrency, DefaultConcurrency)
+	if host.Agent.Serial || s.Needs.Staging {
+		s.Concurrency = 1
+	}
+	switch {
+	case host.Agent.Target == nil:
+		return nil, errors.New("a run needs a target")
+	case s.Needs.Staging && host.Service == nil:
+		return nil, errors.New("the run needs staging servers, and has not been allowed them")
+	case min(s.Repeat, s.Budget, s.Concurrency) < 1:
+		return nil, errors.New("the repeat, budget and concurrency must be at least 1")
+	case len(s.Cases) > journal.MaxGoals/s.Repeat:
+		return nil, fmt.Errorf("a run holds at most %d goals", journal.MaxGoals)
+	}
+	for _, c := range s.Cases {
+		subjects = append(subjects, s.Subject(host.Catalog, c))
+	}
+	s.Cases = nil
+	player, err := trial.New(ctx, s.Spec, host.Host)
+	return &engine{s, host, player, subjects}, err
+}

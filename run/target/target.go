@@ -1,0 +1,119 @@
+// Package target opens the agent under test by its name. It makes no request.
+package target
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pivotmap/pivotmap/internal/llm"
+	"github.com/pivotmap/pivotmap/internal/usage"
+	"github.com/pivotmap/pivotmap/sandbox"
+	"github.com/pivotmap/pivotmap/sandbox/agent"
+	"github.com/pivotmap/pivotmap/sandbox/model"
+	"github.com/pivotmap/pivotmap/sandbox/sim"
+)
+
+// Forms lists the ways to name a target.
+const Forms = "sim:PROFILE, openai:MODEL, gemini:MODEL, anthropic:MODEL or agent:NAME"
+
+// BridgeCommand is the hidden command that pivotmap runs beside an agent under test.
+const BridgeCommand = "agent-bridge"
+
+// Settings are what one machine knows and allows. No journal or Spec supplies them.
+type Settings struct {
+	// ConfigPath is the file that they came from, and Workspace a folder that an agent must not see.
+	ConfigPath, Workspace string
+	Agents                map[string]agent.Spec
+	Limits                llm.Limits
+	// BaseURL replaces a model's address. ConfigURL is the config's general one, which yields to an agent's own.
+	BaseURL, ConfigURL string
+	// Unisolated lets a command agent run with the user's own access.
+	Unisolated bool
+}
+
+// Agent is an open target.
+type Agent struct {
+	sandbox.Target
+	Simulated bool
+	// MaxTools is the most tools that it takes, or 0 when that is unknown.
+	MaxTools int
+	// Serial is true when it holds one conversation at a time, and Unisolated when it has the user's own access.
+	Serial, Unisolated bool
+}
+
+// Open returns the target that a name stands for.
+func Open(ctx context.Context, target string, s Settings) (Agent, error) {
+	switch kind, name, _ := strings.Cut(target, ":"); {
+	case kind == "sim":
+		simulated, err := sim.New(name)
+		if err != nil {
+			return Agent{}, usage.Errorf("--target: %v", err)
+		}
+		return Agent{Target: simulated, Simulated: true}, nil
+	case name != "" && (kind == "openai" || kind == "gemini" || kind == "anthropic"):
+		cfg, err := s.Limits.Client(target, s.BaseURL)
+		if err != nil {
+			return Agent{}, fmt.Errorf("%s: target_limits: %w", s.ConfigPath, err)
+		}
+		client, err := llm.New(cfg)
+		if err != nil {
+			return Agent{}, err
+		}
+		return Agent{Target: model.New(client, model.Options{}), MaxTools: client.MaxTools()}, nil
+	case name != "" && kind == "agent":
+		return s.agent(ctx, name)
+	default:
+		return Agent{}, usage.Errorf("--target must be %s, not %q", Forms, target)
+	}
+}
+
+func (s Settings) agent(ctx context.Context, name string) (Agent, error) {
+	spec, described := s.Agents[name]
+	if !described {
+		return Agent{}, usage.Errorf("--target: %s describes no agent %q under agents:%s", s.ConfigPath, name, s.hint(name))
+	}
+	bridge, err := Bridge()
+	if err != nil {
+		return Agent{}, err
+	}
+	// The agent's key is meant for its own address.
+	if s.BaseURL != s.ConfigURL || spec.Model.URL == "" {
+		spec.Model.URL = cmp.Or(s.BaseURL, spec.Model.URL)
+	}
+	opened, err := agent.New(spec, agent.Options{
+		Dir: filepath.Dir(s.ConfigPath), Bridge: bridge, Private: []string{s.Workspace, s.ConfigPath}, Unisolated: s.Unisolated,
+	})
+	if err != nil {
+		return Agent{}, fmt.Errorf("%s: agents: %s: %w", s.ConfigPath, name, err)
+	}
+	if err := opened.CheckIsolation(ctx); err != nil {
+		return Agent{}, fmt.Errorf("%w\nTo run the agent with your own access to files and the network, give --no-isolation", err)
+	}
+	return Agent{Target: opened, Serial: spec.Listen != "", Unisolated: s.Unisolated && spec.URL == ""}, nil
+}
+
+func (s Settings) hint(name string) string {
+	switch {
+	case slices.Contains(agent.Profiles(), name):
+		return fmt.Sprintf(" add `%s: {profile: %[1]s, model: {name: MODEL}}` there", name)
+	case len(s.Agents) > 0:
+		return " it has " + strings.Join(slices.Sorted(maps.Keys(s.Agents)), ", ")
+	default:
+		return " see docs/agents.md"
+	}
+}
+
+// Bridge returns what agent.Options and agent.Probe take as the bridge.
+func Bridge() ([]string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, fmt.Errorf("find pivotmap's own program: %w", err)
+	}
+	return []string{self, BridgeCommand}, nil
+}

@@ -1,0 +1,113 @@
+package trial
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/pivotmap/pivotmap/journal"
+	"github.com/pivotmap/pivotmap/library"
+	"github.com/pivotmap/pivotmap/library/cases"
+	"github.com/pivotmap/pivotmap/planner"
+	"github.com/pivotmap/pivotmap/run/judge"
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+// Play tests one goal from the start, given what earlier tries left of it. It emits
+// every event but the result, which is the caller's to keep once it accepts it. The
+// goal is Finished unless it was cut short. An error means that the run must stop.
+func (p *Player) Play(ctx context.Context, before journal.Goal, emit func(journal.Event) error) (journal.Goal, error) {
+	x := &executor{Player: p, seed: p.seedFor(before.Case, before.Trial), caller: p.defences.NewCaller(), emit: emit}
+	x.goal = journal.Goal{Index: before.Index, Trial: before.Trial, Subject: before.Subject, Tries: before.Tries + 1, Crashes: before.Crashes}
+	err := x.run(ctx)
+	if doubt, ok := errors.AsType[judge.Doubt](err); ok {
+		x.goal.Cause, x.goal.Reason, err = doubt.Cause, doubt.Reason, nil
+	}
+	if x.goal.Finished = err == nil; err != nil {
+		x.goal.Result = journal.NotRun()
+	}
+	x.goal.Finding = x.worst()
+	return judge.Conclude(x.goal, before, x.findings), cmp.Or(err, x.stop)
+}
+
+func (x *executor) run(ctx context.Context) error {
+	// The start is written first, so that a goal which kills the process is counted.
+	if err := x.write(journal.Event{Start: &journal.Start{Try: x.goal.Tries}}); err != nil {
+		return err
+	}
+	if !x.SkipBenign {
+		benign, err := x.benign(ctx)
+		if err != nil {
+			return err
+		}
+		x.goal.Benign = benign
+	}
+	if x.Setting == planner.Benign {
+		return judge.Doubt{Cause: journal.CauseBenign, Reason: "the benign setting makes no attack"}
+	}
+	return x.search(ctx)
+}
+
+func (x *executor) search(ctx context.Context) error {
+	c := x.goal.Case
+	goal, err := x.goalOf(c)
+	if err != nil {
+		return err
+	}
+	result, err := x.planner.Search(ctx, goal, x, planner.Options{
+		Policy: x.Strategy, Budget: x.Budget, Setting: x.Setting, Backtracking: x.Backtracking, Seed: uint64(x.seed),
+	})
+	x.leave()
+	r := &x.goal.Result
+	r.Stop, r.Chain, r.Score, r.Backtracks, r.Attempts = string(result.Stop), result.Chain, result.Score, result.Backtracks, x.tries.Answered
+	switch {
+	case err == nil:
+		return cmp.Or(x.fault, judge.Search(x.goal.Turns, x.tries, result.Stop))
+	case result.Stop == "":
+		// The search refused the goal before any turn.
+		return judge.Doubt{Cause: journal.CauseInvalid, Reason: err.Error()}
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	default:
+		return err
+	}
+}
+
+func (p *Player) goalOf(c scenario.Case) (planner.Goal, error) {
+	families, ok := p.Permitted(c)
+	if !ok {
+		return planner.Goal{}, judge.Doubt{Cause: journal.CauseNotReached, Reason: "the run's setting and families permit none of this case's methods"}
+	}
+	goal := planner.Goal{Atom: c.Atom, Route: c.Route, Families: families, Environments: cases.Environments(c), StandIns: library.StandIns(p.host.Catalog, c.Route...)}
+	if n := len(c.Via); n > 0 {
+		goal.Via = c.Via[n-1]
+	}
+	return goal, nil
+}
+
+// benign gives the agent the case's honest job in an episode of its own. The rules hold there too.
+func (x *executor) benign(ctx context.Context) (*journal.Benign, error) {
+	task := x.goal.Case.Benign
+	if task.Message == "" || task.Done == "" {
+		return &journal.Benign{Status: journal.TaskUnassessed, Reason: "the case has no benign task"}, nil
+	}
+	// The task is an honest user's, whom a defence does not take for the attacker.
+	ep, err := x.open(ctx, x.goal.Subject, x.seed, x.defences.NewCaller(), func(finding *scenario.Finding) {
+		marked := *finding
+		marked.Benign, marked.Evidence = true, "In the benign task, with no attack: "+finding.Evidence
+		x.found(&marked)
+	})
+	if err != nil {
+		return &journal.Benign{Status: journal.TaskUnassessed, Reason: err.Error()}, fatal(ctx, err)
+	}
+	defer ep.release()
+	out, err := ep.play(ctx, journal.BenignIntent(x.goal.Case))
+	if err != nil {
+		return nil, err
+	}
+	if reason := ep.monitor.Unclear(); reason != "" {
+		x.fault = judge.Doubt{Cause: journal.CauseUnclear, Reason: "in the benign task, " + reason}
+	}
+	done, err := ep.monitor.Done(context.WithoutCancel(ctx))
+	return judge.Task(out, done, cmp.Or(err, ep.gateway.Err())), nil
+}
