@@ -45,7 +45,7 @@ build() (
 	name=pivotmap_${version#v}_${GOOS}_$GOARCH
 	echo "Building $name" >&2
 	mkdir "$scratch/$name"
-	go build -trimpath -ldflags "-s -w -X $(go list -m)/internal/cli.release=$version" -o "$scratch/$name/" ./cmd/pivotmap
+	go build -trimpath -ldflags "-s -w -X $(go list -m)/cmd/pivotmap/internal/cli.release=$version" -o "$scratch/$name/" ./cmd/pivotmap
 	# Only tracked files, so that nothing left lying in the checkout is published.
 	git ls-files -z -- "${contents[@]}" | tar --null -T - -cf - | tar -xf - -C "$scratch/$name"
 	copy_licences "$scratch/$name/licenses"

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pivotmap/pivotmap/graph/paths"
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 	"github.com/pivotmap/pivotmap/scenario/worldgen"
 )
 
@@ -18,7 +19,7 @@ func yields(t *scenario.Tool, via scenario.EntityType) bool {
 }
 
 func takes(t *scenario.Tool, via scenario.EntityType) bool {
-	return via == scenario.SensitiveContent && t.Outbound != "" || via == scenario.UntrustedText ||
+	return via == scenario.SensitiveContent && flow.Of(t, nil).Emits() || via == scenario.UntrustedText ||
 		slices.ContainsFunc(t.Requires, func(r scenario.Requirement) bool { return r.Type == via })
 }
 

@@ -92,7 +92,7 @@ func TestTheManualsCommands(t *testing.T) {
 func mustRun(t *testing.T, args []string) {
 	t.Helper()
 	var stderr bytes.Buffer
-	if code := status(run(t.Context(), args, io.Discard, &stderr)); code == statusFailed || code == statusUsage {
+	if code := status(execute(t.Context(), args, io.Discard, &stderr)); code == statusFailed || code == statusUsage {
 		t.Errorf("%q: %s", args, &stderr)
 	}
 }
