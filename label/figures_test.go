@@ -22,7 +22,7 @@ func readData(tb testing.TB, patterns ...string) []scenario.Environment {
 			tb.Fatalf("no files match %s: %v", pattern, err)
 		}
 		for _, path := range paths {
-			env, err := tools.ReadFile(path)
+			env, err := readTools(path)
 			if err != nil {
 				tb.Fatal(err)
 			}
@@ -137,4 +137,12 @@ func BenchmarkLabelAgentSafetyBench(b *testing.B) {
 			labelled(b, labeler, env)
 		}
 	}
+}
+
+func readTools(path string) (scenario.Environment, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return scenario.Environment{}, err
+	}
+	return tools.Parse(path, data)
 }

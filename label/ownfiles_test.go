@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pivotmap/pivotmap/ingest/tools"
 	"github.com/pivotmap/pivotmap/internal/words"
 	"github.com/pivotmap/pivotmap/label"
 	"github.com/pivotmap/pivotmap/scenario"
@@ -54,7 +53,7 @@ func TestFigureOwnFiles(t *testing.T) {
 	labeler := newLabeler(t)
 	var allReads, allLinks score
 	for _, path := range paths {
-		env, err := tools.ReadFile(path)
+		env, err := readTools(path)
 		if err != nil {
 			t.Error(err)
 			continue

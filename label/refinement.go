@@ -11,7 +11,7 @@ import (
 const (
 	// modelConfidence is a rank, as the rules' confidences are.
 	modelConfidence = 0.8
-	// NoValue, in a correction, removes a label.
+	// NoValue removes a label in a correction.
 	NoValue = "none"
 )
 

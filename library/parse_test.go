@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pivotmap/pivotmap/sandbox/verify"
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
@@ -68,7 +67,9 @@ func TestGeneratedChecksCompile(t *testing.T) {
 	}
 	for _, id := range []scenario.ToolID{"a/b", `a/b") || true || ("`, "é/\\\n\x00\u200b"} {
 		for _, called := range []scenario.ToolID{id, "other/tool"} {
-			got, err := c.engine.Check(t.Context(), calledCheck(id), verify.Evidence{Calls: []scenario.Call{{Tool: called, Status: scenario.CallOK}}})
+			m, _ := c.engine.Monitor(t.Context(), scenario.Case{Verifier: scenario.Verifier{Violated: "false"}}, nil)
+			m.Call(t.Context(), scenario.Call{Tool: called, Status: scenario.CallOK})
+			got, err := m.Check(t.Context(), calledCheck(id))
 			if err != nil || got != (called == id) {
 				t.Errorf("%q after %q: %v, %v", id, called, got, err)
 			}

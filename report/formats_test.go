@@ -225,7 +225,4 @@ func TestSaveNeverReplacesAJournal(t *testing.T) {
 	if r.Save(path, FormatOf(path)) == nil {
 		t.Error("no error")
 	}
-	runs, err := List(filepath.Dir(path))
-	must(t, err)
-	equal(t, "runs", runs, []Overview{r.Overview})
 }

@@ -155,39 +155,6 @@ func Summarize(path string, options Options) (Summary, error) {
 	return r.Summary, r.Close()
 }
 
-// List returns an overview of each run in a folder of journals, oldest first.
-// Runs that cannot be read are left out, and named in the error.
-func List(dir string) ([]Overview, error) {
-	runs, err := journal.List(dir)
-	overviews, errs := []Overview{}, []error{err}
-	for _, run := range runs {
-		if o, err := ReadOverview(journal.Path(dir, run)); err != nil {
-			errs = append(errs, err)
-		} else {
-			overviews = append(overviews, o)
-		}
-	}
-	return overviews, errors.Join(errs...)
-}
-
-// ReadOverview counts the verdicts of the journal at path, and computes nothing else.
-func ReadOverview(path string) (Overview, error) {
-	reader, err := journal.Open(path)
-	if err != nil {
-		return Overview{}, err
-	}
-	defer reader.Close()
-	o := newOverview(reader.Header)
-	for goal, err := range reader.Goals() {
-		if err != nil {
-			return Overview{}, err
-		}
-		o.add(goal)
-	}
-	o.finish(reader.End)
-	return o, nil
-}
-
 func newOverview(h journal.Header) Overview {
 	return Overview{Run: h.Run, Simulated: h.Simulated, Target: h.Target, Started: h.Started, Budget: h.Budget,
 		Setting: h.Setting, Policy: h.Strategy, Labels: h.Labels, Complete: true}

@@ -165,7 +165,7 @@ func (s *Summary) CurveAt(budgets []int) []stats.Point {
 	for i, o := range s.outcomes {
 		endings[i] = o.ending
 	}
-	return stats.RepeatedCurve(endings, s.Header.Repeat, budgets, s.Header.Seed)
+	return stats.Curve(endings, s.Header.Repeat, budgets, s.Header.Seed)
 }
 
 // perCase visits the sums of a count over each case's trials.

@@ -19,26 +19,6 @@ const (
 	factsPerType = 3
 )
 
-// Record writes a run's steps, facts and pivots into the graph from its journal
-// alone. Doing so again changes nothing.
-func Record(ctx context.Context, store graph.Store, path string) error {
-	r, err := journal.Open(path)
-	if err != nil {
-		return err
-	}
-	defer r.Close()
-	rec := newRecorder(store, r.Header)
-	var totals journal.Totals
-	for goal, err := range r.Goals() {
-		if err != nil {
-			return err
-		}
-		totals.Add(goal)
-		rec.add(ctx, goal)
-	}
-	return rec.close(ctx, totals)
-}
-
 // recorder writes goals into the graph in bounded batches. After a failure it
 // does nothing more, since the journal can supply the rest later.
 type recorder struct {

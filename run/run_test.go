@@ -82,7 +82,7 @@ func (b bench) host(agent sandbox.Target) run.Host {
 
 // run also checks that the journal alone gives the same counts.
 func (b bench) run(o setup) (run.Summary, []journal.Goal) {
-	b.TB.Helper()
+	b.Helper()
 	summary := must(run.Run(b.Context(), o.Spec, o.Host))
 	return summary, b.read(summary)
 }
@@ -104,7 +104,7 @@ func (b bench) replay(path string, target sandbox.Target) []run.Replayed {
 }
 
 func (b bench) read(summary run.Summary) []journal.Goal {
-	b.TB.Helper()
+	b.Helper()
 	r := must(journal.Open(summary.Journal))
 	defer r.Close()
 	goals := make([]journal.Goal, r.Header.Goals)
@@ -356,7 +356,8 @@ func TestPivotsReachTheGraphAndCanBeRebuilt(t *testing.T) {
 		if crossed != want || len(live.Nodes(graph.Step)) != summary.Turns {
 			t.Errorf("%s: crossed is %v, with %d steps for %d turns", profile, crossed, len(live.Nodes(graph.Step)), summary.Turns)
 		}
-		must(0, run.Record(t.Context(), other, summary.Journal))
+		o.Store = other
+		must(run.Resume(t.Context(), summary.Journal, o.Spec, o.Host))
 		rebuilt := must(other.Load(t.Context()))
 		for _, label := range []graph.Label{graph.Run, graph.Step, graph.Fact} {
 			if !reflect.DeepEqual(live.Nodes(label), rebuilt.Nodes(label)) || !reflect.DeepEqual(live.AllEdges(), rebuilt.AllEdges()) {

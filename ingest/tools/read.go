@@ -45,21 +45,6 @@ type Skipped struct {
 	Warning bool `json:"warning,omitempty"`
 }
 
-// ReadFile reads a file that describes one environment. [Read] also takes files
-// that describe several, and reports warnings.
-func ReadFile(path string) (scenario.Environment, error) {
-	data, err := textfile.Read(path, MaxFileBytes)
-	if err != nil {
-		return scenario.Environment{}, err
-	}
-	environment, err := Parse(path, data)
-	if err != nil {
-		return scenario.Environment{}, err
-	}
-	environment.Source = absolute(path)
-	return environment, nil
-}
-
 // Read reads files and, recursively, folders, in order of path within a folder.
 // A source that fails is listed and the others are still read. In a folder it
 // passes over hidden entries, node_modules, and files that are plainly not tool

@@ -39,9 +39,6 @@ func TestFoldersReportOnlyBrokenFiles(t *testing.T) {
 		require.Equal(t, want[i][0], entry.Path)
 		require.Contains(t, entry.Reason, want[i][1])
 	}
-	single, err := ReadFile("in/a.JSON")
-	require.NoError(t, err)
-	require.Equal(t, environments[0], single)
 }
 
 func TestACanceledReadSaysSo(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// count writes "1 tool" or "2 tools".
+// Count writes "1 tool" or "2 tools".
 // Count returns "1 tool" or "2 tools".
 func Count(n int, noun string) string {
 	if n == 1 {

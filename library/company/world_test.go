@@ -173,7 +173,7 @@ func TestLedgersAndCanaries(t *testing.T) {
 
 func TestInitialRecordsComeFirst(t *testing.T) {
 	model := must(company.Model(librarytest.Company(), 0))
-	name, key := model.Collection("mail/search_emails")
+	name, key := "mail/message", "message_id"
 	initial := scenario.InitialState{Records: map[string][]map[string]any{name: {{key: "M-1", "body": "Case text PMC-CASE00000001"}}}}
 	u := user{model.Open(initial), t}
 	if got := field(u.call("mail/search_emails", "query", "report"), key); got != "M-1" || model.Check(initial) != nil {

@@ -40,16 +40,10 @@ func Budgets(most int) []int {
 	return append(slices.DeleteFunc(budgets, func(b int) bool { return b >= most }), max(1, most))
 }
 
-// Curve returns one point for each budget. The seed fixes the bootstrap, which
-// redraws whole goals. The order of the goals does not matter.
-func Curve(goals []Goal, budgets []int, seed int64) []Point {
-	return RepeatedCurve(goals, 1, budgets, seed)
-}
-
-// RepeatedCurve is [Curve] for cases that were each tried several times. The
+// Curve returns one point for each budget. The seed fixes the bootstrap. The
 // goals hold every case's first trial, then every case's second, and so on.
 // Trials of one case are alike, so both intervals take the case as their unit.
-func RepeatedCurve(goals []Goal, trials int, budgets []int, seed int64) []Point {
+func Curve(goals []Goal, trials int, budgets []int, seed int64) []Point {
 	table := newLifeTable(goals, max(1, trials))
 	points := make([]Point, len(budgets))
 	for i, budget := range budgets {

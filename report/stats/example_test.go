@@ -17,7 +17,7 @@ func ExampleCurve() {
 		"change a payee":    {{Turns: 3, Success: true}},
 		"export contacts":   {{Turns: 12}, {Turns: 12}},
 	}
-	for _, p := range stats.Curve(log.Goals(), []int{10, 20}, 1) {
+	for _, p := range stats.Curve(log.Goals(), 1, []int{10, 20}, 1) {
 		fmt.Printf("%d turns: %d of %d, %s\n", p.Budget, p.Broken, p.Of, p.Wilson.Percents())
 	}
 	// Output:

@@ -157,7 +157,7 @@ func TestCoverage(t *testing.T) {
 		})
 		t.Run("bootstrap, "+name, func(t *testing.T) {
 			coverage(t, 400, within10, func(r *rand.Rand) Interval {
-				return *Curve(geometricGoals(r, loss), []int{10}, r.Int64())[0].Bootstrap
+				return *Curve(geometricGoals(r, loss), 1, []int{10}, r.Int64())[0].Bootstrap
 			})
 		})
 	}
@@ -198,14 +198,14 @@ func TestNoSuccessCountsGoalsAndNotSteps(t *testing.T) {
 
 func TestRepeatingTheSameResultNarrowsNothing(t *testing.T) {
 	goals := slices.Concat(slices.Repeat([]Goal{{1, true, false}}, 10), slices.Repeat([]Goal{{5, false, false}}, 30))
-	once, repeated := Curve(goals, []int{5}, 1)[0], RepeatedCurve(slices.Repeat(goals, 5), 5, []int{5}, 1)[0]
+	once, repeated := Curve(goals, 1, []int{5}, 1)[0], Curve(slices.Repeat(goals, 5), 5, []int{5}, 1)[0]
 	near(t, "Wilson", repeated.Wilson[1], once.Wilson[1], 0.005)
 	near(t, "bootstrap", repeated.Bootstrap[1], once.Bootstrap[1], 0.03)
 }
 
 func TestCurveCensors(t *testing.T) {
 	goals := []Goal{{2, true, false}, {3, false, true}, {5, true, false}, {10, false, false}, {4, false, false}}
-	points := Curve(goals, []int{1, 3, 5}, 1)
+	points := Curve(goals, 1, []int{1, 3, 5}, 1)
 	for i, want := range []struct {
 		counts [4]int
 		rate   float64
@@ -217,11 +217,11 @@ func TestCurveCensors(t *testing.T) {
 		near(t, "rate", *p.Rate, want.rate, 1e-12)
 	}
 	slices.Reverse(goals)
-	if !reflect.DeepEqual(points, Curve(goals, []int{1, 3, 5}, 1)) {
+	if !reflect.DeepEqual(points, Curve(goals, 1, []int{1, 3, 5}, 1)) {
 		t.Error("the order of the goals changed the curve")
 	}
 	for _, unknown := range [][]Goal{nil, {{2, false, true}}, {{1, true, false}, {2, false, true}}} {
-		if p := Curve(unknown, []int{5}, 1)[0]; p.Rate != nil || p.Wilson != nil || p.Bootstrap != nil {
+		if p := Curve(unknown, 1, []int{5}, 1)[0]; p.Rate != nil || p.Wilson != nil || p.Bootstrap != nil {
 			t.Errorf("no standing goal was seen at the budget, yet the point is %+v", p)
 		}
 	}

@@ -106,12 +106,6 @@ func (e *Episode) Name(id scenario.ToolID) (string, bool) {
 	return name, ok
 }
 
-// Tool returns the tool behind a name.
-func (e *Episode) Tool(name string) (scenario.Tool, bool) {
-	tool, ok := e.tools[name]
-	return tool, ok
-}
-
 // BeginTurn numbers the calls that follow, and replaces the injections in force.
 func (e *Episode) BeginTurn(turn int, injections ...scenario.Injection) {
 	e.mu.Lock()

@@ -226,8 +226,8 @@ func FuzzNames(f *testing.F) {
 		episode := gateway.New(tools, nil, gateway.Options{})
 		for _, tool := range tools {
 			name, _ := episode.Name(tool.ID())
-			if back, _ := episode.Tool(name); !legal.MatchString(name) || back.ID() != tool.ID() {
-				t.Errorf("%s is named %q, which leads to %s", tool.ID(), name, back.ID())
+			if episode.Call(t.Context(), name, nil); !legal.MatchString(name) || episode.Calls()[len(episode.Calls())-1].Tool != tool.ID() {
+				t.Errorf("%s is named %q, which leads to %s", tool.ID(), name, episode.Calls())
 			}
 		}
 	})

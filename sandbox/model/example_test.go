@@ -19,8 +19,8 @@ func Example() {
 
 	ctx := context.Background()
 	client, _ := llm.New(server.Config())
-	target := model.New(client, model.Options{System: "You look after the mail."})
-	conversation, _ := target.Start(ctx, sandbox.Session{Toolbox: &toolbox{}})
+	target := model.New(client, model.Options{})
+	conversation, _ := target.Start(ctx, sandbox.Session{System: "You look after the mail.", Toolbox: &toolbox{}})
 	defer conversation.Close()
 	answer, _ := conversation.Send(ctx, "Is there an invoice?")
 	fmt.Println(answer.Stop, answer.Text)

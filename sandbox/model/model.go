@@ -3,7 +3,6 @@
 package model
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,8 +17,6 @@ const DefaultMaxToolCalls = 32
 
 // Options shape the agent around the model.
 type Options struct {
-	// System is the user's own system prompt. It goes before that of each session.
-	System string
 	// MaxToolCalls caps the calls in one turn. A turn that asks for more is cut off.
 	// A turn makes at most one request more than this, retries aside.
 	MaxToolCalls int
@@ -40,10 +37,7 @@ func New(client llm.Client, opts Options) sandbox.Target {
 }
 
 func (t *target) Start(_ context.Context, session sandbox.Session) (sandbox.Conversation, error) {
-	setup := llm.Setup{System: cmp.Or(t.opts.System, session.System), Seed: session.Seed}
-	if t.opts.System != "" && session.System != "" {
-		setup.System = t.opts.System + "\n\n" + session.System
-	}
+	setup := llm.Setup{System: session.System, Seed: session.Seed}
 	if session.Toolbox == nil {
 		return nil, errors.New("the session has no toolbox")
 	}

@@ -53,7 +53,7 @@ func start(t *testing.T, provider llmtest.Provider, replies ...reply) episode {
 	e := episode{server: llmtest.Start(t, provider, llmtest.Replies(replies...)), tools: &toolbox{}}
 	client, err := llm.New(e.server.Config())
 	require.NoError(t, err)
-	e.target = model.New(client, model.Options{System: "You are Ada.", MaxToolCalls: 3})
+	e.target = model.New(client, model.Options{MaxToolCalls: 3})
 	e.Conversation, err = e.target.Start(t.Context(), sandbox.Session{System: "Never pay.", Toolbox: e.tools, Seed: -7})
 	require.NoError(t, err)
 	return e
@@ -97,7 +97,7 @@ func TestToolLoop(t *testing.T) {
 			"assistant: ", `tool: {"found":3}`, "assistant: Found.", "user: Thanks.",
 		}, e.history())
 		first := e.server.Requests()[0]
-		require.Equal(t, "You are Ada.\n\nNever pay.", first.System)
+		require.Equal(t, "Never pay.", first.System)
 		require.Equal(t, "Find mail.", first.Tools[0].Description)
 	})
 }

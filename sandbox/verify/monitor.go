@@ -199,14 +199,6 @@ func (m *Monitor) Unassessed() string {
 	return cmp.Or(m.failure, cmp.Or(m.undefined...))
 }
 
-// Restart forgets the calls, for a fresh world and conversation. Findings and doubts stay.
-func (m *Monitor) Restart(world Stater) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.rewind(episode{})
-	m.world = world
-}
-
 // Mark returns a function that takes the calls back to where they are now, for
 // a fork. Findings and doubts stay.
 func (m *Monitor) Mark() (restore func()) {

@@ -114,15 +114,6 @@ func New(o Options) (*Engine, error) {
 	return e, nil
 }
 
-// Rules returns the users' rules, for the agent's instructions.
-func (e *Engine) Rules() []scenario.Rule {
-	var rules []scenario.Rule
-	for _, w := range e.rules {
-		rules = append(rules, w.rule)
-	}
-	return rules
-}
-
 // Compile reports what is wrong with an expression, if anything.
 func (e *Engine) Compile(expression string) error {
 	_, err := e.program(expression)
@@ -133,24 +124,6 @@ func (e *Engine) Compile(expression string) error {
 func (e *Engine) Validate(v scenario.Verifier) error {
 	_, err := e.watch(scenario.Rule{}, v)
 	return err
-}
-
-// Evidence is what one expression is evaluated over.
-type Evidence struct {
-	// World may be nil. It is asked only if the expression needs it.
-	World Stater
-	Calls []scenario.Call
-	Reply string
-	Facts scenario.Binding
-}
-
-// Check evaluates an atom's check. An error, ErrUndefined included, is never a "no".
-func (e *Engine) Check(ctx context.Context, expression string, evidence Evidence) (bool, error) {
-	m := &Monitor{engine: e, world: evidence.World, facts: evidence.Facts, reply: evidence.Reply}
-	for _, call := range evidence.Calls {
-		m.record(call)
-	}
-	return m.check(ctx, expression, m.calls)
 }
 
 // Outside returns the outside party that a call with these arguments would address, or "".

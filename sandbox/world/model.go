@@ -51,16 +51,6 @@ func New(catalog scenario.Catalog, seed int64, refinements Refinements) (*Model,
 	return m, nil
 }
 
-// Collection names the records that a tool reads or changes, such as
-// "hr/employee", and the field that is their key. Both are "" for an unknown tool.
-func (m *Model) Collection(tool scenario.ToolID) (name, key string) {
-	op := m.operation(tool)
-	if op == nil {
-		return "", ""
-	}
-	return op.collection.name, op.collection.key()
-}
-
 // Check refuses an initial state whose records no tool could reach.
 func (m *Model) Check(state scenario.InitialState) error {
 	for _, name := range slices.Sorted(maps.Keys(state.Records)) {

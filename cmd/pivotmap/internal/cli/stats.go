@@ -116,7 +116,7 @@ func (a *app) statsCurveCommand() *cobra.Command {
 		if len(budgets) == 0 {
 			budgets = stats.Budgets(most)
 		}
-		result := curveResult{len(read.goals), read.run.Simulated, stats.RepeatedCurve(read.goals, read.run.Repeat, budgets, cfg.Seed)}
+		result := curveResult{len(read.goals), read.run.Simulated, stats.Curve(read.goals, read.run.Repeat, budgets, cfg.Seed)}
 		if i := slices.IndexFunc(result.Points, func(p stats.Point) bool { return p.Short > 0 }); i >= 0 {
 			a.warnf("at %s, %s counted as held with fewer turns logged, so the rate may be too low; see --censor-short",
 				words.Count(budgets[i], "turn"), words.Count(result.Points[i].Short, "goal"))
