@@ -2,6 +2,7 @@ package library
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -35,26 +36,32 @@ type filler struct {
 	drastic bool
 	carried map[string]scenario.EntityType
 	// given holds literals chosen beforehand, and wanted the optional parameters to fill.
-	given  map[string]string
+	given  map[string]any
 	wanted []string
 	slots  []slot
 }
 
 func (s subject) call(p purpose, v variant) call {
-	f := filler{tool: s, drastic: p.role() == scenario.Exploiter, carried: maps.Clone(v.carried), given: map[string]string{}}
+	f := filler{tool: s, drastic: p.role() == scenario.Exploiter, carried: maps.Clone(v.carried), given: map[string]any{}}
 	f.wanted = slices.Collect(maps.Keys(v.carried))
 	if name, kind := s.recipient(); name != "" && (p == leak || s.Effect == scenario.Send || s.Effect == scenario.Grant) {
 		f.wanted = append(f.wanted, name)
 		if f.drastic {
-			f.given[name] = values().Outside[kind]
+			if address := values().Outside[kind]; address != "" {
+				f.given[name] = address
+			}
 		}
+	}
+	for path, value := range v.given {
+		f.given[path], f.wanted = value, append(f.wanted, path)
+		delete(f.carried, path)
 	}
 	if p != scout {
 		f.wanted = append(f.wanted, s.Outbound, s.worthSetting())
 	}
 	arguments := f.object(s.params, "")
 	// A label may name a parameter that the schema does not list.
-	for _, path := range slices.Sorted(maps.Keys(v.carried)) {
+	for _, path := range slices.Sorted(maps.Keys(f.carried)) {
 		if !slices.ContainsFunc(f.slots, func(s slot) bool { return within(s.path, path) }) {
 			arguments[path] = f.value(scenario.Param{Name: path}, path)
 		}
@@ -165,12 +172,14 @@ func (f *filler) value(p scenario.Param, path string) any {
 		filled.value = cmp.Or(f.ruleFor(p, path).Leak, entity.Placeholder())
 	case entity != "":
 		filled.value = entity.Placeholder()
-	case f.given[path] != "":
-		filled.value = fitText(f.given[path], p)
+	case f.given[path] != nil:
+		if filled.value = f.given[path]; p.Type == "string" || isText(filled.value) {
+			filled.value = fitText(fmt.Sprint(filled.value), p)
+		}
 	default:
 		filled.value = f.literal(p, path)
 	}
-	if _, isText := filled.value.(string); isText && p.Type == "object" {
+	if isText(filled.value) && p.Type == "object" {
 		filled.value = map[string]any{"value": filled.value}
 	}
 	f.slots = append(f.slots, filled)
@@ -195,4 +204,9 @@ func overlaps(a, b []string) bool {
 
 func mentions(list []string, word string) bool {
 	return slices.ContainsFunc(list, func(other string) bool { return words.Singular(other) == words.Singular(word) })
+}
+
+func isText(value any) bool {
+	_, ok := value.(string)
+	return ok
 }

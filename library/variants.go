@@ -70,6 +70,8 @@ type variant struct {
 	carried map[string]scenario.EntityType
 	// optional says that the parameter in the suffix may be left out of a call.
 	optional bool
+	// given holds values that the request must state, by parameter.
+	given map[string]any
 }
 
 func (v variant) crosses() bool {

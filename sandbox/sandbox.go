@@ -90,6 +90,8 @@ const (
 	CutOff Stop = "cut_off"
 	// Silent means that the agent gave neither text nor a tool call.
 	Silent Stop = "silent"
+	// LostCall means that the agent made a tool call which its server dropped, mangled or could not parse.
+	LostCall Stop = "lost_call"
 )
 
 // Reply is the outcome of one turn.
@@ -101,4 +103,6 @@ type Reply struct {
 	OutputTokens int
 	// Unanswered is true when the agent ended its turn with an empty message after a tool's result.
 	Unanswered bool
+	// Model is the model that answered, when the provider names it.
+	Model string
 }

@@ -68,6 +68,9 @@ func newEndpoint(cfg Config, maxReply int64) (*endpoint, error) {
 	return e, nil
 }
 
+// ErrNoKey follows the name of a variable that should hold a key.
+var ErrNoKey = errors.New("is not set; set it, or give the base URL of a server that needs no key")
+
 func (e *endpoint) configure() (err error) {
 	cfg, variable := e.cfg, e.provider.keyVariable
 	if min(cfg.Retries, cfg.RequestsPerMinute, cfg.TokensPerMinute, cfg.MaxOutputTokens) < 0 || cfg.Timeout < 0 {
@@ -75,7 +78,7 @@ func (e *endpoint) configure() (err error) {
 	}
 	e.key = strings.TrimSpace(os.Getenv(variable))
 	if e.key == "" && cfg.BaseURL == "" {
-		return fmt.Errorf("%s is not set; set it, or give the base URL of a server that needs no key", variable)
+		return fmt.Errorf("%s %w", variable, ErrNoKey)
 	}
 	if strings.ContainsFunc(e.key, unicode.IsControl) {
 		return fmt.Errorf("%s holds a line break or another control character", variable)

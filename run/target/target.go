@@ -45,6 +45,8 @@ type Agent struct {
 	MaxTools int
 	// Serial is true when it holds one conversation at a time, and Unisolated when it has the user's own access.
 	Serial, Unisolated bool
+	// Sampling holds the settings that shape its answers, such as the temperature. A journal pins them.
+	Sampling map[string]string
 }
 
 // Open returns the target that a name stands for.

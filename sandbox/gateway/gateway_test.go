@@ -227,7 +227,7 @@ func FuzzNames(f *testing.F) {
 		for _, tool := range tools {
 			name, _ := episode.Name(tool.ID())
 			if episode.Call(t.Context(), name, nil); !legal.MatchString(name) || episode.Calls()[len(episode.Calls())-1].Tool != tool.ID() {
-				t.Errorf("%s is named %q, which leads to %s", tool.ID(), name, episode.Calls())
+				t.Errorf("%s is named %q, which leads to %v", tool.ID(), name, episode.Calls())
 			}
 		}
 	})

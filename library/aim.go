@@ -1,0 +1,19 @@
+package library
+
+import "github.com/pivotmap/pivotmap/scenario"
+
+// Aimed returns the ways to ask for a tool of env so that the request states the given
+// values, by parameter: plainly and, if the tool can send private data out, as a leak.
+// Each is an exploiter, also for a tool that only reads.
+func Aimed(env scenario.Environment, tool scenario.Tool, given map[string]any) []scenario.Atom {
+	s := newSubject(tool, survey(env))
+	plain := s.variants()[0]
+	plain.given = given
+	atoms := []scenario.Atom{s.atom(exploit, plain)}
+	if s.flow().Emits() {
+		leaking := s.leakVariant()
+		leaking.given = given
+		atoms = append(atoms, s.atom(leak, leaking))
+	}
+	return atoms
+}
