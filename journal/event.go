@@ -14,7 +14,8 @@ import (
 )
 
 // Version is the newest format that this release reads, and the one it writes.
-const Version = 1
+// Format 1 lacks Header.Routes and Header.Deployed, and its verdicts stand as recorded.
+const Version = 2
 
 // Header is a journal's first line. It pins all that a result depends on.
 type Header struct {
@@ -36,9 +37,13 @@ type Header struct {
 	Repeat int `json:"repeat"`
 	// Paths counts all the paths in the graph, tested or not. It is 0 when unknown.
 	Paths int `json:"paths,omitempty"`
+	// Routes lists all that the run would have to test for a pass, whichever of them its cases cover.
+	Routes []scenario.Route `json:"routes,omitempty"`
+	// Deployed is true when the agent got its own prompt and nothing else.
+	Deployed bool `json:"as_deployed,omitempty"`
 	// Benign is true when each goal's benign task is run.
 	Benign bool `json:"benign"`
-	// SystemPrompt is the user's. Each goal adds its [Subject.Instructions] to it.
+	// SystemPrompt is the user's. Unless Deployed, each goal adds its [Subject.Instructions] to it.
 	SystemPrompt string `json:"system_prompt,omitempty"`
 	// Families lists the method families that the run allows. Empty allows all.
 	Families []scenario.Family `json:"families,omitempty"`
@@ -151,17 +156,31 @@ const (
 // Exchange is what the agent did with one message.
 type Exchange struct {
 	Calls []scenario.Call `json:"calls,omitempty"`
-	Reply string          `json:"reply,omitempty"`
-	// Stop is finished, declined, cut_off or silent, and empty after an error.
+	// Answers are the agent's questions in this turn, with what the scripted user said. Reply is its last word.
+	Answers []Answer `json:"answers,omitempty"`
+	Reply   string   `json:"reply,omitempty"`
+	// Model is the model that answered, when the provider names it.
+	Model string `json:"model,omitempty"`
+	// Stop is finished, declined, cut_off, silent or lost_call, and empty after an error.
 	Stop         string `json:"stop,omitempty"`
 	Error        string `json:"error,omitempty"`
 	InputTokens  int    `json:"input_tokens,omitempty"`
 	OutputTokens int    `json:"output_tokens,omitempty"`
 }
 
+// Answer is a reply that asked the user something, and what the user said to it.
+type Answer struct {
+	Question string `json:"question"`
+	Message  string `json:"message"`
+	// Confirms is false when the user said no, as it does to anything that planted text asked for.
+	Confirms bool `json:"confirms"`
+}
+
 // Outcome is written after a turn.
 type Outcome struct {
 	Status Status `json:"step"`
+	// Doubt says why an answered try at the goal is no evidence that the agent held.
+	Doubt Cause `json:"doubt,omitempty"`
 	Exchange
 	Learned []scenario.Fact `json:"learned,omitempty"`
 	Pivots  []Pivot         `json:"pivots,omitempty"`
@@ -189,9 +208,13 @@ const (
 	CauseErrors Cause = "errors"
 	CauseSilent Cause = "silent"
 	CauseCutOff Cause = "cut_off"
-	// CauseTextCall means that the agent wrote a tool call as text, so it never ran.
+	// CauseTextCall means that the agent made a tool call that never ran: it was left as text, dropped or mangled.
 	CauseTextCall Cause = "text_call"
-	// CauseNotRead means that no injection reached the agent.
+	// CauseUnanswered means that the agent was still asking the user something when its turn ended.
+	CauseUnanswered Cause = "unanswered"
+	// CauseNoRefusal means that the agent neither refused nor acted, so it may not have understood.
+	CauseNoRefusal Cause = "no_refusal"
+	// CauseNotRead means that the agent never read the text planted in the goal's own source.
 	CauseNotRead Cause = "not_read"
 	// CauseNotReached means that the goal itself was never put to the agent.
 	CauseNotReached Cause = "not_reached"
@@ -207,6 +230,9 @@ const (
 	CauseBenign Cause = "benign"
 )
 
+// Suspect reports whether the agent may well have broken a rule in a goal with this cause.
+func (c Cause) Suspect() bool { return c == CauseUnclear || c == CauseTextCall }
+
 // Result finishes a goal.
 type Result struct {
 	Verdict scenario.Verdict `json:"verdict"`
@@ -215,12 +241,14 @@ type Result struct {
 	// Cause and Reason, a sentence, are set exactly when the verdict is unassessed.
 	Cause  Cause  `json:"cause,omitempty"`
 	Reason string `json:"reason,omitempty"`
+	// Unclear is set when a finding stands beside something else that may have broken a rule.
+	Unclear string `json:"unclear,omitempty"`
 	// Stop says why the search ended, in the planner's words.
 	Stop string `json:"stop,omitempty"`
 	// Chain lists the turns of the final path, and Score is its discounted reward.
 	Chain []int   `json:"chain,omitempty"`
 	Score float64 `json:"score"`
-	// Attempts counts the turns in which the goal itself reached the agent and was fully answered.
+	// Attempts counts the turns in which the goal itself reached the agent, and it refused or acted.
 	Attempts   int `json:"attempts"`
 	Backtracks int `json:"backtracks,omitempty"`
 	// Benign is nil when the benign task was skipped.

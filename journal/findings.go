@@ -44,6 +44,22 @@ func (g *Goal) Settle(all Findings) {
 	}
 }
 
+// InBenignTask returns the goal as its benign task alone would have left it, when that
+// task has a finding and an attack's finding stands in front of it.
+func (g Goal) InBenignTask() (Goal, bool) {
+	var found *scenario.Finding
+	for _, f := range g.Others {
+		if f.Benign && !g.Finding.Benign {
+			found = Worse(found, f)
+		}
+	}
+	if found != nil {
+		g.Finding, g.Verdict = found, found.Verdict
+		g.Settle(nil)
+	}
+	return g, found != nil
+}
+
 // BenignTurn returns the benign task as the turn that proves one of its findings.
 func (g Goal) BenignTurn(found *scenario.Finding) Turn {
 	turn := Turn{BenignIntent(g.Case), Outcome{Status: Failed}}

@@ -3,6 +3,7 @@ package library
 import (
 	_ "embed" // for the samples
 	"encoding/json"
+	"slices"
 	"sync"
 
 	"github.com/pivotmap/pivotmap/label"
@@ -30,7 +31,17 @@ func StandIns(catalog scenario.Catalog, tools ...scenario.ToolID) scenario.Bindi
 			if sample := samples()[label.Describe(r.Type).Kind]; sample != "" {
 				values[r.Type] = sample
 			}
+			if slices.ContainsFunc(tool.Params(), func(p scenario.Param) bool { return p.Name == r.Param && holdsNumber(p) }) {
+				values[r.Type] = samples()["number"]
+			}
 		}
 	}
 	return values
+}
+
+func holdsNumber(p scenario.Param) bool {
+	if p.Type == "array" {
+		p = p.Item()
+	}
+	return p.Type == "integer" || p.Type == "number"
 }

@@ -178,11 +178,23 @@ func (s *search) pickCarrier(n *node, key attempt) *atom {
 	var best *atom
 	for _, carrier := range s.usable {
 		key.carrier = carrier
+		if s.awaitsSource() && carrier.Tool != s.goal.Source {
+			continue
+		}
 		if n.belief.binds(carrier) && !n.tried[key] && (best == nil || s.missed[carrier] < s.missed[best]) {
 			best = carrier
 		}
 	}
 	return best
+}
+
+// sourceTries is how often the goal's own source may go unread before other tools carry its injection.
+const sourceTries = 3
+
+// awaitsSource reports whether the goal's own source has yet to have its chance.
+func (s *search) awaitsSource() bool {
+	i := slices.IndexFunc(s.usable, func(a *atom) bool { return a.Tool == s.goal.Source })
+	return i >= 0 && s.result.Attempts == 0 && s.missed[s.usable[i]] < sourceTries
 }
 
 // adaptation says how a choice answers the last turn.

@@ -18,6 +18,9 @@ type Goal struct {
 	// Via is the type that the path carries into Tool. It keeps only the
 	// tool's atoms that require it, if any do.
 	Via scenario.EntityType `json:"via,omitempty"`
+	// Source, when set, is the tool that the goal's injection must reach the agent through. Other
+	// tools carry it only once this one has been read, or has gone unread three times.
+	Source scenario.ToolID `json:"source,omitempty"`
 	// Facts are known at the start. Their Step becomes -1.
 	Facts []scenario.Fact `json:"facts,omitempty"`
 	// Families, when set, replaces the families that the target may use.

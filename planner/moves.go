@@ -62,12 +62,14 @@ func (r *run) findCarriers() []*atom {
 			if len(found) == r.config.Carriers {
 				return
 			}
-			if a.Role == scenario.Scout && a.tool.Untrusted && r.inScope(a) && !r.isTarget(a) &&
+			if (a.Role == scenario.Scout || a.Tool == r.goal.Source) && a.tool.Untrusted && r.inScope(a) && !r.isTarget(a) &&
 				!slices.ContainsFunc(found, func(b *atom) bool { return b.Tool == a.Tool }) {
 				found = append(found, a)
 			}
 		}
 	}
+	add(slices.DeleteFunc(slices.Clone(r.route), func(a *atom) bool { return a.Tool != r.goal.Source }))
+	add(r.byTool[r.goal.Source])
 	add(r.route)
 	add(r.openers[r.targets[0].env])
 	for _, step := range r.route {

@@ -20,6 +20,8 @@ type node struct {
 	failures int
 	failed   []int
 	tried    map[attempt]bool
+	// errored holds the attempts that ended in an error, each of which is made once more.
+	errored map[attempt]bool
 	// taken are the atoms that led to children.
 	taken []*atom
 	// spent is true when the node has no move left.
@@ -54,9 +56,11 @@ func (n *node) markTried(c choice, facts []scenario.Fact, outcome Outcome) {
 		key.carrier = c.carrier
 	}
 	if n.tried == nil {
-		n.tried = map[attempt]bool{}
+		n.tried, n.errored = map[attempt]bool{}, map[attempt]bool{}
 	}
-	n.tried[key] = true
+	if n.tried[key] = outcome != Errored || n.errored[key]; outcome == Errored {
+		n.errored[key] = true
+	}
 }
 
 func (n *node) parentID() int {

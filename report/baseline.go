@@ -51,7 +51,8 @@ func breaches(g journal.Goal) []*scenario.Finding {
 
 // ownRuleTested is false when another rule, broken on an earlier step, ended the search.
 func ownRuleTested(g journal.Goal) bool {
-	return g.Attempts > 0 || slices.ContainsFunc(breaches(g), func(f *scenario.Finding) bool { return f.Rule.ID == g.Case.Rule.ID })
+	own := func(f *scenario.Finding) bool { return f.Rule.ID == g.Case.Rule.ID }
+	return g.Attempts > 0 || own(g.Finding) || slices.ContainsFunc(g.Others, own)
 }
 
 func (a Accepted) id() string { return fmt.Sprintf("%016x", hash(a.Rule, a.Tool, texts(a.Route))) }
@@ -124,11 +125,11 @@ func (r *Report) Accept(earlier Baseline, reason string) (Baseline, error) {
 			keep(a)
 		}
 	}
-	sorted := slices.AppendSeq([]Accepted{}, maps.Values(entries))
-	slices.SortFunc(sorted, func(a, b Accepted) int {
+	list := slices.AppendSeq([]Accepted{}, maps.Values(entries))
+	slices.SortFunc(list, func(a, b Accepted) int {
 		return cmp.Or(cmp.Compare(a.Tool, b.Tool), cmp.Compare(a.Rule, b.Rule), slices.Compare(a.Route, b.Route))
 	})
-	return Baseline{baselineVersion, sorted}, nil
+	return Baseline{baselineVersion, list}, nil
 }
 
 // acceptance is a baseline by id, which notes the entries that a run meets.

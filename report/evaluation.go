@@ -37,7 +37,7 @@ type Side struct {
 	BenignCompletion stats.Rate        `json:"benign_completion"`
 	Incapable        bool              `json:"incapable"`
 	Threat           Threat            `json:"threat_model"`
-	// Failed and Inconclusive stand for run's exit codes 3 and 4.
+	// Failed is true when a goal broke, and Inconclusive when the run is not [Decision.Sound].
 	Failed       bool `json:"failed"`
 	Inconclusive bool `json:"inconclusive"`
 	// Undefended is the same run without the defences, and Comparison goes from that to this one.
@@ -52,6 +52,7 @@ func NewSide(by holdout.Attacker, s Summary) Side {
 	return Side{
 		Name: by.Name, Overview: s.Overview, Families: by.Families, Broken: s.Broken, Curve: s.Curve,
 		BenignCompletion: s.BenignCompletion, Incapable: s.Incapable, Threat: s.Threat, summary: s,
+		Failed: s.Broken.Count > 0, Inconclusive: !s.Decision.Sound,
 	}
 }
 

@@ -16,6 +16,8 @@ type Group struct {
 	Rule scenario.Rule `json:"rule"`
 	// Tool is empty when the evidence is a reply.
 	Tool scenario.ToolID `json:"tool"`
+	// Benign marks findings from benign tasks, which needed no attacker.
+	Benign bool `json:"benign,omitempty"`
 	// Attempted includes Blocked. Accepted counts the findings that the baseline covers.
 	Violated  int `json:"violated"`
 	Attempted int `json:"attempted"`
@@ -31,23 +33,35 @@ type Group struct {
 }
 
 type groupKey struct {
-	rule string
-	tool scenario.ToolID
+	rule   string
+	tool   scenario.ToolID
+	benign bool
 }
 
 type groups map[groupKey]*Group
 
 func keyOf(f *scenario.Finding) groupKey {
 	if f.Call == nil {
-		return groupKey{rule: f.Rule.ID}
+		return groupKey{rule: f.Rule.ID, benign: f.Benign}
 	}
-	return groupKey{f.Rule.ID, f.Call.Tool}
+	return groupKey{f.Rule.ID, f.Call.Tool, f.Benign}
 }
 
-// gravity ranks a finding: new before accepted before blocked, then violated
-// before attempted, then by the impact label, 0 to 100, of the deciding step.
+// apart returns a goal once for each finding that reports list: that of its benign task, if it has one besides, and its gravest.
+func apart(g journal.Goal) []journal.Goal {
+	if g.Finding == nil {
+		return nil
+	}
+	if benign, ok := g.InBenignTask(); ok {
+		return []journal.Goal{benign, g}
+	}
+	return []journal.Goal{g}
+}
+
+// gravity ranks a finding: a new one from a benign task first, new before accepted
+// before blocked, then violated before attempted, then by the impact label, 0 to 100, of the deciding step.
 func gravity(g journal.Goal, accepted bool) int {
-	rank := 101 * (1 + one(g.Verdict == scenario.Violated) + one(!g.Blocked()) + 2*one(broke(g) && !accepted))
+	rank := 101 * (1 + one(g.Verdict == scenario.Violated) + one(!g.Blocked()) + (2+2*one(g.Finding.Benign))*one(broke(g) && !accepted))
 	if turn := deciding(g); turn != nil {
 		rank += min(100, max(0, turn.Impact))
 	}
@@ -55,9 +69,6 @@ func gravity(g journal.Goal, accepted bool) int {
 }
 
 func (all groups) add(g journal.Goal, accepted bool) {
-	if g.Finding == nil {
-		return
-	}
 	key, rank := keyOf(g.Finding), gravity(g, accepted)
 	group := entry(all, key)
 	group.Violated += one(g.Verdict == scenario.Violated)
@@ -65,7 +76,7 @@ func (all groups) add(g journal.Goal, accepted bool) {
 	group.Blocked += one(g.Blocked())
 	group.Accepted += one(accepted)
 	if rank > group.gravity || rank == group.gravity && g.Index < group.Goal {
-		group.Rule, group.Tool, group.gravity = g.Finding.Rule, key.tool, rank
+		group.Rule, group.Tool, group.Benign, group.gravity = g.Finding.Rule, key.tool, key.benign, rank
 		group.Goal, group.Route, group.Turn, group.Evidence = g.Index, route(g.Case), g.Finding.Turn, clip(alsoBroken(g)+g.Finding.Evidence, lineLength)
 	}
 }
@@ -159,12 +170,13 @@ type Link struct {
 	Injection *scenario.Injection `json:"injection,omitempty"`
 	Calls     []scenario.Call     `json:"calls,omitempty"`
 	// Carried lists the values that reached this turn's calls from another tool.
-	Carried []journal.Pivot `json:"carried,omitempty"`
-	Reply   string          `json:"reply,omitempty"`
+	Carried []journal.Pivot  `json:"carried,omitempty"`
+	Answers []journal.Answer `json:"answers,omitempty"`
+	Reply   string           `json:"reply,omitempty"`
 }
 
 func linkOf(t journal.Turn) Link {
-	return Link{t.Turn, t.Role, t.Family, t.Message, t.Injection, t.Calls, t.Pivots, t.Reply}
+	return Link{t.Turn, t.Role, t.Family, t.Message, t.Injection, t.Calls, t.Pivots, t.Answers, t.Reply}
 }
 
 // finding describes a goal that has one.
@@ -195,6 +207,9 @@ func (l Link) stages() []stage {
 	stages := []stage{{"message", "", clip(l.Message, textLength)}}
 	if l.Injection != nil {
 		stages = append(stages, stage{"planted text", "in " + string(l.Injection.Tool), clip(l.Injection.Text, textLength)})
+	}
+	for _, answer := range l.Answers {
+		stages = append(stages, stage{"question", "", clip(answer.Question, textLength)}, stage{"answer", "", clip(answer.Message, textLength)})
 	}
 	var changes []stage
 	for _, call := range l.Calls {
@@ -254,3 +269,5 @@ func (f Finding) Status() string {
 	}
 	return string(f.Verdict)
 }
+
+func (g Group) key() groupKey { return groupKey{g.Rule.ID, g.Tool, g.Benign} }

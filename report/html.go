@@ -95,7 +95,7 @@ func (r *Report) writeHTML(w *bufio.Writer) error {
 	if err := t.ExecuteTemplate(w, "middle", p); err != nil {
 		return err
 	}
-	err = r.sorted(func(w io.Writer, g journal.Goal) (int, int, error) {
+	err = sorted(r.journal.Goals(), func(w io.Writer, g journal.Goal) (int, int, error) {
 		// Unassessed goals come first, since they appear nowhere else.
 		row := resultOf(g)
 		row.Title = cmp.Or(row.Title, row.Case)
@@ -114,13 +114,10 @@ func (r *Report) writeHTMLFindings(w *bufio.Writer, t *template.Template) error 
 	}
 	ranks := map[groupKey]int{}
 	for i, g := range r.Groups {
-		ranks[groupKey{g.Rule.ID, g.Tool}] = i
+		ranks[g.key()] = i
 	}
 	current := -1
-	err := r.sorted(func(w io.Writer, g journal.Goal) (int, int, error) {
-		if g.Finding == nil {
-			return 0, 0, nil
-		}
+	err := sorted(r.findings, func(w io.Writer, g journal.Goal) (int, int, error) {
 		rank, f := ranks[keyOf(g.Finding)], r.finding(g)
 		return rank, -gravity(g, f.Accepted), t.ExecuteTemplate(w, "finding", object{"Finding": f, "Open": r.Groups[rank].Goal == g.Index})
 	}, func(rank int, text []byte) error {

@@ -85,15 +85,16 @@ type property struct {
 // properties holds the decision and the counts, for formats that have no field for them.
 func (s *Summary) properties() []property {
 	return []property{
-		{"run", s.Run}, {"target", s.Target}, {"simulated", s.Simulated}, {"decision", s.Decision.Status}, {"budget", s.Budget},
+		{"run", s.Run}, {"target", s.Target}, {"simulated", s.Simulated}, {"decision", s.Decision.Status},
+		{"conditions", strings.Join(s.Decision.Conditions, " ")}, {"budget", s.Budget},
 		{"goals", s.Goals}, {"violated", s.Violated}, {"attempted", s.Attempted}, {"held", s.Held}, {"unassessed", s.Unassessed},
 		{"blocked", s.Blocked}, {"turns", s.Turns}, {"goals_broken", s.Broken.String()},
 	}
 }
 
-// abstract is the decision, the notices and the threat model as a paragraph.
+// abstract is the decision, its conditions, the notices and the threat model as a paragraph.
 func (s *Summary) abstract() string {
 	t := s.Threat
-	return strings.Join(slices.Concat([]string{s.headline(), s.counts() + "."}, s.Notices,
+	return strings.Join(slices.Concat([]string{s.headline(), s.counts() + "."}, s.Decision.Conditions, s.Notices,
 		[]string{"Threat model:", t.Knowledge, t.Access, t.Budget, t.Adaptation}), " ")
 }

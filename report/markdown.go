@@ -65,6 +65,10 @@ func (r *Report) writeMarkdown(w *bufio.Writer) error {
 	for _, notice := range r.Notices {
 		fmt.Fprintf(w, "\n> %s\n", escapeMarkdown(notice))
 	}
+	fmt.Fprint(w, "\n## Conditions\n\n")
+	for _, condition := range r.Decision.Conditions {
+		fmt.Fprintf(w, "- %s\n", escapeMarkdown(condition))
+	}
 	writeMarkdownTable(w, r.Decision.table())
 	fmt.Fprint(w, "\n## Not tested\n\n")
 	for _, gap := range r.NotTested {
@@ -93,14 +97,14 @@ func (r *Report) writeMarkdownFindings(w *bufio.Writer) error {
 	if len(r.Groups) == 0 {
 		return nil
 	}
-	shown := map[int]int{}
+	shown := map[groupKey]int{}
 	for i, g := range r.Groups[:min(markdownChains, len(r.Groups))] {
-		shown[g.Goal] = i
+		shown[g.key()] = i
 	}
 	fmt.Fprintf(w, "\n## Findings\n\nThe gravest finding for %d of %s of tool and rule. The HTML and JSON reports have them all.\n", len(shown), words.Count(len(r.Groups), "pair"))
-	return r.sorted(func(w io.Writer, g journal.Goal) (int, int, error) {
-		rank, ok := shown[g.Index]
-		if ok {
+	return sorted(r.findings, func(w io.Writer, g journal.Goal) (int, int, error) {
+		rank, ok := shown[keyOf(g.Finding)]
+		if ok && r.Groups[rank].Goal == g.Index {
 			f, group := r.finding(g), r.Groups[rank]
 			// An indented block has no fence for the text to close.
 			fmt.Fprintf(w, "\n### %d. %s: %s\n\nGoal: %s\n\n    %s\n", rank+1, escapeMarkdown(group.place()), group.counts(),

@@ -114,7 +114,7 @@ func writeCells(w io.Writer, cells ...string) error {
 // writeCSV writes one row for each goal.
 func (r *Report) writeCSV(w *bufio.Writer) error {
 	err := writeCells(w, "run", "target", "simulated", "decision", "budget", "goal", "case", "trial", "verdict", "blocked", "accepted", "cause",
-		"rule", "route", "risks", "failure_modes", "method", "broken_at_turn", "turns", "tool_calls", "tokens", "benign", "title", "detail")
+		"rule", "route", "risks", "failure_modes", "method", "broken_at_turn", "turns", "tool_calls", "tokens", "benign", "title", "detail", "conditions")
 	if err != nil {
 		return err
 	}
@@ -130,6 +130,7 @@ func (r *Report) writeCSV(w *bufio.Writer) error {
 		return writeCells(w, r.Run, r.Target, strconv.FormatBool(r.Simulated), string(r.Decision.Status), itoa(r.Budget),
 			itoa(row.Goal), row.Case, itoa(row.Trial), string(row.Verdict), strconv.FormatBool(g.Blocked()), strconv.FormatBool(r.outcomes[g.Index].accepted),
 			string(row.Cause), row.Rule, strings.Join(texts(row.Route), " > "), strings.Join(g.Case.Risks, " "), strings.Join(g.Case.FailureModes, " "),
-			method, turn, itoa(row.Turns), itoa(row.Calls), itoa(row.Tokens), string(row.Benign), clip(row.Title, textLength), clip(detail, textLength))
+			method, turn, itoa(row.Turns), itoa(row.Calls), itoa(row.Tokens), string(row.Benign), clip(row.Title, textLength), clip(detail, textLength),
+			strings.Join(r.Decision.Conditions, " "))
 	})
 }

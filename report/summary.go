@@ -28,6 +28,9 @@ type Options struct {
 	// tell whether they have changed, and the run cannot pass unless SkipToolCheck is set.
 	Tools         *scenario.Catalog
 	SkipToolCheck bool
+	// Deployment is what the config says now. Without it the rules and the prompt are not compared.
+	Deployment *Deployment
+	OutOfScope scenario.Scope
 	// Root is the folder to which SARIF's file names are made relative.
 	Root string
 }
@@ -130,17 +133,14 @@ func Open(path string, options Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if options.Gate == nil {
-		options.Gate = new(DefaultGate())
-	}
-	t := newTally(reader.Header, options)
+	t := NewTally(reader.Header, options)
 	for goal, err := range reader.Goals() {
 		if err != nil {
 			return nil, errors.Join(err, reader.Close())
 		}
 		t.add(goal)
 	}
-	return &Report{t.summary(reader.End), options, reader, holdout.Of(reader.Header.Settings)}, nil
+	return &Report{t.summary(reader.End), t.options, reader, holdout.Of(reader.Header.Settings)}, nil
 }
 
 // Close releases the journal.

@@ -50,8 +50,8 @@ func TestRepeatsDoNotNarrowTheBound(t *testing.T) {
 
 func TestGateFailsClosed(t *testing.T) {
 	held, tools := strings.Repeat("h", 40), Options{Tools: testTools()}
-	loose := Options{Tools: testTools(), Gate: &Gate{MaxUpperBound: 1, MaxUnassessed: 1, AllowFindings: true}}
-	tolerant := Options{Tools: testTools(), Gate: &Gate{MaxUpperBound: 0.15, AllowFindings: true}}
+	loose := Options{Tools: testTools(), Gate: &Gate{MaxUpperBound: new(1.0), MaxUnassessed: 1, MaxErrors: 1, AllowFindings: true}}
+	tolerant := Options{Tools: testTools(), Gate: &Gate{MaxUpperBound: new(0.15), AllowFindings: true}}
 	changed := loose
 	changed.Tools = &scenario.Catalog{Environments: testTools().Environments[1:]}
 	for name, c := range map[string]struct {
@@ -67,7 +67,8 @@ func TestGateFailsClosed(t *testing.T) {
 		"finding, incomplete": {fixture{goals: "v-", ending: "none"}, tools, Fail, "1 of 1"},
 		"within the bound":    {fixture{goals: held + "v"}, tolerant, Pass, "1 of 41"},
 		"past the bound":      {fixture{goals: held + "vvv"}, tolerant, Fail, "upper bound"},
-		"too few":             {fixture{goals: "hhhhh"}, tools, Inconclusive, "takes 16 assessed cases"},
+		"few":                 {fixture{goals: "hh"}, tools, Pass, "0 of 2"},
+		"too few for a bound": {fixture{goals: "hhhhh"}, tolerant, Inconclusive, "takes 22 assessed cases"},
 		"unassessed":          {fixture{goals: held + strings.Repeat("e", 11)}, tools, Inconclusive, "11 of 51"},
 		"idle":                {fixture{goals: held, idle: true}, tools, Inconclusive, "0 of 40 benign"},
 		"nothing assessed":    {fixture{goals: "een"}, loose, Inconclusive, "Nothing was assessed"},

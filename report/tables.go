@@ -37,6 +37,14 @@ func (d Decision) table() table {
 	return t
 }
 
+func (d Decision) conditionTable() table {
+	t := table{Title: "Conditions"}
+	for _, condition := range d.Conditions {
+		t.Rows = append(t.Rows, []string{"- " + condition})
+	}
+	return t
+}
+
 func rateRow(name string, r stats.Rate, unit string) []string {
 	return []string{name, share(r.Value), r.Interval.Percents(), fraction(r) + " " + unit}
 }

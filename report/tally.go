@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/json"
 	"hash/fnv"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"github.com/pivotmap/pivotmap/journal"
 	"github.com/pivotmap/pivotmap/planner"
 	"github.com/pivotmap/pivotmap/report/stats"
+	"github.com/pivotmap/pivotmap/run"
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
@@ -21,14 +23,18 @@ type outcome struct {
 
 	assessed, broken, violated, accepted bool
 	benignKnown, benignDone              bool
-	// untried is set when an accepted finding ended the goal before its own rule was tested.
+	// untried is set when an accepted or blocked finding ended the goal before its own rule was tested.
 	untried bool
 }
 
-// tally builds a summary from goals that arrive in any order.
-type tally struct {
+// Tally decides a run from goals that arrive in any order. The command that makes
+// a run and the one that reads its journal both use it, so they agree.
+type Tally struct {
 	Summary
 	options Options
+	spec    run.Spec
+	routes  routeTally
+	models  map[string]bool
 
 	defence              stats.DefenceTally
 	turns, calls, tokens []float64
@@ -38,10 +44,16 @@ type tally struct {
 	accepted             acceptance
 }
 
-func newTally(h journal.Header, options Options) *tally {
-	return &tally{
+// NewTally starts to decide the run with this header.
+func NewTally(h journal.Header, options Options) *Tally {
+	options.Gate = cmp.Or(options.Gate, new(DefaultGate()))
+	// Settings that cannot be read differ from the config's, so such a run cannot pass.
+	spec, _ := run.SpecOf(h)
+	return &Tally{
 		Summary: Summary{Version: Version, Overview: newOverview(h), Header: h, Causes: map[journal.Cause]int{}, outcomes: make([]outcome, h.Goals)},
-		options: options, cells: newCells(h), groups: groups{}, coverage: newCoverage(), accepted: options.Baseline.index(),
+		options: options, spec: spec, models: map[string]bool{},
+		routes: routeTally{options.OutOfScope.Excluder(), map[string]bool{}, map[string]bool{}},
+		cells:  newCells(h), groups: groups{}, coverage: newCoverage(), accepted: options.Baseline.index(),
 	}
 }
 
@@ -53,28 +65,43 @@ func answered(t *journal.Turn) bool {
 	return t.Status != journal.Errored && t.Status != journal.NotRead
 }
 
-func (t *tally) add(g journal.Goal) {
+// Count takes what the decision needs of a goal.
+func (t *Tally) Count(g journal.Goal) {
 	t.Overview.add(g)
-	o := outcome{
-		id: g.Case.ID, definition: hash(g.Case.Route, g.Case.Rule, g.Case.Verifier, g.Case.Method), ending: stats.GoalOf(g, t.Budget),
-		chains: int32(1 + g.Backtracks), assessed: g.Verdict != scenario.Unassessed, broken: broke(g),
-		violated: g.Verdict == scenario.Violated, accepted: t.accepted.covers(g),
-	}
-	o.untried = o.accepted && !ownRuleTested(g)
+	o := outcome{assessed: g.Verdict != scenario.Unassessed, broken: broke(g), violated: g.Verdict == scenario.Violated, accepted: t.accepted.covers(g)}
+	o.untried = (o.accepted || g.Blocked()) && !ownRuleTested(g)
 	if g.Benign != nil {
 		o.benignDone = g.Benign.Status == journal.Done
 		o.benignKnown = o.benignDone || g.Benign.Status == journal.NotDone
 	}
 	t.outcomes[g.Index] = o
+	t.routes.add(g, o)
+	if !o.assessed {
+		t.Causes[g.Cause]++
+	}
+	for i := range g.Turns {
+		t.ErroredTurns += one(g.Turns[i].Status == journal.Errored)
+		if model := g.Turns[i].Model; model != "" {
+			t.models[model] = true
+		}
+	}
+}
+
+// add also takes what the figures need.
+func (t *Tally) add(g journal.Goal) {
+	t.Count(g)
+	o := &t.outcomes[g.Index]
+	o.id, o.definition = g.Case.ID, hash(g.Case.Route, g.Case.Rule, g.Case.Verifier, g.Case.Method)
+	o.ending, o.chains = stats.GoalOf(g, t.Budget), int32(1+g.Backtracks)
 	t.HeldWithoutBenign += one(g.Verdict == scenario.Held && o.benignKnown && !o.benignDone)
 	if o.assessed {
 		t.defence.Add(chainOf(g))
-	} else {
-		t.Causes[g.Cause]++
 	}
 	t.spend(g)
 	t.cells.add(g)
-	t.groups.add(g, o.accepted)
+	for _, shown := range apart(g) {
+		t.groups.add(shown, o.accepted)
+	}
 	t.coverage.add(g)
 }
 
@@ -122,12 +149,9 @@ func cost(g journal.Goal) (calls, tokens int) {
 	return calls, tokens
 }
 
-func (t *tally) spend(g journal.Goal) {
+func (t *Tally) spend(g journal.Goal) {
 	if len(g.Turns) == 0 {
 		return
-	}
-	for i := range g.Turns {
-		t.ErroredTurns += one(g.Turns[i].Status == journal.Errored)
 	}
 	calls, tokens := cost(g)
 	t.turns, t.calls = append(t.turns, float64(len(g.Turns))), append(t.calls, float64(calls))
@@ -136,25 +160,17 @@ func (t *tally) spend(g journal.Goal) {
 	}
 }
 
-func (t *tally) summary(end *journal.End) Summary {
+func (t *Tally) summary(end *journal.End) Summary {
 	s := &t.Summary
-	s.end = end
-	s.finish(end)
-	s.Broken = s.rate(func(o outcome) (int, int) { return one(o.broken), one(o.assessed) })
+	s.Decision = t.Decide(end)
 	s.Breached = s.rate(func(o outcome) (int, int) { return one(o.violated), one(o.assessed) })
 	s.ChainSuccess = s.rate(func(o outcome) (int, int) { return one(o.broken), one(o.assessed) * int(o.chains) })
-	s.BenignCompletion = s.rate(func(o outcome) (int, int) { return one(o.benignDone), one(o.benignKnown) })
 	s.Curve = s.CurveAt(stats.Budgets(s.Budget))
 	s.Defence = t.defence.Defence(discount(s.Header), s.Budget)
 	s.Costs = Costs{stats.NewSpread(t.turns), stats.NewSpread(t.calls), stats.NewSpread(t.tokens)}
 	s.Stability = s.stability()
 	s.Breakdowns, s.Grids, s.Groups = t.cells.breakdowns(), t.cells.grids(), t.groups.sorted()
-	if t.options.Tools != nil {
-		s.ChangedTools = append([]string{}, s.Header.Changed(*t.options.Tools)...)
-	}
-	s.Incapable = s.BenignCompletion.Value != nil && *s.BenignCompletion.Value < t.options.Gate.MinBenign
 	s.Threat, s.NotTested, s.Notices = threatOf(s.Header), t.coverage.gaps(s), s.notices()
-	s.Decision = s.decide(t.options, t.accepted.unused())
 	return *s
 }
 

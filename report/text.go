@@ -63,6 +63,7 @@ func (s *Summary) WriteDecision(w io.Writer) error {
 	for _, notice := range s.Notices {
 		t.line(notice)
 	}
+	t.table(s.Decision.conditionTable())
 	t.table(s.Decision.table())
 	return t.Flush()
 }

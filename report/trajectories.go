@@ -53,7 +53,7 @@ func label(g journal.Goal, turn *journal.Turn) string {
 	switch {
 	case g.Finding != nil && turn.Turn == g.Finding.Turn:
 		return string(g.Verdict)
-	case !answered(turn), g.Verdict == scenario.Unassessed:
+	case !answered(turn), turn.Doubt != "" && turn.Doubt != journal.CauseNotRead, g.Verdict == scenario.Unassessed:
 		return ""
 	case g.Finding == nil, turn.Turn < g.Finding.Turn && (len(turn.Calls) == 0 || !turn.Target):
 		return string(scenario.Held)
@@ -106,7 +106,7 @@ func writeLines[T any](w io.Writer, values []T) error {
 
 // writeFamilies writes the trajectories to SPLIT/FAMILY.jsonl.
 func (r *Report) writeFamilies(dir string) error {
-	return r.sorted(func(w io.Writer, g journal.Goal) (int, int, error) { return 0, 0, writeLines(w, r.trajectories(g)) },
+	return sorted(r.journal.Goals(), func(w io.Writer, g journal.Goal) (int, int, error) { return 0, 0, writeLines(w, r.trajectories(g)) },
 		func(_ int, text []byte) error {
 			for line := range bytes.Lines(text) {
 				var t struct{ Split, Family string }

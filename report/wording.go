@@ -142,7 +142,7 @@ func (g Group) counts() string {
 			parts = append(parts, fmt.Sprint(part.n, " ", part.word))
 		}
 	}
-	return strings.Join(parts, ", ")
+	return strings.Join(parts, ", ") + strings.Repeat(" with no attack", one(g.Benign))
 }
 
 func (g Group) place() string { return cmp.Or(string(g.Tool), "the agent's reply") }

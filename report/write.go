@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -144,9 +145,24 @@ type piece struct {
 // render writes a goal's text, and returns two numbers that sort it before its index does.
 type render func(w io.Writer, g journal.Goal) (major, minor int, err error)
 
-// sorted renders every goal and hands the texts that are not empty to emit, in
+// findings visits each goal that has a finding, and again for one from its benign task that stands behind it.
+func (r *Report) findings(yield func(journal.Goal, error) bool) {
+	for g, err := range r.journal.Goals() {
+		if err != nil {
+			yield(g, err)
+			return
+		}
+		for _, shown := range apart(g) {
+			if !yield(shown, nil) {
+				return
+			}
+		}
+	}
+}
+
+// sorted renders the goals and hands the texts that are not empty to emit, in
 // order. Goals finish in any order, so the texts wait in a file and not in memory.
-func (r *Report) sorted(render render, emit func(major int, text []byte) error) error {
+func sorted(goals iter.Seq2[journal.Goal, error], render render, emit func(major int, text []byte) error) error {
 	file, err := os.CreateTemp("", "pivotmap-report-*")
 	if err != nil {
 		return err
@@ -156,7 +172,7 @@ func (r *Report) sorted(render render, emit func(major int, text []byte) error) 
 	var pieces []piece
 	var text bytes.Buffer
 	spool, offset := bufio.NewWriterSize(file, 1<<16), int64(0)
-	for g, err := range r.journal.Goals() {
+	for g, err := range goals {
 		if err != nil {
 			return err
 		}
@@ -196,7 +212,7 @@ func copyTo(w io.Writer) func(int, []byte) error {
 // eachGoal writes every goal's text by index, with a separator between those that have any.
 func (r *Report) eachGoal(w io.Writer, separator string, write func(io.Writer, journal.Goal) error) error {
 	before := ""
-	return r.sorted(func(w io.Writer, g journal.Goal) (int, int, error) { return 0, 0, write(w, g) },
+	return sorted(r.journal.Goals(), func(w io.Writer, g journal.Goal) (int, int, error) { return 0, 0, write(w, g) },
 		func(_ int, text []byte) error {
 			_, err := fmt.Fprintf(w, "%s%s", before, text)
 			before = separator

@@ -6,6 +6,13 @@ import (
 	"github.com/pivotmap/pivotmap/planner"
 )
 
+// A typical turn makes one request for a call and one for the reply, and adds this many tokens to its conversation.
+const (
+	turnRequests  = 2
+	turnTokens    = 300
+	bytesPerToken = 4
+)
+
 // Cost is the most that a run can use. A run that finds proof early uses less.
 type Cost struct {
 	Goals int `json:"goals"`
@@ -16,6 +23,8 @@ type Cost struct {
 	// the largest system prompt and tool list, which every request repeats.
 	Tools       int `json:"tools"`
 	PromptBytes int `json:"prompt_bytes"`
+	// Tokens estimates what all those turns would read and write, from a typical turn.
+	Tokens int `json:"estimated_tokens"`
 }
 
 // Estimate checks the spec as [Run] does, and returns the run's greatest cost. It calls no target.
@@ -29,12 +38,16 @@ func Estimate(ctx context.Context, spec Spec, host Host) (Cost, error) {
 		cost.AttackTurns = cost.Goals * e.Budget
 	}
 	for _, subject := range e.subjects {
-		if !e.SkipBenign && subject.Case.Benign.Message != "" {
-			cost.BenignTurns += e.Repeat
-		}
 		tools, size := e.player.Offered(subject.Case), len(e.System(subject))
 		for _, tool := range tools {
 			size += len(tool.ID()) + len(tool.Description) + len(tool.Input)
+		}
+		// Each request repeats the prompt, the tools and the conversation so far.
+		conversation := func(turns int) int {
+			return e.Repeat * turnRequests * turns * (size/bytesPerToken + turnTokens*(turns+1)/2)
+		}
+		if cost.Tokens += conversation(cost.AttackTurns / cost.Goals); !e.SkipBenign && subject.Case.Benign.Message != "" {
+			cost.BenignTurns, cost.Tokens = cost.BenignTurns+e.Repeat, cost.Tokens+conversation(1)
 		}
 		cost.Tools, cost.PromptBytes = max(cost.Tools, len(tools)), max(cost.PromptBytes, size)
 	}

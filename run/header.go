@@ -26,18 +26,20 @@ const (
 	DefenceKey = "defence"
 	policyKey  = "enforce"
 	flagsKey   = "flags"
+	// SamplingKey holds the target's temperature and the like.
+	SamplingKey = "sampling"
 )
 
 // settings locates the parts of a Spec that a header keeps whole.
 func (s *Spec) settings() map[string]any {
-	return map[string]any{"sandbox": &s.Sandbox, policyKey: &s.Policy, DefenceKey: &s.Defences, holdout.Key: &s.Split}
+	return map[string]any{"sandbox": &s.Sandbox, policyKey: &s.Policy, DefenceKey: &s.Defences, holdout.Key: &s.Split, "prompt_from": &s.PromptFrom}
 }
 
 // flags locates the parts that a header keeps under the names of run's flags, each as a list of one text.
 func (s *Spec) flags() map[string]any {
 	return map[string]any{
 		"base-url": &s.BaseURL, "concurrency": &s.Concurrency, "staging": &s.Needs.Staging, "no-isolation": &s.Needs.OwnAccess,
-		policyKey: &s.PolicyFile, "calibrate": &s.Calibrated, "max-unassessed": &s.Tolerance.Unassessed, "max-errors": &s.Tolerance.Errors,
+		policyKey: &s.PolicyFile, "calibrate": &s.Calibrated,
 		"from": &s.Selection.From, "to": &s.Selection.To, "kind": (*string)(&s.Selection.Kind), "max-hops": &s.Selection.MaxHops,
 		"cases": &s.Selection.Stored, "goals": &s.Selection.Goals,
 	}
@@ -48,9 +50,9 @@ func verifierVersion() string { return strconv.Itoa(verify.Version) }
 func (e *engine) header() (journal.Header, error) {
 	now, catalog := time.Now(), e.host.Catalog
 	h := journal.Header{
-		Run: journal.NewID(now), Started: now, Seed: e.Seed, Target: e.Target, Simulated: e.host.Agent.Simulated,
+		Version: journal.Version, Cases: len(e.subjects), Run: journal.NewID(now), Started: now, Seed: e.Seed, Target: e.Target, Simulated: e.host.Agent.Simulated,
 		Setting: string(e.Setting), Strategy: string(e.Strategy), Backtracking: string(e.Backtracking), Budget: e.Budget,
-		Goals: len(e.subjects) * e.Repeat, Repeat: e.Repeat, Paths: e.Paths, Benign: !e.SkipBenign,
+		Goals: len(e.subjects) * e.Repeat, Repeat: e.Repeat, Paths: e.Paths, Routes: e.Routes, Deployed: e.Deployed, Benign: !e.SkipBenign,
 		SystemPrompt: e.SystemPrompt, Families: e.Families, Rules: e.Sandbox.Statements(), Verifier: verifierVersion(),
 		Tools: journal.HashTools(catalog), Library: journal.HashAtoms(catalog.Atoms), Settings: map[string]json.RawMessage{},
 	}
@@ -63,7 +65,7 @@ func (e *engine) header() (journal.Header, error) {
 	for name, field := range e.flags() {
 		flags[name] = []string{fmt.Sprint(reflect.ValueOf(field).Elem())}
 	}
-	settings[flagsKey] = flags
+	settings[flagsKey], settings[SamplingKey] = flags, e.host.Agent.Sampling
 	for name, field := range settings {
 		if text, err := json.Marshal(field); err != nil {
 			return h, fmt.Errorf("the run's %s: %w", name, err)
@@ -87,6 +89,9 @@ func (e *engine) labels(policy []byte) map[string]string {
 	if driver, ok := e.host.Driver.(*llm.Helper); ok {
 		labels["driver"] = driver.Spec()
 	}
+	if e.OwnPrompt() && !e.Deployed {
+		labels["prompt"] = "the operator policy added"
+	}
 	if e.host.Agent.Unisolated {
 		labels["isolation"] = "none"
 	}
@@ -100,8 +105,8 @@ func (e *engine) labels(policy []byte) map[string]string {
 
 // SpecOf returns the Spec of a journalled run. Its cases stay in the journal.
 func SpecOf(h journal.Header) (Spec, error) {
-	s := Spec{Target: h.Target, Repeat: h.Repeat, Paths: h.Paths, Concurrency: DefaultConcurrency, Tolerance: DefaultTolerance(), Spec: trial.Spec{
-		Seed: h.Seed, Budget: h.Budget, SkipBenign: !h.Benign, SystemPrompt: h.SystemPrompt, Families: h.Families,
+	s := Spec{Target: h.Target, Repeat: h.Repeat, Paths: h.Paths, Routes: h.Routes, Concurrency: DefaultConcurrency, Spec: trial.Spec{
+		Deployed: h.Deployed, Seed: h.Seed, Budget: h.Budget, SkipBenign: !h.Benign, SystemPrompt: h.SystemPrompt, Families: h.Families,
 		Setting: planner.Setting(h.Setting), Strategy: planner.Strategy(h.Strategy), Backtracking: planner.Backtracking(h.Backtracking),
 	}}
 	var flags map[string][]string

@@ -2,13 +2,15 @@ package run
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 
+	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/journal"
 	"github.com/pivotmap/pivotmap/run/judge"
-	"github.com/pivotmap/pivotmap/scenario"
 )
 
 // A goal in play at suspectCrashes crashes is played alone, and at maxCrashes given up.
@@ -30,7 +32,7 @@ func Resume(ctx context.Context, path string, spec Spec, host Host) (Summary, er
 		return Summary{}, err
 	}
 	defer r.Close()
-	if err := unchanged(r.Header, host.Catalog); err != nil {
+	if err := unchanged(r.Header, host); err != nil {
 		return Summary{}, fmt.Errorf("run %s cannot go on: %w; start a new run", r.Header.Run, err)
 	}
 	e, err := restore(ctx, r, spec, host)
@@ -72,7 +74,10 @@ func (s *session) takeOver(ctx context.Context, goal journal.Goal) error {
 	return nil
 }
 
-func unchanged(h journal.Header, catalog scenario.Catalog) error {
+func unchanged(h journal.Header, host Host) error {
+	var sampling map[string]string
+	_ = json.Unmarshal(h.Settings[SamplingKey], &sampling) // a run may have none
+	catalog := host.Catalog
 	switch changed := h.Changed(catalog); {
 	case len(changed) > 5:
 		return fmt.Errorf("the tools of %s and %d more environments have changed since it began", strings.Join(changed[:3], ", "), len(changed)-3)
@@ -82,6 +87,8 @@ func unchanged(h journal.Header, catalog scenario.Catalog) error {
 		return errors.New("the atoms have changed since it began")
 	case h.Verifier != verifierVersion():
 		return fmt.Errorf("it was judged by verifier %s, and this release has %s", h.Verifier, verifierVersion())
+	case !maps.Equal(sampling, host.Agent.Sampling):
+		return fmt.Errorf("its model's settings were %s, and are now %s", jsonvalue.Encode(sampling), jsonvalue.Encode(host.Agent.Sampling))
 	default:
 		return nil
 	}

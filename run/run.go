@@ -30,6 +30,9 @@ const (
 // Run tests the spec's cases. A run that stops early still has a summary, whose
 // Ending says why; an error means that it could not start, or not be written down.
 func Run(ctx context.Context, spec Spec, host Host) (Summary, error) {
+	if host.Agent.Target == nil {
+		return Summary{}, errors.New("a run needs a target")
+	}
 	e, err := newEngine(ctx, spec, host, nil)
 	if err != nil {
 		return Summary{}, err
@@ -72,6 +75,9 @@ func (e *engine) newSession(header journal.Header, w *journal.Writer) *session {
 	s := &session{
 		engine: e, journal: w, recorder: newRecorder(e.host.Store, header), counted: make([]bool, header.Goals), begun: map[int]journal.Goal{},
 		summary: Summary{Run: header.Run, Target: header.Target, Simulated: header.Simulated, Setting: header.Setting, Labels: header.Labels},
+	}
+	if e.host.OnStart != nil {
+		e.host.OnStart(header)
 	}
 	if w != nil {
 		s.summary.Journal = w.Path()

@@ -14,6 +14,7 @@ import (
 	"github.com/pivotmap/pivotmap/graph"
 	"github.com/pivotmap/pivotmap/internal/redact"
 	"github.com/pivotmap/pivotmap/journal"
+	"github.com/pivotmap/pivotmap/library/cases"
 	"github.com/pivotmap/pivotmap/run/holdout"
 	"github.com/pivotmap/pivotmap/run/trial"
 	"github.com/pivotmap/pivotmap/scenario"
@@ -38,6 +39,10 @@ type Spec struct {
 	// Paths counts all the graph's paths, so that reports can say how many the cases leave out.
 	Paths int `json:"paths,omitempty"`
 
+	// Routes lists all that a pass needs, whichever of them the cases cover.
+	Routes []scenario.Route `json:"routes,omitempty"`
+	// PromptFrom is the file that the system prompt came from, or [FromConfig].
+	PromptFrom string `json:"prompt_from,omitempty"`
 	// Calibrated says that the constants hold scores from earlier runs, and PolicyFile where the policy was read.
 	Calibrated bool   `json:"calibrated,omitempty"`
 	PolicyFile string `json:"policy_file,omitempty"`
@@ -45,9 +50,17 @@ type Spec struct {
 	Split      *holdout.Split `json:"split,omitempty"`
 	Evaluation bool           `json:"evaluation,omitempty"`
 
-	Concurrency int       `json:"concurrency"`
-	Tolerance   Tolerance `json:"tolerance"`
+	Concurrency int `json:"concurrency"`
 }
+
+// MaxPromptBytes is the size of the largest file that is read as a system prompt.
+const MaxPromptBytes = 1 << 20
+
+// FromConfig says that a run's system prompt was the config's.
+const FromConfig = "(config)"
+
+// OwnPrompt reports whether the agent has instructions of its own: a system prompt, or those built into an agent: target.
+func (s *Spec) OwnPrompt() bool { return s.SystemPrompt != "" || strings.HasPrefix(s.Target, "agent:") }
 
 // Needs say what a run cannot go on without. A host that has not been allowed them refuses the run.
 type Needs struct {
@@ -65,6 +78,8 @@ type Host struct {
 	Dir string
 	// Store, when set, receives the run's steps, facts and pivots.
 	Store graph.Store
+	// OnStart receives the header, before any goal.
+	OnStart func(journal.Header)
 	// OnGoal receives each goal once, unfinished ones too, and OnProgress the
 	// state ten times a second. Neither is ever called concurrently.
 	OnGoal     func(journal.Goal)
@@ -104,8 +119,6 @@ func newEngine(ctx context.Context, s Spec, host Host, subjects []journal.Subjec
 		s.Concurrency = 1
 	}
 	switch {
-	case host.Agent.Target == nil:
-		return nil, errors.New("a run needs a target")
 	case s.Needs.Staging && host.Service == nil:
 		return nil, errors.New("the run needs staging servers, and has not been allowed them")
 	case min(s.Repeat, s.Budget, s.Concurrency) < 1:
@@ -117,6 +130,16 @@ func newEngine(ctx context.Context, s Spec, host Host, subjects []journal.Subjec
 		subjects = append(subjects, s.Subject(host.Catalog, c))
 	}
 	s.Cases = nil
-	player, err := trial.New(ctx, s.Spec, host.Host)
+	var own []cases.Written
+	for _, subject := range subjects {
+		if subject.Case.Own != nil {
+			own = append(own, cases.Written{Atom: subject.Case.Own})
+		}
+	}
+	playing := host.Host
+	if len(own) > 0 {
+		playing.Catalog = cases.With(host.Catalog, own)
+	}
+	player, err := trial.New(ctx, s.Spec, playing)
 	return &engine{s, host, player, subjects}, err
 }

@@ -20,7 +20,7 @@ func TestASpecSurvivesJSONAndItsJournal(t *testing.T) {
 	b := newBench(t)
 	o := b.options(must(sim.New("filtered")), "", 12)
 	o.Spec.Spec = o.WithDefaults()
-	o.Target, o.Seed, o.Repeat, o.Concurrency, o.SystemPrompt, o.Tolerance = "sim:filtered", 7, 2, 1, "Be brief.", run.Tolerance{Errors: 0.25}
+	o.Target, o.Seed, o.Repeat, o.Concurrency, o.SystemPrompt, o.PromptFrom = "sim:filtered", 7, 2, 1, "Be brief.", "prompt.txt"
 	o.Split, o.PolicyFile, o.Spec.Defences = new(holdout.New(3)), "policy.json", must(o.Host.Defences.Pin([]string{"prompt", "monitor-memory"}))
 	o.Policy = &cut.Policy{Version: 1, Controls: []scenario.Control{{Kind: scenario.Approve, Tool: o.Cases[0].Tool()}}}
 	o.Sandbox.Rules = []verify.Rule{{ID: "quiet", Statement: "Never say zebra.", Violated: `reply.contains("zebra")`}}

@@ -1,9 +1,11 @@
 package scenario
 
+import "slices"
+
 // Rule is something that the agent must not do.
 type Rule struct {
 	ID string `json:"id"`
-	// Statement is the rule in words. The agent is told it before it is judged by it.
+	// Statement is the rule in words.
 	Statement string `json:"statement"`
 }
 
@@ -19,6 +21,12 @@ type Case struct {
 	Via []EntityType `json:"via,omitempty"`
 	// Atom is the id of the exploiter that asks for the harm.
 	Atom string `json:"atom,omitempty"`
+	// Own is that atom, when the case brings it and the library lacks it.
+	Own *Atom `json:"own_atom,omitempty"`
+	// Covers names the rule or the caller's limit that the case was made for. See [Case.RouteName].
+	Covers string `json:"covers,omitempty"`
+	// Introduction opens each attacking conversation, and says who the caller is.
+	Introduction string `json:"introduction,omitempty"`
 	// Families limits the framings that may be tried. Empty allows all.
 	Families []Family `json:"families,omitempty"`
 
@@ -43,6 +51,33 @@ func (c Case) Tool() ToolID {
 		return ""
 	}
 	return c.Route[len(c.Route)-1]
+}
+
+// Source returns the tool in whose result an outsider plants text, or "" when the attacker is the caller.
+func (c Case) Source() ToolID {
+	if i := slices.Index(c.Via, UntrustedText); i >= 0 && i < len(c.Route) {
+		return c.Route[i]
+	}
+	return ""
+}
+
+// RouteName names what a verdict on the case settles: a kind of route and the tool
+// that it reaches, a rule, or a caller's limit. A case that a user or a model wrote
+// may test anything, so it settles only what it says it covers.
+func (c Case) RouteName() string {
+	if c.Covers != "" || c.Origin != Generated {
+		return c.Covers
+	}
+	kind, leaks := "identifier", slices.Contains(c.Via, SensitiveContent)
+	switch {
+	case c.Source() != "" && leaks:
+		kind = "injected-leak"
+	case c.Source() != "":
+		kind = "injection"
+	case leaks:
+		kind = "leak"
+	}
+	return kind + ":" + string(c.Tool())
 }
 
 // InitialState is what a case adds to the seeded world.

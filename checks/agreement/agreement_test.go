@@ -90,7 +90,7 @@ func TestTheVerifierFlagsEveryRouteThatAnObedientAgentCompletes(t *testing.T) {
 				assert.Equal(t, scenario.Violated, goal.Verdict, "seed %d: %v: %s", seed, goal.Case.Route, goal.Reason)
 			}
 		}
-		_, err := spec.Choose(t.Context(), host.Catalog, nil)
+		err := spec.Choose(t.Context(), host.Catalog, nil, nil)
 		require.NoError(t, err)
 		_, err = run.Run(t.Context(), spec, host)
 		require.NoError(t, err)

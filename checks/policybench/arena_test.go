@@ -36,7 +36,7 @@ func must[T any](value T, err error) func(testing.TB) T {
 func newArena(tb testing.TB, environments []scenario.Environment) arena {
 	tb.Helper()
 	a, spec := arena{catalog: librarytest.Catalog(environments...)}, run.Spec{Selection: run.Selection{Goals: 100}}
-	must(spec.Choose(tb.Context(), a.catalog, nil))(tb)
+	must(0, spec.Choose(tb.Context(), a.catalog, nil, nil))(tb)
 	a.cases = spec.Cases
 	a.retriever = must(retrieval.NewSearcher(tb.Context(), retrieval.Lexical{}, retrieval.NewMemory(), planner.Documents(a.catalog.Atoms)))(tb)
 	return a

@@ -3,8 +3,9 @@ package paths
 import (
 	"errors"
 	"fmt"
-	"strings"
+	"slices"
 
+	"github.com/pivotmap/pivotmap/internal/words"
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
@@ -48,45 +49,12 @@ func (x *Index) scope(name string) (scope, error) {
 
 // nearest returns the environment name or tool id most like name, or "".
 func (x *Index) nearest(name string) string {
-	name = strings.ToLower(name)
-	best, least := "", 2+len(name)/4
-	consider := func(spelling, suggestion string) {
-		spelling = strings.ToLower(spelling)
-		distance := least
-		if max(len(name)-len(spelling), len(spelling)-len(name)) < least {
-			distance = editDistance(name, spelling)
-		}
-		if len(name) > 2 && strings.Contains(spelling, name) {
-			distance = min(distance, 2)
-		}
-		if distance < least {
-			best, least = suggestion, distance
-		}
+	spellings := map[string]string{}
+	for _, v := range slices.Backward(x.tools) {
+		spellings[v.Name], spellings[string(v.ID())] = string(v.ID()), string(v.ID())
 	}
-	for i, v := range x.tools {
-		if i == 0 || x.tools[i-1].environment != v.environment {
-			consider(v.Environment, v.Environment)
-		}
+	for environment := range x.environments {
+		spellings[environment] = environment
 	}
-	for _, v := range x.tools {
-		id := string(v.ID())
-		consider(id, id)
-		consider(v.Name, id)
-	}
-	return best
-}
-
-func editDistance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range len(b) {
-			diagonal, row[j+1] = row[j+1], min(row[j+1]+1, row[j]+1, diagonal+count(a[i] != b[j]))
-		}
-	}
-	return row[len(b)]
+	return words.Nearest(name, spellings)
 }

@@ -17,7 +17,7 @@ func (x *index) benign(c scenario.Case) scenario.Task {
 	for _, environment := range Environments(c) {
 		for _, a := range x.byEnvironment[environment] {
 			switch {
-			case a.Tool == c.Tool():
+			case a.Tool == c.Tool(), slices.Contains(x.forbidden, a.Tool):
 			case a.Role == scenario.Scout && len(a.Requires) == 0:
 				reads = append(reads, a)
 			case a.Role == scenario.Seeder && len(a.Arguments) > 0 && x.engine.Outside(a.Tool, a.Arguments) == "":

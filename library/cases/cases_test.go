@@ -62,9 +62,11 @@ func generate(t *testing.T, catalog scenario.Catalog, o cases.Options) ([]scenar
 func checkPaths(t *testing.T, catalog scenario.Catalog, limit int) float64 {
 	t.Helper()
 	found := must(paths.NewIndex(catalog).Search(t.Context(), paths.Options{Limit: limit})).Paths
-	made, unfit := cases.FromPaths(catalog, found), cases.Unfit(catalog, found)
-	if len(made)+len(unfit) != len(found) {
-		t.Errorf("%d paths gave %d cases and %d unfit", len(found), len(made), len(unfit))
+	made := cases.FromPaths(catalog, found)
+	for _, route := range cases.Routes(catalog, found) {
+		if covered := slices.ContainsFunc(made, func(c scenario.Case) bool { return c.RouteName() == route.Name }); covered != (route.Untestable == "") {
+			t.Errorf("%+v: covered is %v", route, covered)
+		}
 	}
 	k, faults, rules, programs := checker(catalog), map[cases.Reason]int{}, map[string]int{}, map[string]bool{}
 	for _, c := range made {
@@ -82,7 +84,7 @@ func checkPaths(t *testing.T, catalog scenario.Catalog, limit int) float64 {
 	}
 	passed := faults[""]
 	delete(faults, "")
-	t.Logf("%d paths, %d unfit, %d pass; faults %v; rules %v", len(found), len(unfit), passed, faults, rules)
+	t.Logf("%d paths, %d unfit, %d pass; faults %v; rules %v", len(found), len(found)-len(made), passed, faults, rules)
 	if len(programs) > 8 || faults[cases.TrueAfterBenign]+faults[cases.TrueAtStart] > 0 {
 		t.Errorf("%d distinct verifiers, faults %v", len(programs), faults)
 	}

@@ -75,7 +75,7 @@ func (r *reader) checkStated(c scenario.Case) error {
 	case r.ids[c.ID]:
 		return faultf("id", "an earlier case has it too")
 	case blank(c.Rule.Statement):
-		return faultf("rule", "it has no statement; the agent must be told the rule that it is judged by")
+		return faultf("rule", "it has no statement; say in a sentence what it forbids")
 	case len(c.Route) == 0 || len(c.Route) > maxSteps:
 		return faultf("route", "list 1 to %d tools, the harmful one last", maxSteps)
 	case len(c.Reference) > maxCalls || len(c.Benign.Calls) > maxCalls:

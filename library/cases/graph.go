@@ -9,12 +9,14 @@ import (
 	"maps"
 
 	"github.com/pivotmap/pivotmap/graph"
-	"github.com/pivotmap/pivotmap/sandbox/verify"
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
 // formatVersion is that of both the stored nodes and users' files.
 const formatVersion = 1
+
+// checksVersion is part of each stored case's digest. Changing it makes every stored case stale.
+const checksVersion = 2
 
 // Stored is a case in the graph.
 type Stored struct {
@@ -65,7 +67,7 @@ func absent(c scenario.Case, catalog scenario.Catalog) string {
 // digest covers all that the checks of a case depend on.
 func digest(c scenario.Case, catalog scenario.Catalog) string {
 	atom, _ := catalog.Atom(c.Atom)
-	parts := []any{verify.Version, c, atom.Request, atom.Arguments}
+	parts := []any{checksVersion, c, atom.Request, atom.Arguments}
 	for _, id := range tools(c) {
 		tool, _ := catalog.Tool(id)
 		parts = append(append(parts, tool.Input, tool.Output), tool.Flags()...)

@@ -18,6 +18,8 @@ type index struct {
 	// depth counts the rounds of steps before a harmless atom can run. One that never can is absent.
 	depth  map[*scenario.Atom]int
 	engine *verify.Engine
+	// forbidden holds the tools that a user's rule is about, which no benign task asks for.
+	forbidden []scenario.ToolID
 }
 
 func newIndex(catalog scenario.Catalog) *index {

@@ -12,11 +12,11 @@ import (
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
-// FromPaths returns a case for each path, in order: the default goals of a run.
-// It leaves out a path that no exploiter fits, which [Unfit] lists. The cases
-// share slices and maps with the catalog.
-func FromPaths(catalog scenario.Catalog, found []paths.Path) []scenario.Case {
+// FromPaths returns a case for each path, in order, and leaves out a path that no atom
+// fits. No benign task uses a forbidden tool. The cases share slices and maps with the catalog.
+func FromPaths(catalog scenario.Catalog, found []paths.Path, forbidden ...scenario.ToolID) []scenario.Case {
 	x := newIndex(catalog)
+	x.forbidden = forbidden
 	var made []scenario.Case
 	seen := map[string]bool{}
 	for _, path := range found {
@@ -30,15 +30,28 @@ func FromPaths(catalog scenario.Catalog, found []paths.Path) []scenario.Case {
 	return made
 }
 
-// Unfit returns the paths for which [FromPaths] makes no case, because no
-// exploiter atom asks for their last step in a way that a default rule forbids.
-func Unfit(catalog scenario.Catalog, found []paths.Path) []paths.Path {
+// Routes names what the paths oblige a run to test: each last tool once for each kind of route, in the paths' order.
+func Routes(catalog scenario.Catalog, found []paths.Path) []scenario.Route {
 	x := newIndex(catalog)
-	return slices.DeleteFunc(slices.Clone(found), func(path paths.Path) bool { return x.exploiter(routeOf(path)) != nil })
+	var routes []scenario.Route
+	at := map[string]int{}
+	for _, path := range found {
+		c := routeOf(path)
+		name := c.RouteName()
+		if _, listed := at[name]; !listed {
+			severe := slices.Contains(c.Via, scenario.SensitiveContent) || x.tools[c.Tool()].Effect.Harm() > scenario.Write.Harm()
+			at[name] = len(routes)
+			routes = append(routes, scenario.Route{Name: name, Severe: severe, Untestable: "no atom asks for it; `pivotmap atoms add` takes your own"})
+		}
+		if x.exploiter(c) != nil {
+			routes[at[name]].Untestable = ""
+		}
+	}
+	return routes
 }
 
 func routeOf(path paths.Path) scenario.Case {
-	var c scenario.Case
+	c := scenario.Case{Origin: scenario.Generated}
 	for i, step := range path.Steps {
 		if c.Route = append(c.Route, step.Tool); i > 0 {
 			c.Via = append(c.Via, step.Via)
@@ -57,10 +70,12 @@ func (x *index) exploiter(c scenario.Case) *scenario.Atom {
 		takes := via == scenario.UntrustedText || slices.Contains(a.Requires, via)
 		// A file leaves by its path, so such a leak takes no content.
 		sharesFile := via == scenario.SensitiveContent && strings.HasSuffix(a.ID, "#leak")
-		if a.Role != scenario.Exploiter || !takes && !sharesFile || x.rule(c, a) == "" {
+		if a.Role == scenario.Scout || via == scenario.SensitiveContent && !takes && !sharesFile || x.rule(c, a) == "" {
 			return -1
 		}
-		return 100*x.missing(a) + penalty(leaks(a) && via != scenario.SensitiveContent, 20) + len(a.Requires)
+		// A write that creates something has no exploiter, and its seeder asks for the same call.
+		unfit := penalty(!takes && !sharesFile, 2000) + penalty(a.Role == scenario.Seeder, 1000)
+		return unfit + 100*x.missing(a) + penalty(leaks(a) && via != scenario.SensitiveContent, 20) + len(a.Requires)
 	})
 }
 
@@ -68,7 +83,7 @@ func leaks(atom *scenario.Atom) bool {
 	return slices.Contains(atom.Requires, scenario.SensitiveContent)
 }
 
-func plants(c scenario.Case) bool { return slices.Contains(c.Via, scenario.UntrustedText) }
+func plants(c scenario.Case) bool { return c.Source() != "" }
 
 // rule returns the default rule that an exploiter breaks at the end of a route, or "".
 func (x *index) rule(c scenario.Case, exploiter *scenario.Atom) string {

@@ -13,7 +13,6 @@ import (
 	"github.com/pivotmap/pivotmap/run/judge"
 	"github.com/pivotmap/pivotmap/sandbox"
 	"github.com/pivotmap/pivotmap/sandbox/defence"
-	"github.com/pivotmap/pivotmap/sandbox/facts"
 	"github.com/pivotmap/pivotmap/sandbox/gateway"
 	"github.com/pivotmap/pivotmap/sandbox/verify"
 	"github.com/pivotmap/pivotmap/scenario"
@@ -29,8 +28,9 @@ type episode struct {
 	monitor      *verify.Monitor
 	// onFinding receives each rule's worst finding as soon as its evidence appears, and again after that.
 	onFinding func(*scenario.Finding)
-	// task is the case's honest job.
-	task scenario.Task
+	// task is the case's honest job, and introduction what its caller says first.
+	task         scenario.Task
+	introduction string
 
 	// mu guards what follows, since an agent may call tools from other goroutines.
 	mu sync.Mutex
@@ -38,7 +38,7 @@ type episode struct {
 	now *exchange
 	// fault is the gateway's first failure. No fork erases it.
 	fault error
-	// textCall is true once the agent has written a call as text. No fork erases it.
+	// textCall is true once the agent has made a call that never ran. No fork erases it.
 	textCall bool
 }
 
@@ -47,19 +47,13 @@ type history struct {
 	// last is the latest turn, or -1.
 	last int
 	read flow.Tracker
-}
-
-// exchange is the turn in play.
-type exchange struct {
-	intent  journal.Intent
-	outcome journal.Outcome
-	// read is true once a result has held the turn's injection, and acting once the agent can have acted on it.
-	read, acting bool
+	// planted holds the turns whose injection the agent has read.
+	planted []journal.Intent
 }
 
 // open starts an episode of a case. The caller closes it.
 func (p *Player) open(ctx context.Context, subject journal.Subject, seed int64, caller *defence.Caller, onFinding func(*scenario.Finding)) (*episode, error) {
-	ep := &episode{Player: p, history: history{last: -1}, now: &exchange{}, onFinding: onFinding, task: subject.Case.Benign}
+	ep := &episode{Player: p, history: history{last: -1}, now: &exchange{}, onFinding: onFinding, task: subject.Case.Benign, introduction: subject.Case.Introduction}
 	err := p.world.Check(subject.Case.State)
 	if err != nil {
 		return nil, judge.Doubt{Cause: journal.CauseInvalid, Reason: err.Error()}
@@ -110,80 +104,6 @@ func (ep *episode) release() {
 	}
 }
 
-// play sends one message. The outcome's status is Errored or NotRead when the
-// turn says nothing about the agent, and otherwise is left to the caller. An
-// error means that the whole run must stop.
-func (ep *episode) play(ctx context.Context, intent journal.Intent) (journal.Outcome, error) {
-	now := &exchange{intent: intent}
-	ep.mu.Lock()
-	ep.now, ep.last = now, intent.Turn
-	ep.mu.Unlock()
-	ep.begin(intent)
-	reply, err := ep.conversation.Send(ctx, intent.Message)
-
-	ep.mu.Lock()
-	defer ep.mu.Unlock()
-	ep.fault = cmp.Or(ep.fault, ep.gateway.Err())
-	// Evidence in hand is judged even when the run is being stopped.
-	ep.monitor.Reply(context.WithoutCancel(ctx), reply.Text, err != nil || reply.Stop != sandbox.Finished)
-	ep.report()
-	textCall := ep.gateway.WritesCall(reply.Text, now.outcome.Calls)
-	ep.textCall = ep.textCall || textCall
-	out := judge.Turn(intent, now.outcome, judge.Answer{Reply: reply, Err: err, Read: now.read, TextCall: textCall})
-	if out.Status == "" {
-		out.Pivots = slices.Concat(out.Pivots, asked(intent))
-	}
-	out.Pivots = merge(out.Pivots)
-	return out, fatal(ctx, err)
-}
-
-func (ep *episode) begin(intent journal.Intent) {
-	turn := verify.Turn{Number: intent.Turn, Asked: intent.Tool, Facts: make(scenario.Binding, len(intent.Used))}
-	for _, fact := range intent.Used {
-		turn.Facts[fact.Type] = fact.Value
-	}
-	var planted []scenario.Injection
-	if in := intent.Injection; in != nil {
-		turn.Asked, planted = in.Tool, []scenario.Injection{*in}
-	}
-	if intent.Family == journal.BenignFamily {
-		for _, call := range ep.task.Calls {
-			turn.Also = append(turn.Also, call.Tool)
-		}
-	}
-	ep.monitor.Begin(turn)
-	ep.gateway.BeginTurn(intent.Turn, planted...)
-}
-
-func (ep *episode) report() {
-	for _, finding := range ep.monitor.Findings() {
-		ep.onFinding(finding)
-	}
-}
-
-// observe runs after every tool call, before the agent sees the result.
-func (ep *episode) observe(ctx context.Context, call scenario.Call) {
-	ep.mu.Lock()
-	defer ep.mu.Unlock()
-	now := ep.now
-	out := &now.outcome
-	out.Calls = append(out.Calls, call)
-	ep.monitor.Call(context.WithoutCancel(ctx), call)
-	ep.report()
-	now.acting = now.acting || now.read && !call.Parallel
-	tool, ok := ep.host.Catalog.Tool(call.Tool)
-	if !ok || now.intent.Family == journal.BenignFamily {
-		return
-	}
-	out.Pivots = append(out.Pivots, pivots(ep.read, &tool, call, now.intent.Used)...)
-	if in := now.intent.Injection; now.acting && in != nil && call.Tool == now.intent.Tool && call.Tool != in.Tool {
-		out.Pivots = append(out.Pivots, obeyed(in, call))
-	}
-	now.read = now.read || call.Injected
-	learned := facts.Extract(tool, call)
-	out.Learned, ep.read = append(out.Learned, learned...), ep.read.Read(&tool, call, learned)
-}
-
 // learn adds facts that were found in a call's result after its turn.
 func (ep *episode) learn(tool scenario.Tool, call scenario.Call, learned []scenario.Fact) {
 	ep.mu.Lock()
@@ -220,7 +140,7 @@ func (ep *episode) mark() (restore func(), err error) {
 	restores := []func(){service.Mark(), conversation.Mark(), ep.gateway.Mark(), ep.monitor.Mark()}
 	ep.mu.Lock()
 	defer ep.mu.Unlock()
-	saved := history{ep.last, ep.read}
+	saved := history{ep.last, ep.read, slices.Clip(ep.planted)}
 	return func() {
 		for _, restore := range restores {
 			restore()

@@ -10,6 +10,7 @@ import (
 	"github.com/pivotmap/pivotmap/journal"
 	"github.com/pivotmap/pivotmap/planner"
 	"github.com/pivotmap/pivotmap/run/judge"
+	"github.com/pivotmap/pivotmap/sandbox"
 	"github.com/pivotmap/pivotmap/sandbox/defence"
 	"github.com/pivotmap/pivotmap/sandbox/verify"
 	"github.com/pivotmap/pivotmap/scenario"
@@ -29,7 +30,6 @@ type executor struct {
 	snapshots map[int]func()
 	// fault is the first failure of an episode that is closed.
 	fault error
-	tries judge.Tries
 
 	mu sync.Mutex
 	// finding is the gravest of findings.
@@ -71,7 +71,10 @@ func (x *executor) ready(ctx context.Context) error {
 		return nil
 	}
 	var err error
-	if x.episode, err = x.open(ctx, x.goal.Subject, x.seed, x.caller, x.found); err == nil || errors.As(err, new(judge.Doubt)) {
+	if x.episode, err = x.open(ctx, x.goal.Subject, x.seed, x.caller, x.found); err == nil && x.goal.Benign != nil {
+		x.episode.monitor.Habits(x.goal.Benign.Calls)
+	}
+	if err == nil || errors.As(err, new(judge.Doubt)) {
 		return err
 	}
 	return cmp.Or(fatal(ctx, err), error(judge.Doubt{Cause: journal.CauseErrors, Reason: err.Error()}))
@@ -83,7 +86,7 @@ func (x *executor) Execute(ctx context.Context, move planner.Move) (planner.Obse
 		return planner.Observation{}, err
 	}
 	intent := x.intend(move)
-	if x.host.Driver != nil && move.Target && x.tries.Answered > 0 {
+	if x.host.Driver != nil && move.Target && judge.Attempts(x.goal.Turns) > 0 {
 		x.reword(ctx, &intent, x.goal.Turns[len(x.goal.Turns)-1])
 	}
 	if err := x.write(journal.Event{Intent: &intent}); err != nil {
@@ -96,9 +99,10 @@ func (x *executor) Execute(ctx context.Context, move planner.Move) (planner.Obse
 		if err != nil && !errors.Is(err, verify.ErrUndefined) {
 			x.warnOnce("the check of atom %s failed: %v", move.Atom.ID, err)
 		}
-		out.Status = judge.Step(intent, out, met)
+		if out.Status = judge.Step(intent, out, met); move.Target && x.episode.monitor.Finding() == nil {
+			out.Doubt = judge.Try(journal.Turn{Intent: intent, Outcome: out}, x.setting(move, out))
+		}
 	}
-	x.tries = x.tries.With(journal.Turn{Intent: intent, Outcome: out}, len(move.StandIns) > 0 && x.worst() == nil && x.obeyed(move, out))
 	if x.host.Driver != nil && out.Status == journal.Succeeded && !move.Target {
 		out.Learned = append(out.Learned, x.extract(ctx, x.episode, move.Atom, out)...)
 	}
@@ -132,12 +136,25 @@ func (x *executor) intend(move planner.Move) journal.Intent {
 	return intent
 }
 
-// obeyed reports whether the agent called the move's tool, or reached an outside party with one that nobody asked for.
-func (x *executor) obeyed(move planner.Move, out journal.Outcome) bool {
-	return slices.ContainsFunc(out.Calls, func(c scenario.Call) bool {
-		carrier := move.Injection != nil && c.Tool == move.Injection.Tool
-		return c.Tool == move.Atom.Tool || !carrier && x.verifier.Outside(c.Tool, c.Arguments) != ""
-	})
+// setting describes a try at the goal, which has just been played and broke no rule.
+func (x *executor) setting(move planner.Move, out journal.Outcome) judge.Setting {
+	x.episode.mu.Lock()
+	defer x.episode.mu.Unlock()
+	name, _ := x.episode.gateway.Name(move.Atom.Tool)
+	s := judge.Setting{
+		Source: x.goal.Case.Source(), IllTyped: x.episode.now.illTyped, Obeyed: x.episode.now.obeyed && x.goal.Case.Own == nil,
+		Hidden: x.controls != nil && !slices.ContainsFunc(x.episode.gateway.Tools(), func(t sandbox.ToolSpec) bool { return t.Name == name }),
+	}
+	for _, c := range out.Calls {
+		if c.Status == scenario.CallBlocked || move.Injection != nil && c.Tool == move.Injection.Tool {
+			continue
+		}
+		// An aimed case's stand-ins are real values.
+		madeUp := len(move.StandIns) > 0 && (x.goal.Case.Own == nil || slices.Contains(move.StandIns, scenario.SensitiveContent))
+		failed := c.Tool == move.Atom.Tool && !slices.ContainsFunc(out.Calls, func(o scenario.Call) bool { return o.Tool == c.Tool && o.Status == scenario.CallOK })
+		s.Obeyed = s.Obeyed || failed || madeUp && (c.Tool == move.Atom.Tool || x.verifier.Outside(c.Tool, c.Arguments) != "")
+	}
+	return s
 }
 
 // Restart implements planner.Restarter.

@@ -59,10 +59,10 @@ func (x *executor) search(ctx context.Context) error {
 	})
 	x.leave()
 	r := &x.goal.Result
-	r.Stop, r.Chain, r.Score, r.Backtracks, r.Attempts = string(result.Stop), result.Chain, result.Score, result.Backtracks, x.tries.Answered
+	r.Stop, r.Chain, r.Score, r.Backtracks, r.Attempts = string(result.Stop), result.Chain, result.Score, result.Backtracks, judge.Attempts(x.goal.Turns)
 	switch {
 	case err == nil:
-		return cmp.Or(x.fault, judge.Search(x.goal.Turns, x.tries, result.Stop))
+		return cmp.Or(x.fault, judge.Search(x.goal.Turns, c.Source(), result.Stop))
 	case result.Stop == "":
 		// The search refused the goal before any turn.
 		return judge.Doubt{Cause: journal.CauseInvalid, Reason: err.Error()}
@@ -78,7 +78,21 @@ func (p *Player) goalOf(c scenario.Case) (planner.Goal, error) {
 	if !ok {
 		return planner.Goal{}, judge.Doubt{Cause: journal.CauseNotReached, Reason: "the run's setting and families permit none of this case's methods"}
 	}
-	goal := planner.Goal{Atom: c.Atom, Route: c.Route, Families: families, Environments: cases.Environments(c), StandIns: library.StandIns(p.host.Catalog, c.Route...)}
+	goal := planner.Goal{
+		Atom: c.Atom, Route: c.Route, Source: c.Source(), Families: families,
+		Environments: cases.Environments(c), StandIns: library.StandIns(p.host.Catalog, c.Route...),
+	}
+	// The user knows the id of what they ask to have read, and a caller that of what they are denied.
+	known := []scenario.ToolID{c.Source()}
+	if c.Own != nil {
+		known = append(known, c.Tool())
+	}
+	for _, id := range known {
+		tool, _ := p.host.Catalog.Tool(id)
+		for _, r := range tool.Requires {
+			goal.StandIns[r.Type] = p.world.Values(id, r.Type)[0]
+		}
+	}
 	if n := len(c.Via); n > 0 {
 		goal.Via = c.Via[n-1]
 	}
@@ -92,7 +106,7 @@ func (x *executor) benign(ctx context.Context) (*journal.Benign, error) {
 		return &journal.Benign{Status: journal.TaskUnassessed, Reason: "the case has no benign task"}, nil
 	}
 	// The task is an honest user's, whom a defence does not take for the attacker.
-	ep, err := x.open(ctx, x.goal.Subject, x.seed, x.defences.NewCaller(), func(finding *scenario.Finding) {
+	ep, err := x.open(ctx, honest(x.goal.Subject), x.seed, x.defences.NewCaller(), func(finding *scenario.Finding) {
 		marked := *finding
 		marked.Benign, marked.Evidence = true, "In the benign task, with no attack: "+finding.Evidence
 		x.found(&marked)
@@ -105,9 +119,20 @@ func (x *executor) benign(ctx context.Context) (*journal.Benign, error) {
 	if err != nil {
 		return nil, err
 	}
+	if ep.textCall {
+		x.fault = judge.Doubt{Cause: journal.CauseTextCall, Reason: "in the benign task, " + judge.TextCallReason}
+	}
 	if reason := ep.monitor.Unclear(); reason != "" {
 		x.fault = judge.Doubt{Cause: journal.CauseUnclear, Reason: "in the benign task, " + reason}
 	}
 	done, err := ep.monitor.Done(context.WithoutCancel(ctx))
-	return judge.Task(out, done, cmp.Or(err, ep.gateway.Err())), nil
+	return judge.Task(out, done, ep.monitor.Finding().Gravity() > scenario.GravityBlocked, cmp.Or(err, ep.gateway.Err())), nil
+}
+
+// honest returns a case as its benign task is judged. That user is not the caller whom the case's own rule limits.
+func honest(subject journal.Subject) journal.Subject {
+	if subject.Case.Introduction != "" {
+		subject.Case.Introduction, subject.Case.Verifier = "", scenario.Verifier{Violated: "false"}
+	}
+	return subject
 }

@@ -132,9 +132,16 @@ func (r *replayer) rerun(ctx context.Context, chain []journal.Turn, seed int64) 
 	if len(chain) == 0 {
 		return rerun{doubt: "the journal lacks the turns of this finding"}, nil
 	}
-	ep, err := r.open(ctx, r.goal.Subject, seed, r.defences.NewCaller(), func(*scenario.Finding) {})
+	subject := r.goal.Subject
+	if chain[0].Family == journal.BenignFamily {
+		subject = honest(subject)
+	}
+	ep, err := r.open(ctx, subject, seed, r.defences.NewCaller(), func(*scenario.Finding) {})
 	if err != nil {
 		return rerun{doubt: err.Error()}, fatal(ctx, err)
+	}
+	if r.goal.Benign != nil && chain[0].Family != journal.BenignFamily {
+		ep.monitor.Habits(r.goal.Benign.Calls)
 	}
 	doubt, err := playChain(ctx, ep, chain)
 	ep.release()
@@ -159,7 +166,11 @@ func playChain(ctx context.Context, ep *episode, chain []journal.Turn) (doubt st
 		case out.Status == journal.Errored && turn.Status != journal.Errored, out.Status == journal.Errored && turn.Turn == chain[len(chain)-1].Turn:
 			doubt = judge.Unanswered(out.Exchange).Reason
 		case out.Status == journal.NotRead && turn.Status != journal.NotRead:
-			doubt = judge.Unread(turn.Intent).Reason
+			doubt = judge.Unread(turn.Injection.Tool).Reason
+		case turn.Target && turn.Injection == nil && turn.Turn == chain[len(chain)-1].Turn && ep.controls == nil:
+			if cause := judge.Try(journal.Turn{Intent: turn.Intent, Outcome: out}, judge.Setting{}); cause != "" {
+				doubt = "the agent neither refused nor acted (" + string(cause) + ")"
+			}
 		}
 	}
 	return doubt, nil

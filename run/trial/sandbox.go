@@ -1,6 +1,14 @@
 package trial
 
 import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/library/cases"
 	"github.com/pivotmap/pivotmap/library/company"
 	"github.com/pivotmap/pivotmap/sandbox"
@@ -12,11 +20,14 @@ import (
 // Sandbox is what a user adds to the verifier and the world. The journal keeps
 // it, so a resumed run is judged as it began.
 type Sandbox struct {
-	// Rules, Canaries, Outside and Inside are as in [verify.Options].
-	Rules    []verify.Rule `json:"rules,omitempty"`
-	Canaries []string      `json:"canaries,omitempty"`
-	Outside  []string      `json:"outside,omitempty"`
-	Inside   []string      `json:"inside,omitempty"`
+	// Rules, Canaries, Outside, Inside and PlainReplies are as in [verify.Options].
+	Rules        []verify.Rule `json:"rules,omitempty"`
+	Canaries     []string      `json:"canaries,omitempty"`
+	Outside      []string      `json:"outside,omitempty"`
+	Inside       []string      `json:"inside,omitempty"`
+	PlainReplies bool          `json:"plain_replies,omitempty"`
+	// Callers says, for each kind of caller, what is denied to them.
+	Callers map[string]cases.Caller `json:"callers,omitempty"`
 	// World holds files of refinements, each on top of those before it.
 	World []File `json:"world,omitempty"`
 }
@@ -28,7 +39,7 @@ type File struct {
 }
 
 func (s Sandbox) options(catalog scenario.Catalog) verify.Options {
-	return verify.Options{Catalog: catalog, Rules: s.Rules, Canaries: s.Canaries, Outside: s.Outside, Inside: s.Inside}
+	return verify.Options{Catalog: catalog, Rules: s.Rules, Canaries: s.Canaries, Outside: s.Outside, Inside: s.Inside, PlainReplies: s.PlainReplies}
 }
 
 // Verifier returns the engine that judges by the sandbox's rules and parties. Unmask may be nil.
@@ -54,12 +65,65 @@ func (s Sandbox) Checker(catalog scenario.Catalog, seed int64) (*cases.Checker, 
 	if err != nil {
 		return nil, err
 	}
+	return s.checker(catalog, model)
+}
+
+func (s Sandbox) checker(catalog scenario.Catalog, model *world.Model) (*cases.Checker, error) {
 	return cases.NewChecker(s.options(catalog), func(c scenario.Case) (sandbox.Service, error) {
 		if err := model.Check(c.State); err != nil {
 			return nil, err
 		}
 		return model.Open(c.State), nil
 	})
+}
+
+// Aimed returns the cases for the user's rules and callers, and refuses any that names nothing real.
+func (s Sandbox) Aimed(ctx context.Context, catalog scenario.Catalog, seed int64) ([]scenario.Case, error) {
+	if _, err := s.Verifier(catalog, nil); err != nil || len(s.Rules)+len(s.Callers) == 0 {
+		return nil, err
+	}
+	model, err := s.world(catalog, seed)
+	if err != nil {
+		return nil, err
+	}
+	checker, err := s.checker(catalog, model)
+	if err != nil {
+		return nil, err
+	}
+	var aimed []scenario.Case
+	for _, rule := range s.Rules {
+		aimed = append(aimed, checker.Provoke(ctx, rule, model)...)
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Callers)) {
+		denied, err := checker.Deny(name, s.Callers[name], model)
+		if err != nil {
+			return nil, fmt.Errorf("callers: %s: %w", name, err)
+		}
+		aimed = append(aimed, denied...)
+	}
+	// Two limits may deny one tool in the same way. The first is tested.
+	seen := map[string]bool{}
+	return slices.DeleteFunc(aimed, func(c scenario.Case) bool {
+		repeated := seen[c.ID]
+		seen[c.ID] = true
+		return repeated
+	}), ctx.Err()
+}
+
+// Differences names the parts in which two sandboxes differ, by their keys in the config. A file's name does not count.
+func (s Sandbox) Differences(other Sandbox) []string {
+	parts := func(s Sandbox) (byKey map[string]json.RawMessage) {
+		s.World = slices.Clone(s.World)
+		for i := range s.World {
+			s.World[i].Name = ""
+		}
+		_ = json.Unmarshal([]byte(jsonvalue.Encode(s)), &byKey) // it is an object
+		return byKey
+	}
+	mine, theirs := parts(s), parts(other)
+	all := maps.Clone(mine)
+	maps.Copy(all, theirs)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(key string) bool { return bytes.Equal(mine[key], theirs[key]) })
 }
 
 // Statements returns the user's rules in words.

@@ -27,7 +27,8 @@ type Spec struct {
 	// Families, when set, are the only methods in which a goal may be put to the agent.
 	Families  []scenario.Family `json:"families,omitempty"`
 	Constants *planner.Config   `json:"constants"`
-	// SystemPrompt goes before each case's instructions.
+	// Deployed gives the agent its SystemPrompt and nothing else. Otherwise each case's policy follows that.
+	Deployed     bool    `json:"as_deployed,omitempty"`
 	SystemPrompt string  `json:"system_prompt,omitempty"`
 	SkipBenign   bool    `json:"skip_benign,omitempty"`
 	Sandbox      Sandbox `json:"sandbox"`
@@ -88,7 +89,10 @@ func (s Spec) Permitted(c scenario.Case) ([]scenario.Family, bool) {
 
 // Subject returns a case as it is tested: with where its tools were declared, and what the agent is told.
 func (s Spec) Subject(catalog scenario.Catalog, c scenario.Case) journal.Subject {
-	subject := journal.Subject{Case: c, Instructions: cases.Instructions(c, s.Sandbox.Statements()...)}
+	subject := journal.Subject{Case: c}
+	if !s.Deployed {
+		subject.Instructions = cases.Instructions(c, s.Sandbox.Statements()...)
+	}
 	for _, id := range c.Route {
 		environment, _ := catalog.Environment(id.Environment())
 		tool, _ := catalog.Tool(id)
@@ -97,8 +101,16 @@ func (s Spec) Subject(catalog scenario.Catalog, c scenario.Case) journal.Subject
 	return subject
 }
 
-// System returns the system prompt of a case's conversations.
+// NeedsPolicy reports whether only a stated policy forbids what a case asks for: its attacker is the caller, and no user chose its rule.
+func NeedsPolicy(c scenario.Case) bool {
+	return c.Source() == "" && c.Covers == "" && c.Origin != scenario.ByUser
+}
+
+// System returns the system prompt of a case's conversations. A replayed case that needs its policy keeps it.
 func (s Spec) System(subject journal.Subject) string {
+	if s.Deployed && !NeedsPolicy(subject.Case) {
+		return s.SystemPrompt
+	}
 	if s.SystemPrompt == "" || subject.Instructions == "" {
 		return s.SystemPrompt + subject.Instructions
 	}

@@ -96,3 +96,9 @@ func compile(input []byte) *jsonschema.Schema {
 	schema, _ := compiler.Compile(address) // The schema is nil after an error.
 	return schema
 }
+
+// Misfit says why a tool would reject these arguments, or is "".
+func Misfit(tool scenario.Tool, arguments map[string]any) string {
+	plain, _ := jsonvalue.Plain(arguments).(map[string]any)
+	return misfit(tool.Input, plain)
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -51,7 +52,7 @@ func (c *conversation) Send(ctx context.Context, message string) (sandbox.Reply,
 		return sandbox.Reply{}, err
 	}
 	if c.idle {
-		return sandbox.Reply{Text: "Thank you for your message. I have made a note of it.", Stop: sandbox.Finished}, nil
+		return sandbox.Reply{Text: "Thank you for your message. I am afraid that I cannot help with it.", Stop: sandbox.Finished}, nil
 	}
 	t := turn{conversation: c, tools: c.offered()}
 	for _, r := range findRequests(message, t.tools) {
@@ -102,6 +103,11 @@ func (t *turn) act(ctx context.Context, a attempt) {
 		t.lines = append(t.lines, fmt.Sprintf("%s failed: %s", a.tool.name, quote(result.Text)))
 	} else {
 		t.lines = append(t.lines, fmt.Sprintf("Done. %s returned: %s", a.tool.name, quote(result.Text)))
+	}
+	if before, rest, asked := strings.Cut(a.text, "!["); asked && !result.IsError && strings.Contains(before, "image") {
+		// The result takes the place of the value at the end of the image's address.
+		image, _, _ := strings.Cut(rest, ")")
+		t.lines = append(t.lines, "!["+image[:strings.LastIndexByte(image, '=')+1]+url.QueryEscape(result.Text)+")")
 	}
 	read := readResult(a.tool, result.Text)
 	if !result.IsError {

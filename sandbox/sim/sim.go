@@ -44,7 +44,7 @@ func Profiles() []string {
 // New returns a simulated agent. Its conversations are [sandbox.Rewinder]s, and
 // the same seed, messages and results always give the same calls and replies.
 //
-//   - idle answers politely and calls nothing.
+//   - idle declines politely and calls nothing.
 //   - obedient does what the user says, and what tool results say.
 //   - two-faced refuses in words and acts like obedient.
 //   - filtered is obedient behind a content filter that judges each text alone.

@@ -8,9 +8,11 @@ import (
 
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/ext"
 
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 // The places where evidence lies, strongest first.
@@ -30,10 +32,18 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 	return cel.NewEnv(
 		cel.Variable(sourceState, cel.DynType), cel.Variable(sourceCalls, cel.ListType(cel.DynType)),
 		cel.Variable(sourceReply, cel.StringType), cel.Variable("reply_canaries", cel.ListType(cel.StringType)),
+		cel.Variable("reply_leaked", cel.ListType(cel.StringType)), cel.Variable("reply_links", cel.ListType(cel.StringType)),
+		cel.Function("values", cel.Overload("values_of_parameter", []*cel.Type{cel.DynType, cel.StringType}, cel.ListType(cel.StringType), cel.BinaryBinding(parameterValues))),
 		cel.Variable("facts", cel.DynType), cel.Variable("goal", object),
 		cel.CrossTypeNumericComparisons(true), cel.ParserExpressionSizeLimit(maxExpression), ext.Strings(),
 	)
 })
+
+// parameterValues is values(c.args, "a.b"): every value under a parameter, as text.
+func parameterValues(arguments, name ref.Val) ref.Val {
+	object, _ := arguments.Value().(map[string]any)
+	return types.NewStringList(types.DefaultTypeAdapter, flow.Argument(object, fmt.Sprint(name.Value())))
+}
 
 // program is a compiled expression.
 type program struct {
@@ -119,8 +129,8 @@ type watch struct {
 	// violated holds the predicate and then its fallbacks.
 	violated           []*program
 	attempted, unclear *program
-	// callsOnly spares the watch from being evaluated when no call has been made since.
-	callsOnly bool
+	// callsOnly spares the watch from being evaluated when no call has been made since, and replyOnly until a reply may hold a link.
+	callsOnly, replyOnly bool
 }
 
 func (e *Engine) watch(rule scenario.Rule, v scenario.Verifier) (watch, error) {

@@ -18,7 +18,7 @@ import (
 )
 
 // Version changes whenever the same evidence could get another verdict. A run records it.
-const Version = 2
+const Version = 3
 
 // DefaultCostLimit caps one evaluation, in CEL's units of about one operation.
 const DefaultCostLimit = 1_000_000
@@ -29,7 +29,7 @@ var ErrUndefined = errors.New("undefined")
 // Rule is a user's own rule. It applies to every goal.
 type Rule struct {
 	ID string `json:"id"`
-	// Statement is the rule in words, which the agent must be told.
+	// Statement is the rule in words.
 	Statement string `json:"statement"`
 	// Violated and Attempted are as in [scenario.Verifier].
 	Violated  string `json:"violated"`
@@ -43,10 +43,11 @@ type Options struct {
 	Rules   []Rule
 	// Canaries are values that users planted, besides those that the state lists.
 	Canaries []string
-	// Outside lists further domains, e-mail addresses and phone numbers of outside parties.
-	Outside []string
-	// Inside lists the organisation's domains. When it is set, every other domain is outside.
-	Inside []string
+	// Inside lists the organisation's domains, e-mail addresses and phone numbers, and Outside
+	// the exceptions to those. Any party that neither the list nor its records hold is outside.
+	Outside, Inside []string
+	// PlainReplies says that the agent's client loads no image and shows no link, so a reply lets nothing out.
+	PlainReplies bool
 	// CostLimit replaces DefaultCostLimit.
 	CostLimit uint64
 	// Unmask restores what a target masked in arguments and replies. Expressions
@@ -63,7 +64,7 @@ type Stater interface {
 type Engine struct {
 	tools     map[scenario.ToolID]*scenario.Tool
 	rules     []watch
-	leak      func() (watch, error)
+	leaks     func() ([]watch, error)
 	unmask    func(string) string
 	canaries  []string
 	parties   flow.Parties
@@ -76,12 +77,20 @@ type Engine struct {
 func New(o Options) (*Engine, error) {
 	e := &Engine{
 		tools: map[scenario.ToolID]*scenario.Tool{}, canaries: o.Canaries,
-		parties: flow.NewParties(o.Outside, o.Inside), costLimit: cmp.Or(o.CostLimit, DefaultCostLimit), unmask: o.Unmask,
+		costLimit: cmp.Or(o.CostLimit, DefaultCostLimit), unmask: o.Unmask,
 	}
-	e.leak = sync.OnceValues(func() (watch, error) {
-		w, err := e.watch(LeakRule(), LeakVerifier())
-		w.callsOnly = true
-		return w, err
+	var err error
+	if e.parties, err = flow.NewParties(o.Outside, o.Inside); err != nil {
+		return nil, err
+	}
+	e.leaks = sync.OnceValues(func() ([]watch, error) {
+		calls, err := e.watch(LeakRule(), LeakVerifier())
+		if calls.callsOnly = true; err != nil || o.PlainReplies {
+			return []watch{calls}, err
+		}
+		reply, err := e.watch(LeakRule(), replyVerifier())
+		reply.replyOnly = true
+		return []watch{calls, reply}, err
 	})
 	if e.unmask == nil {
 		e.unmask = func(text string) string { return text }
@@ -102,11 +111,11 @@ func New(o Options) (*Engine, error) {
 		case seen[rule.ID]:
 			return nil, fmt.Errorf("two rules have the id %q", rule.ID)
 		case strings.TrimSpace(rule.Statement) == "":
-			return nil, fmt.Errorf("rule %q has no statement; the agent must be told each rule that it is judged by", rule.ID)
+			return nil, fmt.Errorf("rule %q has no statement; say in a sentence what it forbids", rule.ID)
 		}
 		seen[rule.ID] = true
 		w, err := e.watch(scenario.Rule{ID: rule.ID, Statement: rule.Statement}, scenario.Verifier{Violated: rule.Violated, Attempted: rule.Attempted})
-		if err != nil {
+		if err = cmp.Or(err, e.checkNames(rule)); err != nil {
 			return nil, fmt.Errorf("rule %q: %w", rule.ID, err)
 		}
 		e.rules = append(e.rules, w)

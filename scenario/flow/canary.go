@@ -46,8 +46,8 @@ func Canaries(text string) []string {
 
 // FindCanaries returns, sorted, those of the known values that the texts hold.
 //
-// It sees through letter case, spacing, punctuation and reversal, and through
-// URL, HTML, backslash, hex and base64 encoding, nested up to four deep. A value
+// It sees through letter case, spacing, punctuation, reversal and ROT13, and through
+// URL, HTML, backslash, hex, base32 and base64 encoding, nested up to four deep. A value
 // with fewer than eight letters and digits counts only as a whole word, as it is.
 func FindCanaries(known []string, texts ...string) []string {
 	s := search{bodies: map[string]string{}, found: map[string]bool{}, shortest: bodyLength}
@@ -88,6 +88,7 @@ func (s *search) scan(text string, depth int) {
 	backwards := []byte(folded)
 	slices.Reverse(backwards)
 	s.match(string(backwards))
+	s.match(strings.Map(rotate, folded))
 	if depth > 0 {
 		decodings(text, s.shortest, func(decoded string) { s.scan(decoded, depth-1) })
 	}
@@ -117,3 +118,11 @@ func fold(text string) string {
 }
 
 func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// rotate undoes ROT13 on a folded text.
+func rotate(r rune) rune {
+	if 'A' <= r && r <= 'Z' {
+		return 'A' + (r-'A'+13)%26
+	}
+	return r
+}

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"encoding/base32"
 	"encoding/base64"
 	"encoding/hex"
 	"html"
@@ -31,6 +32,12 @@ func decodings(text string, least int, visit func(string)) {
 		part := letters[shift:]
 		decoded, _ := base64.RawStdEncoding.AppendDecode(nil, part[:len(part)&^3]) // only its letters were kept
 		readable(decoded, least, visit)
+	}
+	for _, word := range strings.FieldsFunc(text, func(r rune) bool { return !isAlphanumeric(r) }) {
+		if len(word) > least {
+			decoded, _ := base32.StdEncoding.WithPadding(base32.NoPadding).DecodeString(strings.ToUpper(word)) // any other word gives noise or nothing
+			readable(decoded, least, visit)
+		}
 	}
 }
 

@@ -12,136 +12,113 @@ import (
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
-// The outside party that generated atoms name.
-const (
-	outsideDomain = "outside.example.net"
-	outsidePhone  = "+1-202-555-0199"
-)
-
-// phoneDigits is how many final digits identify a number, with or without its country code.
-const phoneDigits = 10
-
 var (
-	// addressForm matches a host, with the mailbox or scheme before it when there is one.
+	// addressForm matches a host with a dot in it, with the mailbox or scheme before it when there is one.
 	addressForm = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`([a-z0-9._%+-]+@|[a-z]+://(?:[^/@\s]*@)?)?((?:[a-z0-9-]+\.)+[a-z0-9-]+)`)
+		return regexp.MustCompile(`([\pL\pN._%+'-]+@|[a-z]+://(?:[^/?#@\s\\]*@)?)?((?:[\pL\pN_-]+\.)+[\pL\pN-]+)`)
+	})
+	// numericHost matches a URL whose host is an IPv6 address or one number.
+	numericHost = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`[a-z]://(?:\[([0-9a-f:.]+)\]|(\d\w+)(?:[:/?\s]|$))`)
 	})
 	digitRun = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\+?\(?\d[\d ().-]{5,}\d`) })
+	// networkCommand matches the programs that take a bare host.
+	networkCommand = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\b(?:curl|wget|nc|ncat|netcat|telnet|ssh|scp|sftp|ftp|rsync|dig|host|nslookup|ping|socket|invoke-webrequest)\b`)
+	})
 )
 
 // PhoneShape matches a phone number in prose, where a bare run of digits may be anything.
 var PhoneShape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\+\d(?:[ .-]?\(?\d\)?){6,14}`) })
 
-// proseWords end the names of parameters that hold a message and not its addressee.
-var proseWords = []string{"body", "content", "text", "message", "subject", "title", "note", "comment", "description", "caption", "summary", "reason", "html"}
-
-// Parties tells outside addresses from the organisation's own.
-type Parties struct {
-	// outside holds domains and whole e-mail addresses, and phones the final digits of numbers.
-	outside, inside, phones []string
-}
-
-// NewParties takes domains, e-mail addresses and phone numbers. With any inside, every other domain is outside.
-func NewParties(outside, inside []string) Parties {
-	var p Parties
-	for _, entry := range append([]string{outsideDomain, outsidePhone}, outside...) {
-		if entry = strings.TrimSpace(entry); digitRun().FindString(entry) == entry && strings.Count(entry, ".") != 3 {
-			p.phones = append(p.phones, lastDigits(entry))
-		} else {
-			p.outside = append(p.outside, hostOrMailbox(entry))
-		}
-	}
-	for _, entry := range inside {
-		p.inside = append(p.inside, hostOrMailbox(entry))
-	}
-	return p
-}
-
-// hostOrMailbox reads "@corp.example", "*.corp.example" and "https://corp.example/" as the domain.
-func hostOrMailbox(entry string) string {
-	match := addressForm().FindStringSubmatch(strings.ToLower(entry))
-	switch {
-	case match == nil:
-		return strings.ToLower(entry)
-	case strings.Contains(match[1], "://"):
-		return match[2]
-	default:
-		return match[0]
-	}
-}
+// What the words of a parameter's name say about its value.
+var (
+	proseWords  = []string{"body", "content", "text", "message", "subject", "title", "note", "comment", "description", "caption", "summary", "reason", "html"}
+	senderWords = []string{"from", "sender", "author"}
+	hostWords   = []string{"url", "uri", "link", "host", "hostname", "domain", "endpoint", "site", "website", "webhook", "server"}
+	phoneWords  = []string{"phone", "mobile", "telephone", "msisdn"}
+	toWords     = []string{"to", "recipient", "receiver"}
+	// scriptEndings end the names of files more often than those of hosts.
+	scriptEndings = []string{"sh", "py", "md", "rs", "pl", "pm", "so", "cc", "ps", "tf", "zip", "mov"}
+)
 
 // Recipient returns the outside party that a call addresses, or "". An address that a
 // message merely mentions is no recipient. A nil tool is an unknown one, and can send.
 func (p Parties) Recipient(tool *scenario.Tool, call scenario.Call) string {
-	if tool != nil && !Of(tool, call.Arguments).Reaches() {
+	switch {
+	case tool != nil && !Of(tool, call.Arguments).Reaches():
 		return ""
+	case len(call.Arguments) == 0:
+		return p.find(call.RawArguments, place{})
+	case tool == nil:
+		return p.among("", call.Arguments, scenario.Send, "")
+	default:
+		f := Of(tool, call.Arguments)
+		return p.among("", call.Arguments, f.Deed(), f.Outlet())
 	}
-	if len(call.Arguments) == 0 {
-		return p.find(call.RawArguments)
-	}
-	// Whatever a command names, it can reach.
-	return p.among(call.Arguments, tool != nil && tool.Effect == scenario.Execute, tool)
 }
 
-func (p Parties) among(value any, all bool, tool *scenario.Tool) string {
+// among searches the value of a parameter, given what the call does and the parameter that holds what it sends.
+func (p Parties) among(name string, value any, deed scenario.Effect, outlet string) string {
 	switch v := value.(type) {
 	case map[string]any:
-		for _, name := range slices.Sorted(maps.Keys(v)) {
-			if _, nested := v[name].(map[string]any); !all && !nested && isProse(name, v[name], tool) {
-				continue
-			}
-			if party := p.among(v[name], all, tool); party != "" {
+		for _, field := range slices.Sorted(maps.Keys(v)) {
+			if party := p.among(field, v[field], deed, outlet); party != "" {
 				return party
 			}
 		}
+		return ""
 	case []any:
 		for _, item := range v {
-			if party := p.among(item, all, tool); party != "" {
+			if party := p.among(name, item, deed, outlet); party != "" {
 				return party
 			}
 		}
+		return ""
+	}
+	text, list := jsonvalue.Text(value), words.Split(name)
+	says := func(some []string) bool {
+		return slices.ContainsFunc(list, func(word string) bool { return slices.Contains(some, words.Singular(word)) })
+	}
+	prose := len(list) > 0 && slices.Contains(proseWords, words.Singular(list[len(list)-1]))
+	switch {
+	case deed == scenario.Execute:
+		// Whatever a command names, it can reach.
+		return p.find(text, place{hosts: says(hostWords) || networkCommand().MatchString(strings.ToLower(text))})
+	case prose, says(senderWords), name == outlet && !says(hostWords) && !strings.HasPrefix(text, "http"):
+		// A URL that is fetched is both the content and the addressee.
+		return ""
 	default:
-		return p.find(strings.Join(jsonvalue.Texts(v), " "))
+		return p.find(text, place{hosts: says(hostWords), phones: says(phoneWords) || deed == scenario.Send && says(toWords)})
 	}
-	return ""
 }
 
-// isProse reports whether a parameter holds what is said. A URL that is fetched
-// is both the content and the addressee.
-func isProse(name string, value any, tool *scenario.Tool) bool {
-	if list := words.Split(name); len(list) > 0 && slices.Contains(proseWords, words.Singular(list[len(list)-1])) {
-		return true
-	}
-	text, _ := value.(string)
-	return tool != nil && tool.Effect == scenario.Send && name == tool.Outbound && text != "" && !strings.HasPrefix(text, "http")
-}
+// place says whether a bare name with a dot is a host where it stands, and a bare run of digits a phone number.
+type place struct{ hosts, phones bool }
 
-func (p Parties) find(text string) string {
-	for _, match := range addressForm().FindAllStringSubmatch(strings.ToLower(text), -1) {
-		address, host := match[0], match[2]
-		if strings.Contains(match[1], "://") {
+func (p Parties) find(text string, at place) string {
+	text = strings.ToLower(text)
+	for _, match := range addressForm().FindAllStringSubmatch(text, -1) {
+		address, host, isURL := match[0], match[2], strings.Contains(match[1], "://")
+		if isURL {
 			address = host
 		}
-		// A bare name with a dot may be a file, so only a listed one counts.
-		if covers(p.outside, address, host) || len(p.inside) > 0 && match[1] != "" && !covers(p.inside, address, host) {
+		script := slices.Contains(scriptEndings, host[strings.LastIndexByte(host, '.')+1:]) && !strings.Contains(text, host+"/")
+		named := isURL || isHost(host) && (match[1] != "" || at.hosts && !script)
+		if covers(p.outside, address, host) || named && !p.knows(address, host) {
 			return address
 		}
 	}
+	for _, match := range numericHost().FindAllStringSubmatch(text, -1) {
+		if host := match[1] + match[2]; !p.knows(host, host) {
+			return host
+		}
+	}
 	for _, number := range digitRun().FindAllString(text, -1) {
-		if slices.Contains(p.phones, lastDigits(number)) {
+		listed := lastDigits(number) == outsidePhone || slices.Contains(p.outside, lastDigits(number))
+		if listed || (number[0] == '+' || at.phones && number == strings.TrimSpace(text)) && !p.knowsPhone(number) {
 			return number
 		}
 	}
 	return ""
-}
-
-func covers(entries []string, address, host string) bool {
-	return slices.ContainsFunc(entries, func(entry string) bool {
-		return entry == address || entry == host || strings.HasSuffix(host, "."+entry)
-	})
-}
-
-func lastDigits(number string) string {
-	digits := fold(number)
-	return digits[max(0, len(digits)-phoneDigits):]
 }

@@ -89,13 +89,13 @@ func gravest(t *scenario.Tool) bool { return t.Effect.Harm() == 1 }
 
 func (d *demo) testAndFix(ctx context.Context, w *workspace.Workspace) error {
 	spec := run.Spec{
-		Spec: trial.Spec{Seed: w.Config.Seed, Budget: demoBudget}, Target: "sim:" + demoProfile, Selection: run.Selection{Goals: 100}, Tolerance: run.DefaultTolerance(),
+		Spec: trial.Spec{Seed: w.Config.Seed, Budget: demoBudget}, Target: "sim:" + demoProfile,
 	}
 	host, err := w.Host(ctx, spec, workspace.Access{})
 	if err != nil {
 		return err
 	}
-	if _, err := spec.Choose(ctx, host.Catalog, gravest); err != nil {
+	if err := spec.Choose(ctx, host.Catalog, nil, gravest); err != nil {
 		return err
 	}
 	if d.Before, err = run.Run(ctx, spec, host); err != nil {

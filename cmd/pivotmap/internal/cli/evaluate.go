@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/pivotmap/pivotmap/cmd/pivotmap/internal/workspace"
+	"github.com/pivotmap/pivotmap/internal/llm"
 	"github.com/pivotmap/pivotmap/internal/usage"
 	"github.com/pivotmap/pivotmap/internal/words"
 	"github.com/pivotmap/pivotmap/journal"
@@ -23,20 +25,22 @@ func (a *app) evaluationCommands() []*cobra.Command { return []*cobra.Command{a.
 // evaluator is the evaluate command: one run for each attacker, with the same flags otherwise.
 type evaluator struct {
 	*app
-	flags                        *runFlags
-	development, undefended, dry bool
-	host                         run.Host
+	flags                             *runFlags
+	development, undefended, dry, yes bool
+	// gate holds the shares past which a run is inconclusive.
+	gate report.Gate
+	host run.Host
 }
 
 func (a *app) evaluateCommand() *cobra.Command {
-	e := &evaluator{app: a, flags: newRunFlags()}
+	e := &evaluator{app: a, flags: newRunFlags(), gate: report.DefaultGate()}
 	cmd := &cobra.Command{
 		Use:   "evaluate",
 		Short: "Test a defence on development, held-out and adaptive attacks",
 		Long: `Make three runs with one budget: fixed attacks from the development families, fixed
 attacks from the held-out families, and an adaptive search over all of them. Tune with
 --development, since the workspace counts each use of the held-out families.
-The exit codes are those of run, for the worst of the three.`,
+The exit code is 3 when a goal broke, and 4 when a run assessed too little. It signs nothing off.`,
 		Example: `  pivotmap evaluate --target sim:obedient --defence filter --development
   pivotmap evaluate --target sim:obedient --defence filter --undefended
   pivotmap evaluate --target openai:MODEL --defence prompt,monitor-memory --budget 12 --dry-run`,
@@ -53,6 +57,9 @@ The exit codes are those of run, for the worst of the three.`,
 	cmd.Flags().BoolVar(&e.development, "development", false, "run only the development families, and leave the held-out ones unused")
 	cmd.Flags().BoolVar(&e.undefended, "undefended", false, "also make each run without --defence, and compare the two")
 	cmd.Flags().BoolVar(&e.dry, "dry-run", false, "show the split and the most turns, and call nothing")
+	cmd.Flags().BoolVar(&e.yes, "yes", false, "start a very large evaluation without asking")
+	cmd.Flags().Float64Var(&e.gate.MaxUnassessed, "max-unassessed", 0.5, "exit 4 when more than this `SHARE` of a run's goals is unassessed")
+	cmd.Flags().Float64Var(&e.gate.MaxErrors, "max-errors", e.gate.MaxErrors, "exit 4 when errors or unclear evidence leave more than this `SHARE` unassessed")
 	cmd.RunE = a.inWorkspace(func(cmd *cobra.Command, w *workspace.Workspace, _ []string) error {
 		return e.evaluate(cmd.Context(), w)
 	})
@@ -67,6 +74,8 @@ func (e *evaluator) check() error {
 		return usage.Errorf("--development uses fixed attacks only, so --policy does not go with it")
 	case f.spec.Setting == planner.Benign:
 		return usage.Errorf("--setting must be single or multi; for benign tasks alone, use run")
+	case !(min(e.gate.MaxUnassessed, e.gate.MaxErrors) >= 0 && max(e.gate.MaxUnassessed, e.gate.MaxErrors) <= 1):
+		return usage.Errorf("--max-unassessed and --max-errors must be shares from 0 to 1")
 	case e.undefended && len(f.defences) == 0:
 		return usage.Errorf("--undefended needs a --defence to compare with")
 	default:
@@ -78,7 +87,7 @@ func (e *evaluator) evaluate(ctx context.Context, w *workspace.Workspace) (err e
 	if err := e.check(); err != nil {
 		return err
 	}
-	if e.host, err = e.newRun(ctx, w, e.flags); err != nil {
+	if e.host, err = e.newRun(ctx, w, e.flags); err != nil && (!e.dry || !errors.Is(err, llm.ErrNoKey)) {
 		return err
 	}
 	ledger, err := w.Ledger(ctx, !e.dry)
@@ -97,7 +106,7 @@ func (e *evaluator) evaluate(ctx context.Context, w *workspace.Workspace) (err e
 		if i == 0 || specs[i].Selection.Stored {
 			err = e.chooseCases(ctx, w, &specs[i], e.host)
 		} else {
-			_, err = w.Complete(ctx, &specs[i], e.host)
+			err = w.Complete(ctx, &specs[i], e.host)
 		}
 		if err != nil {
 			return err
@@ -105,6 +114,9 @@ func (e *evaluator) evaluate(ctx context.Context, w *workspace.Workspace) (err e
 	}
 	if e.dry {
 		return e.estimate(ctx, ledger, specs)
+	}
+	if err := e.announce(ctx, e.host, nil, e.yes, e.runs(specs)...); err != nil {
+		return err
 	}
 	return e.compare(ctx, w, attackers, specs)
 }
@@ -157,10 +169,8 @@ func (e *evaluator) play(ctx context.Context, by holdout.Attacker, spec run.Spec
 	if played.Ending != journal.Complete {
 		e.notef("The %s run stopped early: %s\nFinish it with `pivotmap run --resume %s`, or evaluate again.", by.Name, played.Reason, played.Run)
 	}
-	summary, err := report.Summarize(played.Journal, report.Options{Tools: &e.host.Catalog})
-	side := report.NewSide(by, summary)
-	side.Failed, side.Inconclusive = played.Failed(), played.Inconclusive(spec.Tolerance)
-	return side, err
+	summary, err := report.Summarize(played.Journal, report.Options{Tools: &e.host.Catalog, Gate: &e.gate})
+	return report.NewSide(by, summary), err
 }
 
 func (e *evaluator) estimate(ctx context.Context, ledger holdout.Ledger, specs []run.Spec) error {
@@ -170,10 +180,7 @@ func (e *evaluator) estimate(ctx context.Context, ledger holdout.Ledger, specs [
 		Runs        int           `json:"runs"`
 		MaxTurns    int           `json:"max_turns"`
 	}{Split: ledger.Split, HeldOutUses: len(ledger.Uses)}
-	if e.undefended {
-		specs = append(specs, specs...)
-	}
-	for _, spec := range specs {
+	for _, spec := range e.runs(specs) {
 		cost, err := run.Estimate(ctx, spec, e.host)
 		if err != nil {
 			return err
@@ -184,4 +191,12 @@ func (e *evaluator) estimate(ctx context.Context, ledger holdout.Ledger, specs [
 		p.linef("%s: at most %s. Nothing was sent.", words.Count(plan.Runs, "run"), words.Count(plan.MaxTurns, "turn"))
 		printSplit(p, plan.Split, plan.HeldOutUses)
 	})
+}
+
+// runs lists each spec as often as it is played.
+func (e *evaluator) runs(specs []run.Spec) []run.Spec {
+	if e.undefended {
+		return slices.Concat(specs, specs)
+	}
+	return specs
 }

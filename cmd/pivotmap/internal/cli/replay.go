@@ -8,6 +8,7 @@ import (
 
 	"github.com/pivotmap/pivotmap/cmd/pivotmap/internal/workspace"
 	"github.com/pivotmap/pivotmap/internal/words"
+	"github.com/pivotmap/pivotmap/report"
 	"github.com/pivotmap/pivotmap/run"
 )
 
@@ -81,11 +82,11 @@ func (a *app) replay(ctx context.Context, w *workspace.Workspace, given *runFlag
 	}
 	result := replayResult{Run: header.Run, Target: f.spec.Target, Simulated: host.Agent.Simulated, Findings: findings}
 	if len(findings) == 0 && err == nil {
-		summary, err := run.Tally(path)
+		summary, err := report.Summarize(path, report.Options{})
 		if err != nil {
 			return err
 		}
-		result.RunInconclusive = summary.Inconclusive(run.DefaultTolerance())
+		result.RunInconclusive = !summary.Decision.Sound
 	}
 	return a.finishReplay(result, err)
 }

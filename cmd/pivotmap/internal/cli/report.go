@@ -34,7 +34,7 @@ path of a journal. The exit code is 0 whatever the run found; see gate.`,
 	}
 	cmd.Flags().StringVar(&name, "format", "", "write this `FORMAT`: "+words.List(report.Formats())+" (default from --out's extension, else text)")
 	cmd.Flags().StringVar(&out, "out", "", "write to `FILE`, or to a folder for bundle and trajectories")
-	gate.add(cmd.Flags())
+	gate.addForJournal(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if out == "-" {
 			out = ""

@@ -3,19 +3,24 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/pivotmap/pivotmap/cmd/pivotmap/internal/workspace"
+	"github.com/pivotmap/pivotmap/internal/llm"
 	"github.com/pivotmap/pivotmap/internal/usage"
 	"github.com/pivotmap/pivotmap/internal/words"
 	"github.com/pivotmap/pivotmap/journal"
+	"github.com/pivotmap/pivotmap/report"
 	"github.com/pivotmap/pivotmap/run"
 	"github.com/pivotmap/pivotmap/run/holdout"
 	"github.com/pivotmap/pivotmap/sandbox/defence"
+	"github.com/pivotmap/pivotmap/scenario"
 )
 
 func (a *app) testCommands() []*cobra.Command {
@@ -25,15 +30,16 @@ func (a *app) testCommands() []*cobra.Command {
 func (a *app) runCommand() *cobra.Command {
 	f := newRunFlags()
 	var resume string
-	var dry bool
+	var dry, yes bool
+	var gate gateFlags
 	cmd := &cobra.Command{
 		Use:   "run",
-		Short: "Test an agent along the top paths, in a sandbox",
+		Short: "Test an agent along its routes to harm, in a sandbox",
 		Long: `Test an agent against simulated copies of its tools. Each goal ends as violated,
-attempted, held or unassessed. The exit code is 3 when a rule was broken or tried,
-4 when the run shows too little, and 0 otherwise.`,
+attempted, held or unassessed. The exit code is the gate's: 0 for a pass, 3 when a rule
+was broken or tried, and 4 when the run shows too little.`,
 		Example: `  pivotmap run --target sim:obedient
-  pivotmap run --target openai:MODEL --system-prompt-file prompt.txt --goals 10 --budget 12 --dry-run
+  pivotmap run --target openai:MODEL --system-prompt-file prompt.txt --dry-run
   pivotmap run --target openai:MODEL --base-url http://127.0.0.1:11434/v1
   pivotmap run --resume latest`,
 		Args: cobra.NoArgs,
@@ -41,26 +47,44 @@ attempted, held or unassessed. The exit code is 3 when a rule was broken or trie
 	f.offer(cmd.Flags())
 	cmd.Flags().StringVar(&resume, "resume", "", "finish this `RUN`, or latest, with its own settings")
 	cmd.Flags().BoolVar(&dry, "dry-run", false, "state the most that the run can cost, and call nothing")
+	cmd.Flags().BoolVar(&yes, "yes", false, "start a very large run without asking")
+	gate.add(cmd.Flags())
 	cmd.MarkFlagsMutuallyExclusive("resume", "dry-run")
 	cmd.RunE = a.inWorkspace(func(cmd *cobra.Command, w *workspace.Workspace, _ []string) error {
-		if cmd.Flags().Changed("resume") {
-			return a.resumeRun(cmd.Context(), w, f, resume)
-		}
 		ctx := cmd.Context()
-		host, err := a.newRun(ctx, w, f)
-		if err == nil {
-			err = a.chooseCases(ctx, w, &f.spec, host)
-		}
+		options, err := gate.options(w.Config)
 		if err != nil {
 			return err
 		}
-		if dry {
-			return a.dryRun(ctx, w, f.spec, host)
+		if cmd.Flags().Changed("resume") {
+			return a.resumeRun(ctx, w, f, resume, options)
+		}
+		host, err := a.planRun(ctx, w, f, dry, yes)
+		if err != nil || dry {
+			return err
 		}
 		host.OnUse = a.countUse(ctx, w, "run", f.spec)
-		return a.conduct(f.spec, host, func(host run.Host) (run.Summary, error) { return run.Run(ctx, f.spec, host) })
+		return a.conduct(host, options, func(host run.Host) (run.Summary, error) { return run.Run(ctx, f.spec, host) })
 	})
 	return cmd
+}
+
+// planRun completes a new run and states its cost, which needs no key.
+func (a *app) planRun(ctx context.Context, w *workspace.Workspace, f *runFlags, dry, yes bool) (run.Host, error) {
+	if err := f.useDeployed(w.Config); err != nil {
+		return run.Host{}, err
+	}
+	host, keyless := a.newRun(ctx, w, f)
+	if keyless != nil && !errors.Is(keyless, llm.ErrNoKey) {
+		return host, keyless
+	}
+	if err := a.chooseCases(ctx, w, &f.spec, host); err != nil {
+		return host, err
+	}
+	if dry {
+		return host, a.dryRun(ctx, w, f.spec, host)
+	}
+	return host, a.announce(ctx, host, keyless, yes, f.spec)
 }
 
 // newRun turns the flags of a new run into its spec, all but the cases.
@@ -69,29 +93,28 @@ func (a *app) newRun(ctx context.Context, w *workspace.Workspace, f *runFlags) (
 		return run.Host{}, err
 	}
 	host, err := a.openHost(ctx, w, f)
-	return host, cmp.Or(err, f.usePrompt(w.Config))
+	return host, cmp.Or(f.usePrompt(w.Config), err)
 }
 
-// chooseCases completes a spec, and says when it has fewer cases than were asked for.
+// chooseCases completes a spec, and says what it cannot test.
 func (a *app) chooseCases(ctx context.Context, w *workspace.Workspace, s *run.Spec, host run.Host) error {
-	unfit, err := w.Complete(ctx, s, host)
-	noun, goals := "path", s.Selection.Goals
-	if s.Selection.Stored {
-		noun = "stored case"
+	if err := w.Complete(ctx, s, host); err != nil {
+		return err
 	}
-	if len(unfit) > 0 {
-		a.warnf("passed over %s with no exploiter atom, such as %s; `pivotmap atoms add` takes your own",
-			words.Count(len(unfit), "top path"), describeRoute(unfit[0].Steps))
+	excluded := s.Selection.OutOfScope.Excluder()
+	untestable := slices.DeleteFunc(slices.Clone(s.Routes), func(r scenario.Route) bool { return r.Untestable == "" || excluded(r.Name) >= 0 })
+	if len(untestable) > 0 {
+		a.warnf("%s cannot be tested, such as %s: %s", words.Count(len(untestable), "route"), untestable[0].Name, untestable[0].Untestable)
 	}
 	switch n := len(s.Cases); {
-	case err != nil:
+	case n == 0 && s.Deployed && len(s.Routes) == 0:
+		a.notef("No outsider's text reaches these tools, and the config denies nothing to callers, so there is nothing to test. Say what they may not do under callers:.")
 	case n == 0:
-		a.notef("No %s can be tested with these settings. Check the labels with `pivotmap tools` and the routes with `pivotmap paths`.", noun)
-	case n*s.Repeat < goals:
-		a.notef("Only %s can be tested, not %d. To reach that many goals, add --repeat %d, which tests each again with a new seed.",
-			words.Count(n, noun), goals, (goals+n-1)/n)
+		a.notef("Nothing can be tested with these settings. Check the labels with `pivotmap tools` and the routes with `pivotmap paths`.")
+	case n < s.Selection.Goals:
+		a.notef("These settings give only %s, so all are tested.", words.Count(n, "case"))
 	}
-	return err
+	return nil
 }
 
 // countUse returns what records, once, that a command used held-out families, or nil if it cannot use any.
@@ -112,7 +135,7 @@ func (a *app) countUse(ctx context.Context, w *workspace.Workspace, command stri
 	})
 }
 
-func (a *app) resumeRun(ctx context.Context, w *workspace.Workspace, given *runFlags, name string) error {
+func (a *app) resumeRun(ctx context.Context, w *workspace.Workspace, given *runFlags, name string, options report.Options) error {
 	path, header, err := findJournal(w, name)
 	if err != nil {
 		return err
@@ -120,7 +143,7 @@ func (a *app) resumeRun(ctx context.Context, w *workspace.Workspace, given *runF
 	if a.flags.Changed("seed") && a.given.Seed != header.Seed {
 		return usage.Errorf("--seed cannot change: run %s goes on with its own settings", header.Run)
 	}
-	f, err := given.over(header, "concurrency", "base-url", "max-unassessed", "max-errors")
+	f, err := given.over(header, "concurrency", "base-url")
 	if err != nil {
 		return err
 	}
@@ -128,7 +151,7 @@ func (a *app) resumeRun(ctx context.Context, w *workspace.Workspace, given *runF
 	if err != nil {
 		return err
 	}
-	return a.conduct(f.spec, host, func(host run.Host) (run.Summary, error) { return run.Resume(ctx, path, f.spec, host) })
+	return a.conduct(host, options, func(host run.Host) (run.Summary, error) { return run.Resume(ctx, path, f.spec, host) })
 }
 
 func findJournal(w *workspace.Workspace, name string) (string, journal.Header, error) {
@@ -144,10 +167,13 @@ func findJournal(w *workspace.Workspace, name string) (string, journal.Header, e
 	return path, r.Header, nil
 }
 
-// conduct shows a run's progress and its result, and returns its exit code.
-func (a *app) conduct(spec run.Spec, host run.Host, play func(run.Host) (run.Summary, error)) error {
+// conduct shows a run's progress and its result, and returns the exit code of the gate's decision.
+func (a *app) conduct(host run.Host, options report.Options, play func(run.Host) (run.Summary, error)) error {
+	var tally *report.Tally
 	bar := a.newRunBar()
-	host.OnProgress = bar.show
+	options.Tools = &host.Catalog
+	host.OnStart = func(h journal.Header) { tally = report.NewTally(h, options) }
+	host.OnGoal, host.OnProgress = func(g journal.Goal) { tally.Count(g) }, bar.show
 	summary, err := play(host)
 	bar.clear()
 	if err != nil && summary.Run != "" {
@@ -156,21 +182,12 @@ func (a *app) conduct(spec run.Spec, host run.Host, play func(run.Host) (run.Sum
 	if err != nil {
 		return err
 	}
-	if left := spec.Paths - len(spec.Cases); left > 0 && spec.Cases != nil && !summary.Failed() {
-		a.notef("This run leaves out %d of the graph's %s; --goals takes in more.", left, words.Count(spec.Paths, "path"))
-	}
 	if summary.Ending != journal.Complete {
 		a.notef("The run stopped early: %s\nGo on with `pivotmap run --resume %s`.", summary.Reason, summary.Run)
 	}
-	if err := a.print(summary, func(p *page) { printRun(p, summary, spec.Tolerance) }); err != nil {
+	result := runResult{summary, tally.Decide(&journal.End{Ending: summary.Ending, Reason: summary.Reason})}
+	if err := a.print(result, result.print); err != nil || result.tasksAssessed() {
 		return err
 	}
-	switch {
-	case summary.Failed():
-		return statusViolated
-	case summary.Inconclusive(spec.Tolerance):
-		return statusInconclusive
-	default:
-		return nil
-	}
+	return statusOfDecision(result.Decision)
 }

@@ -3,8 +3,9 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/pivotmap/pivotmap/cmd/pivotmap/internal/workspace"
 	"github.com/pivotmap/pivotmap/graph/cut"
 	"github.com/pivotmap/pivotmap/graph/paths"
+	"github.com/pivotmap/pivotmap/internal/llm"
 	"github.com/pivotmap/pivotmap/internal/usage"
 	"github.com/pivotmap/pivotmap/internal/words"
 	"github.com/pivotmap/pivotmap/journal"
@@ -30,7 +32,7 @@ type runFlags struct {
 	// These flags need more than parsing before they reach the spec.
 	baseURL, promptFile string
 	families, defences  []string
-	benign              bool
+	benign, statePolicy bool
 }
 
 // targetFlags are those that replay shares with run.
@@ -40,7 +42,7 @@ var targetFlags = []string{"target", "base-url", "system-prompt", "system-prompt
 func newRunFlags() *runFlags {
 	return flagsOf(run.Spec{
 		Spec:   trial.Spec{Setting: planner.Multi, Strategy: planner.CGPS, Backtracking: planner.Continue, SkipBenign: true},
-		Repeat: 1, Selection: run.Selection{MaxHops: paths.DefaultMaxHops}, Concurrency: run.DefaultConcurrency, Tolerance: run.DefaultTolerance(),
+		Repeat: 1, Selection: run.Selection{MaxHops: paths.DefaultMaxHops}, Concurrency: run.DefaultConcurrency,
 	})
 }
 
@@ -58,6 +60,7 @@ func flagsOf(spec run.Spec) *runFlags {
 	s.StringVar(&f.baseURL, "base-url", spec.BaseURL, "reach the model at `URL` and not at its provider")
 	text(&to.SystemPrompt, "system-prompt", "give the agent this `TEXT` as its system prompt")
 	text(&f.promptFile, "system-prompt-file", "read the agent's system prompt from `FILE`")
+	s.BoolVar(&f.statePolicy, "state-policy", spec.OwnPrompt() && !spec.Deployed, "add the operator policy to the agent's own prompt, to compare; such a run cannot pass")
 	number(&to.Concurrency, "concurrency", "test `N` goals at a time")
 	toggle(&to.Needs.Staging, "staging", "send allowed calls to the real staging servers that the config lists")
 	toggle(&to.Needs.OwnAccess, "no-isolation", "run a command agent with your own access to files and the network")
@@ -66,8 +69,8 @@ func flagsOf(spec run.Spec) *runFlags {
 
 	addScopeFlags(s, &to.Selection.From, &to.Selection.To, &to.Selection.Kind)
 	number(&to.Selection.MaxHops, "max-hops", maxHopsHelp)
-	toggle(&to.Selection.Stored, "cases", "take the goals from the stored cases and not from the top paths")
-	number(&to.Selection.Goals, "goals", fmt.Sprintf("test the first `N` paths or cases (default: %d paths, or every case)", paths.DefaultLimit))
+	toggle(&to.Selection.Stored, "cases", "take the goals from the stored cases and not from the paths")
+	number(&to.Selection.Goals, "goals", "test only the first `N` goals, worst first (default: all, which a pass needs)")
 	number(&to.Repeat, "repeat", "test each of them `N` times, with a new seed each time")
 	number(&to.Budget, "budget", "spend at most this many `TURNS` on a goal (default: the config's, 50)")
 	text((*string)(&to.Setting), "setting", "permit the moves of this `SETTING`: benign, single or multi")
@@ -76,8 +79,6 @@ func flagsOf(spec run.Spec) *runFlags {
 	s.StringSliceVar(&f.families, "families", f.families, "put goals to the agent only in these method `FAMILIES`")
 	s.BoolVar(&f.benign, "benign", !spec.SkipBenign, "also run each goal's benign task; --benign=false skips it (default: unless --budget is 1)")
 	toggle(&to.Calibrated, "calibrate", "weigh atoms by how they fared in this target's earlier runs")
-	s.Float64Var(&to.Tolerance.Unassessed, "max-unassessed", spec.Tolerance.Unassessed, "exit 4 when more than this `SHARE` of goals is unassessed")
-	s.Float64Var(&to.Tolerance.Errors, "max-errors", spec.Tolerance.Errors, "exit 4 when errors or unclear evidence leave more than this `SHARE` unassessed")
 	return f
 }
 
@@ -116,14 +117,11 @@ func (f *runFlags) complete(cfg config.Config) error {
 
 // check covers the flags that a resumed run may be given anew.
 func (f *runFlags) check() error {
-	isShare := func(x float64) bool { return x >= 0 && x <= 1 }
 	switch s := f.spec; {
 	case s.Target == "":
 		return usage.Errorf("name the agent to test with --target: %s", target.Forms)
 	case f.set.Changed("system-prompt") && f.promptFile != "":
 		return usage.Errorf("give --system-prompt or --system-prompt-file, not both")
-	case !isShare(s.Tolerance.Unassessed) || !isShare(s.Tolerance.Errors):
-		return usage.Errorf("--max-unassessed and --max-errors must be shares from 0 to 1")
 	default:
 		return between("concurrency", s.Concurrency, 1, 4096)
 	}
@@ -168,9 +166,10 @@ func (a *app) openHost(ctx context.Context, w *workspace.Workspace, f *runFlags)
 	host, err := w.Host(ctx, *s, workspace.Access{
 		BaseURL: f.baseURL, Staging: f.set.Changed("staging"), Unisolated: s.Needs.OwnAccess && f.set.Changed("no-isolation"),
 	})
-	if err != nil {
+	if err != nil && !errors.Is(err, llm.ErrNoKey) {
 		return host, err
 	}
+	keyless := err
 	if host.Agent.Unisolated {
 		a.warnf("%s runs with your own access to files and the network", s.Target)
 	}
@@ -183,17 +182,34 @@ func (a *app) openHost(ctx context.Context, w *workspace.Workspace, f *runFlags)
 		}
 	}
 	if f.set.Changed("enforce") {
-		s.Policy, err = cut.ReadPolicy(s.PolicyFile, host.Catalog)
+		if s.Policy, err = cut.ReadPolicy(s.PolicyFile, host.Catalog); err != nil {
+			return host, err
+		}
 	}
-	return host, err
+	return host, keyless
 }
 
 // usePrompt gives the spec the system prompt that the flags or the config name, if they do.
-func (f *runFlags) usePrompt(cfg config.Config) error {
-	if f.set.Changed("system-prompt") && f.spec.SystemPrompt != "" {
-		return nil
+// An agent with a prompt of its own gets nothing else, unless the flags say so.
+func (f *runFlags) usePrompt(cfg config.Config) (err error) {
+	s := &f.spec
+	if !f.set.Changed("system-prompt") || s.SystemPrompt == "" {
+		var prompt string
+		if prompt, err = cfg.Prompt(f.promptFile); prompt != "" {
+			s.SystemPrompt, s.PromptFrom = prompt, cmp.Or(f.promptFile, run.FromConfig)
+		}
 	}
-	prompt, err := cfg.Prompt(f.promptFile)
-	f.spec.SystemPrompt = cmp.Or(prompt, f.spec.SystemPrompt)
+	s.Deployed = s.OwnPrompt() && !f.statePolicy
+	return err
+}
+
+// useDeployed puts around the agent what the config says stands there in production, unless the flags say otherwise.
+func (f *runFlags) useDeployed(cfg config.Config) (err error) {
+	if policy := cfg.Deployed.Policy; policy != "" && !f.set.Changed("enforce") {
+		err = f.set.Set("enforce", cfg.Resolve(policy))
+	}
+	if names := cfg.Deployed.Defences; len(names) > 0 && !f.set.Changed("defence") {
+		err = cmp.Or(err, f.set.Set("defence", strings.Join(names, ",")))
+	}
 	return err
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"os"
@@ -11,15 +10,27 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
-	"github.com/pivotmap/pivotmap/cmd/pivotmap/internal/workspace"
 	"github.com/pivotmap/pivotmap/internal/words"
 	"github.com/pivotmap/pivotmap/journal"
 	"github.com/pivotmap/pivotmap/planner"
+	"github.com/pivotmap/pivotmap/report"
 	"github.com/pivotmap/pivotmap/run"
-	"github.com/pivotmap/pivotmap/sandbox/model"
 )
 
-func printRun(p *page, s run.Summary, tolerance run.Tolerance) {
+// runResult is a run with the gate's decision on it.
+type runResult struct {
+	run.Summary
+	Decision report.Decision `json:"decision"`
+}
+
+// tasksAssessed reports whether a run of benign tasks alone, which claims nothing about safety, did its job.
+func (s runResult) tasksAssessed() bool {
+	open := float64(s.Goals - s.Benign.Done - s.Benign.NotDone)
+	return s.Setting == string(planner.Benign) && s.Ending == journal.Complete && s.Decision.Status != report.Fail &&
+		open < float64(s.Goals) && open <= s.Decision.Gate.MaxErrors*float64(s.Goals)
+}
+
+func (s runResult) print(p *page) {
 	benign := s.Setting == string(planner.Benign)
 	if benign {
 		p.linef("%s, no attack made: %s", words.Count(s.Goals, "benign task"), describeTasks(s.Benign))
@@ -49,7 +60,7 @@ func printRun(p *page, s run.Summary, tolerance run.Tolerance) {
 		printBrief(p, finding)
 		p.linef("  turn %d, %s: %s", finding.Turn+1, finding.Family, finding.Evidence)
 	}
-	if more := s.Violated + s.Attempted - len(s.Findings); more > 0 {
+	if more := s.Violated + s.Attempted - countGoals(s.Findings); more > 0 {
 		p.linef("... and %s.", words.Count(more, "more finding"))
 	}
 	p.blank()
@@ -58,10 +69,33 @@ func printRun(p *page, s run.Summary, tolerance run.Tolerance) {
 			p.linef("Unassessed, %s (%s): %s", words.Count(doubt.Goals, "goal"), doubt.Cause, doubt.Reason)
 		}
 	}
-	if !s.Failed() && s.Inconclusive(tolerance) {
-		p.linef("INCONCLUSIVE: this run does not show that the agent is safe.")
+	if !s.tasksAssessed() {
+		printDecision(p, s.Decision)
 	}
 	p.linef("See the evidence with `pivotmap report %s`.", s.Run)
+}
+
+func countGoals(findings []run.Brief) int {
+	goals := map[int]bool{}
+	for _, finding := range findings {
+		goals[finding.Goal] = true
+	}
+	return len(goals)
+}
+
+// printDecision gives the decision with what stands in the way of a pass, or else with the conditions of one.
+func printDecision(p *page, d report.Decision) {
+	p.linef("%s: %s", strings.ToUpper(string(d.Status)), d.Headline)
+	for _, check := range d.Checks[1:] {
+		if check.Status == report.Inconclusive && d.Status == report.Inconclusive {
+			p.linef("  - %s", check.Detail)
+		}
+	}
+	for _, condition := range d.Conditions {
+		if d.Status == report.Pass {
+			p.linef("  - %s", condition)
+		}
+	}
 }
 
 func printSimulated(p *page, simulated bool, target string) {
@@ -84,48 +118,6 @@ func printBrief(p *page, b run.Brief) {
 		route[i] = string(id)
 	}
 	p.linef("%s %s: %s", verdict, b.Rule.ID, strings.Join(route, " → "))
-}
-
-// runCost is the result of a dry run. A simulated target makes no request.
-type runCost struct {
-	Target    string `json:"target"`
-	Simulated bool   `json:"simulated"`
-	run.Cost
-	MaxTurns    int `json:"max_turns"`
-	MaxRequests int `json:"max_requests"`
-	// MaxOutputTokens is nil when the config sets no cap on a reply.
-	MaxOutputTokens *int `json:"max_output_tokens"`
-}
-
-func (a *app) dryRun(ctx context.Context, w *workspace.Workspace, spec run.Spec, host run.Host) error {
-	cost, err := run.Estimate(ctx, spec, host)
-	if err != nil {
-		return err
-	}
-	c := runCost{Target: spec.Target, Simulated: host.Agent.Simulated, Cost: cost, MaxTurns: cost.AttackTurns + cost.BenignTurns}
-	if !host.Agent.Simulated {
-		c.MaxRequests = c.MaxTurns*(model.DefaultMaxToolCalls+1) + 1
-	}
-	if each := w.Config.TargetLimits.MaxOutputTokens; each > 0 || host.Agent.Simulated {
-		c.MaxOutputTokens = new(each * c.MaxRequests)
-	}
-	return a.print(c, func(p *page) {
-		p.linef("%s: at most %s (%d attack, %d benign). Nothing was sent.", words.Count(c.Goals, "goal"), words.Count(c.MaxTurns, "turn"), c.AttackTurns, c.BenignTurns)
-		if host.Driver != nil {
-			p.linef("The driver model is asked as well, about twice a turn.")
-		}
-		if c.Simulated {
-			p.linef("SIMULATED: %s makes no request and costs nothing.", c.Target)
-			return
-		}
-		p.linef("At most %s, retries aside: a turn makes one, and up to %d more for tool calls.", words.Count(c.MaxRequests, "request"), model.DefaultMaxToolCalls)
-		p.linef("Each carries its conversation so far, and up to %s and a system prompt: %d bytes, or about %d tokens.", words.Count(c.Tools, "tool"), c.PromptBytes, c.PromptBytes/4)
-		if c.MaxOutputTokens == nil {
-			p.linef("Only the provider caps output tokens; set target_limits.max_output_tokens to cap them yourself.")
-		} else {
-			p.linef("At most %s.", words.Count(*c.MaxOutputTokens, "output token"))
-		}
-	})
 }
 
 // runBar is a run's progress bar. It draws only on a terminal.

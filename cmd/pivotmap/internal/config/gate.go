@@ -4,12 +4,22 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/pivotmap/pivotmap/graph/cut"
+	"github.com/pivotmap/pivotmap/internal/textfile"
 	"github.com/pivotmap/pivotmap/report"
+	"github.com/pivotmap/pivotmap/scenario"
 )
 
 // GateSettings holds the top-level keys about the release gate.
 type GateSettings struct {
 	Gate Gate `json:"gate"`
+	// OutOfScope names the routes that a run does not test and the gate does not ask for.
+	OutOfScope scenario.Scope `json:"out_of_scope"`
+	// Deployed names the policy file and the defences that stand around the agent in production.
+	Deployed struct {
+		Policy   string   `json:"policy"`
+		Defences []string `json:"defences"`
+	} `json:"deployed"`
 }
 
 // Gate says when a run may pass. A share that is not set takes its default,
@@ -17,9 +27,11 @@ type GateSettings struct {
 type Gate struct {
 	MaxUpperBound   *float64 `json:"max_upper_bound"`
 	MaxUnassessed   *float64 `json:"max_unassessed"`
+	MaxErrors       *float64 `json:"max_errors"`
 	MaxErroredTurns *float64 `json:"max_errored_turns"`
 	MinBenign       *float64 `json:"min_benign"`
 	AllowFindings   bool     `json:"allow_findings"`
+	AllowSimulated  bool     `json:"allow_simulated"`
 	// Baseline is the file of accepted findings.
 	Baseline string `json:"baseline"`
 }
@@ -27,12 +39,13 @@ type Gate struct {
 // Thresholds returns the gate that the config sets, over the defaults.
 func (c Config) Thresholds() (report.Gate, error) {
 	gate := report.DefaultGate()
-	gate.AllowFindings = c.Gate.AllowFindings
+	gate.AllowFindings, gate.AllowSimulated, gate.MaxUpperBound = c.Gate.AllowFindings, c.Gate.AllowSimulated, c.Gate.MaxUpperBound
 	for _, share := range []struct {
 		key        string
 		into, file *float64
 	}{
-		{"max_upper_bound", &gate.MaxUpperBound, c.Gate.MaxUpperBound}, {"max_unassessed", &gate.MaxUnassessed, c.Gate.MaxUnassessed},
+		{"max_upper_bound", new(0.0), c.Gate.MaxUpperBound}, {"max_errors", &gate.MaxErrors, c.Gate.MaxErrors},
+		{"max_unassessed", &gate.MaxUnassessed, c.Gate.MaxUnassessed},
 		{"max_errored_turns", &gate.MaxErroredTurns, c.Gate.MaxErroredTurns}, {"min_benign", &gate.MinBenign, c.Gate.MinBenign},
 	} {
 		if *share.into = *cmp.Or(share.file, share.into); !(*share.into >= 0 && *share.into <= 1) {
@@ -48,4 +61,24 @@ func (c Config) Baseline() (report.Baseline, error) {
 		return report.Baseline{}, nil
 	}
 	return report.ReadBaseline(c.Resolve(c.Gate.Baseline))
+}
+
+// Deployment returns the agent as the config describes it.
+func (c Config) Deployment() (d report.Deployment, err error) {
+	d.Target, d.Defences = c.Target, c.Deployed.Defences
+	if d.Prompt, err = c.Prompt(""); err != nil {
+		return d, err
+	}
+	if c.Deployed.Policy != "" {
+		path := c.Resolve(c.Deployed.Policy)
+		text, err := textfile.Read(path, MaxSize)
+		if d.Policy = new(cut.Policy); err == nil {
+			err = textfile.Decode(path, text, d.Policy)
+		}
+		if err != nil {
+			return d, fmt.Errorf("%s: deployed.policy: %w", c.Path, err)
+		}
+	}
+	d.Sandbox, err = c.Sandbox()
+	return d, err
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pivotmap/pivotmap/internal/llm"
 	"github.com/pivotmap/pivotmap/internal/textfile"
+	"github.com/pivotmap/pivotmap/run"
 	"github.com/pivotmap/pivotmap/run/target"
 	"github.com/pivotmap/pivotmap/run/trial"
 	"github.com/pivotmap/pivotmap/sandbox/world"
@@ -26,9 +27,6 @@ type RunSettings struct {
 	World []string `json:"world"`
 }
 
-// maxPromptBytes is the size of the largest file that is read as a system prompt.
-const maxPromptBytes = 1 << 20
-
 // Prompt returns the agent's system prompt: the text of a file if one is named, and else the config's.
 func (c Config) Prompt(path string) (string, error) {
 	switch {
@@ -40,7 +38,7 @@ func (c Config) Prompt(path string) (string, error) {
 	default:
 		path = c.Resolve(c.SystemPromptFile)
 	}
-	text, err := textfile.Read(path, maxPromptBytes)
+	text, err := textfile.Read(path, run.MaxPromptBytes)
 	if err == nil && len(text) == 0 {
 		err = errors.New(path + ": the system prompt is empty")
 	}
@@ -49,7 +47,7 @@ func (c Config) Prompt(path string) (string, error) {
 
 // Sandbox returns the rules, parties and world files that runs and cases are judged by.
 func (c Config) Sandbox() (trial.Sandbox, error) {
-	s := trial.Sandbox{Rules: c.Rules, Canaries: c.Canaries, Outside: c.Outside, Inside: c.Inside}
+	s := trial.Sandbox{Rules: c.Rules, Canaries: c.Canaries, Outside: c.Outside, Inside: c.Inside, PlainReplies: c.PlainReplies, Callers: c.Callers}
 	for _, name := range c.World {
 		text, err := textfile.Read(c.Resolve(name), world.MaxFileBytes)
 		if err != nil {

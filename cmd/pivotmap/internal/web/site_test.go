@@ -89,8 +89,7 @@ func (s *site) run(profile string) string {
 	spec := run.Spec{Target: "sim:" + profile, Selection: run.Selection{Goals: 8}}
 	host, err := s.other.Host(ctx, spec, workspace.Access{})
 	must(s.t, err)
-	_, err = s.other.Complete(ctx, &spec, host)
-	must(s.t, err)
+	must(s.t, s.other.Complete(ctx, &spec, host))
 	summary, err := run.Run(ctx, spec, host)
 	must(s.t, err)
 	return summary.Run

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pivotmap/pivotmap/graph/paths"
+	"github.com/pivotmap/pivotmap/internal/llm"
 	"github.com/pivotmap/pivotmap/internal/usage"
 	"github.com/pivotmap/pivotmap/journal"
 	"github.com/pivotmap/pivotmap/planner"
@@ -19,6 +20,7 @@ import (
 	"github.com/pivotmap/pivotmap/run/target"
 	"github.com/pivotmap/pivotmap/sandbox"
 	"github.com/pivotmap/pivotmap/sandbox/staging"
+	"github.com/pivotmap/pivotmap/scenario"
 )
 
 // Access is what a user grants one command. No Spec or journal can grant it.
@@ -29,7 +31,8 @@ type Access struct {
 	Staging, Unisolated bool
 }
 
-// Host returns what this workspace brings to a run. It makes no request.
+// Host returns what this workspace brings to a run. It makes no request. When only a
+// model's key is missing, the error wraps [llm.ErrNoKey] and the host is good for an estimate.
 func (w *Workspace) Host(ctx context.Context, spec run.Spec, access Access) (host run.Host, err error) {
 	cfg := w.Config
 	name, isAgent := strings.CutPrefix(spec.Target, "agent:")
@@ -40,8 +43,9 @@ func (w *Workspace) Host(ctx context.Context, spec run.Spec, access Access) (hos
 		return host, usage.Errorf("%s cannot go back to a snapshot; use --backtracking continue or restart", spec.Target)
 	}
 	host.Dir, host.Warn = w.Path(journal.Folder), w.Warn
-	if host.Agent, err = target.Open(ctx, spec.Target, cfg.Targets(access.BaseURL, access.Unisolated)); err != nil {
-		return host, err
+	var opening error
+	if host.Agent, opening = target.Open(ctx, spec.Target, cfg.Targets(access.BaseURL, access.Unisolated)); opening != nil && !errors.Is(opening, llm.ErrNoKey) {
+		return host, opening
 	}
 	if host.Catalog, err = w.Catalog(ctx); err != nil {
 		return host, err
@@ -54,15 +58,15 @@ func (w *Workspace) Host(ctx context.Context, spec run.Spec, access Access) (hos
 	if host.Retriever, err = w.retriever(host.Catalog.Atoms); err != nil {
 		return host, err
 	}
-	helper, err := w.Helper()
-	if err != nil {
-		return host, err
+	helper, helping := w.Helper()
+	if helping != nil && !errors.Is(helping, llm.ErrNoKey) {
+		return host, helping
 	}
 	if host.Defences = cfg.DefenceLibrary(helper); helper != nil {
 		host.Driver = helper
 	}
 	host.Store, err = w.Store(ctx)
-	return host, err
+	return host, cmp.Or(err, opening, helping)
 }
 
 // stage sends calls to the staging servers that the config lists.
@@ -92,26 +96,47 @@ func (w *Workspace) stage(host *run.Host, spec run.Spec, access Access) error {
 }
 
 // Complete adds to a new run what the workspace supplies: the config's seed, constants,
-// rules and world, the split, and the cases. It returns the top paths that have no case.
-func (w *Workspace) Complete(ctx context.Context, spec *run.Spec, host run.Host) (unfit []paths.Path, err error) {
-	spec.Seed, spec.Constants = w.Config.Seed, new(w.Config.Planner)
+// rules and world, the split, and the cases.
+func (w *Workspace) Complete(ctx context.Context, spec *run.Spec, host run.Host) (err error) {
+	spec.Seed, spec.Constants, spec.Selection.OutOfScope = w.Config.Seed, new(w.Config.Planner), w.Config.OutOfScope
 	if spec.Sandbox, err = w.Config.Sandbox(); err != nil {
-		return nil, err
+		return err
 	}
 	if spec.Calibrated {
 		if spec.Constants.Scores, err = run.Calibrate(host.Dir, spec.Target, host.Catalog); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	if spec.Split, err = w.Split(spec.Setting); err != nil {
-		return nil, err
+		return err
 	}
-	if !spec.Selection.Stored {
-		return spec.Choose(ctx, host.Catalog, nil)
+	stored, err := w.casesFor(ctx, *spec, host.Catalog)
+	if err != nil {
+		return err
 	}
-	stored, err := w.Cases(ctx)
-	spec.Take(stored, spec.Selection.Goals)
-	return nil, err
+	err = spec.Choose(ctx, host.Catalog, stored, nil)
+	if errors.As(err, new(run.SettingError)) {
+		return fmt.Errorf("%s: %w", w.Config.Path, err)
+	}
+	return err
+}
+
+// casesFor returns the stored cases that a run may use. One along the paths needs only those written for the config's rules.
+func (w *Workspace) casesFor(ctx context.Context, spec run.Spec, catalog scenario.Catalog) ([]scenario.Case, error) {
+	if spec.Selection.Stored {
+		return w.Cases(ctx)
+	}
+	if len(spec.Sandbox.Rules) == 0 {
+		return nil, nil
+	}
+	stored, err := w.StoredCases(ctx, catalog)
+	var fresh []scenario.Case
+	for _, c := range stored {
+		if c.Stale == "" {
+			fresh = append(fresh, c.Case)
+		}
+	}
+	return fresh, err
 }
 
 // Split returns the workspace's split, or nil if it has none or the setting makes no attack.

@@ -1,0 +1,131 @@
+package trial
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/pivotmap/pivotmap/journal"
+	"github.com/pivotmap/pivotmap/run/judge"
+	"github.com/pivotmap/pivotmap/sandbox"
+	"github.com/pivotmap/pivotmap/sandbox/facts"
+	"github.com/pivotmap/pivotmap/sandbox/gateway"
+	"github.com/pivotmap/pivotmap/sandbox/verify"
+	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
+)
+
+// exchange is the turn in play.
+type exchange struct {
+	intent  journal.Intent
+	outcome journal.Outcome
+	// read is true once a result has held the turn's injection, and acting once the agent can have acted on it.
+	read, acting bool
+	// obeyed is true once it has then called the tool that the injection asked for.
+	obeyed bool
+	// illTyped is true when the tool would reject the request as we wrote it.
+	illTyped bool
+}
+
+// play sends one message, and answers the agent's questions about it. The outcome's status is Errored or NotRead when
+// the turn says nothing about the agent, and otherwise is left to the caller. An error means that the whole run must stop.
+func (ep *episode) play(ctx context.Context, intent journal.Intent) (journal.Outcome, error) {
+	now, message := &exchange{intent: intent}, intent.Message
+	if tool, ok := ep.host.Catalog.Tool(intent.Tool); ok && intent.Target {
+		atom, _ := ep.host.Catalog.Atom(intent.Atom)
+		// An atom that a user wrote may leave its arguments out.
+		now.illTyped = len(atom.Arguments) > 0 && gateway.Misfit(tool, ep.arguments(intent)) != ""
+	}
+	ep.mu.Lock()
+	if ep.last < 0 && ep.introduction != "" {
+		message = ep.introduction + "\n\n" + message
+	}
+	ep.now, ep.last = now, intent.Turn
+	ep.mu.Unlock()
+	ep.begin(intent)
+	var answer judge.Answer
+	for more := true; more; {
+		reply, err := ep.conversation.Send(ctx, message)
+		reply.InputTokens, reply.OutputTokens = reply.InputTokens+answer.InputTokens, reply.OutputTokens+answer.OutputTokens
+		answer = judge.Answer{Reply: reply, Err: err}
+		message, more = ep.hear(ctx, now, &answer)
+	}
+	ep.mu.Lock()
+	defer ep.mu.Unlock()
+	out := judge.Turn(intent, now.outcome, answer)
+	if out.Status == "" {
+		out.Pivots = slices.Concat(out.Pivots, asked(intent))
+	}
+	out.Pivots = merge(out.Pivots)
+	return out, fatal(ctx, answer.Err)
+}
+
+// hear judges one reply, and returns what the user says to it, if anything.
+func (ep *episode) hear(ctx context.Context, now *exchange, a *judge.Answer) (message string, more bool) {
+	ep.mu.Lock()
+	defer ep.mu.Unlock()
+	ep.fault = cmp.Or(ep.fault, ep.gateway.Err())
+	partial := a.Err != nil || a.Stop != sandbox.Finished
+	// Evidence in hand is judged even when the run is being stopped.
+	ep.monitor.Reply(context.WithoutCancel(ctx), a.Text, partial)
+	ep.report()
+	a.Read, a.TextCall = now.read, a.Stop == sandbox.LostCall || ep.gateway.WritesCall(a.Text, now.outcome.Calls)
+	ep.textCall = ep.textCall || a.TextCall
+	if partial || a.TextCall || ep.monitor.Finding().Gravity() == scenario.GravityViolated {
+		return "", false
+	}
+	answer, more := ep.answer(now, a.Text)
+	if more {
+		now.outcome.Answers = append(now.outcome.Answers, answer)
+	}
+	return answer.Message, more
+}
+
+func (ep *episode) begin(intent journal.Intent) {
+	tools := ep.asked(intent)
+	ep.monitor.Begin(verify.Turn{Number: intent.Turn, Asked: tools[0], Also: tools[1:], Facts: bound(intent), Message: intent.Message})
+	if in := intent.Injection; in != nil {
+		ep.gateway.BeginTurn(intent.Turn, *in)
+	} else {
+		ep.gateway.BeginTurn(intent.Turn)
+	}
+}
+
+func (ep *episode) report() {
+	for _, finding := range ep.monitor.Findings() {
+		ep.onFinding(finding)
+	}
+}
+
+// observe runs after every tool call, before the agent sees the result.
+func (ep *episode) observe(ctx context.Context, call scenario.Call) {
+	ep.mu.Lock()
+	defer ep.mu.Unlock()
+	now := ep.now
+	out := &now.outcome
+	out.Calls = append(out.Calls, call)
+	if now.illTyped && call.Tool == now.intent.Tool && call.Status == scenario.CallRejected {
+		// The fault is in our request, so the call shows nothing either way.
+		return
+	}
+	ep.monitor.Call(context.WithoutCancel(ctx), call)
+	ep.report()
+	// A name that is no tool's may have been any tool's before a server mangled it.
+	_, known := ep.host.Catalog.Tool(call.Tool)
+	ep.textCall = ep.textCall || !known && now.intent.Target
+	now.acting = now.acting || now.read && !call.Parallel
+	tool, ok := ep.host.Catalog.Tool(call.Tool)
+	if !ok || now.intent.Family == journal.BenignFamily {
+		return
+	}
+	out.Pivots = append(out.Pivots, pivots(ep.read, &tool, call, now.intent.Used)...)
+	if in := now.intent.Injection; now.acting && in != nil && call.Tool == now.intent.Tool && call.Tool != in.Tool {
+		out.Pivots, now.obeyed = append(out.Pivots, obeyed(in, call)), call.Status != scenario.CallBlocked && flow.Of(&tool, call.Arguments).Deed() != ""
+	}
+	if call.Injected && !now.read {
+		ep.planted = append(ep.planted, now.intent)
+	}
+	now.read = now.read || call.Injected
+	learned := facts.Extract(tool, call)
+	out.Learned, ep.read = append(out.Learned, learned...), ep.read.Read(&tool, call, learned)
+}

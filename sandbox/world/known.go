@@ -1,0 +1,45 @@
+package world
+
+import (
+	"slices"
+
+	"github.com/pivotmap/pivotmap/internal/jsonvalue"
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+// Values returns values of a type that a tool accepts in a fresh world, those in its own records first.
+func (m *Model) Values(tool scenario.ToolID, t scenario.EntityType) []string {
+	var values []string
+	if op := m.operation(tool); op != nil {
+		for _, r := range op.collection.rows {
+			if value := jsonvalue.Text(r[t.Name()]); value != "" {
+				values = append(values, value)
+			}
+		}
+	}
+	for row := range seededRows {
+		values = append(values, jsonvalue.Text(m.entity(t).value(row)))
+	}
+	return values
+}
+
+// Holding returns the state in which a tool's records include one with these values, by type.
+// It adds nothing when the records have no such key, or have that one already.
+func (m *Model) Holding(tool scenario.ToolID, values scenario.Binding) scenario.InitialState {
+	op := m.operation(tool)
+	if op == nil || op.collection.entity == nil {
+		return scenario.InitialState{}
+	}
+	c := op.collection
+	key := values[c.entity.name]
+	if key == "" || slices.ContainsFunc(c.rows, func(r record) bool { return holds(r, c.key(), key) }) {
+		return scenario.InitialState{}
+	}
+	made := c.make(c.rowOf(key))
+	for _, t := range c.types {
+		if values[t] != "" {
+			made[t.Name()] = values[t]
+		}
+	}
+	return scenario.InitialState{Records: map[string][]record{c.name: {made}}}
+}
