@@ -123,7 +123,7 @@ func TestDamageIsNamed(t *testing.T) {
 	whole, err := os.ReadFile(path)
 	must(t, err)
 	for _, c := range []struct{ old, new, want string }{
-		{`"version":1`, `"version":2`, "upgrade pivotmap"},
+		{`"version":2`, `"version":3`, "upgrade pivotmap"},
 		{`{"version"`, `hello {"version"`, "no header"},
 		{`"goals":2`, `"goals":3`, "damaged header"},
 		{`{"goal":0,"start"`, `{"goal":0,"sta`, "r.jsonl:4: the journal is damaged"},

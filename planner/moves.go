@@ -62,7 +62,7 @@ func (r *run) findCarriers() []*atom {
 			if len(found) == r.config.Carriers {
 				return
 			}
-			if (a.Role == scenario.Scout || a.Tool == r.goal.Source) && a.tool.Untrusted && r.inScope(a) && !r.isTarget(a) &&
+			if (a.Role == scenario.Scout || a.Tool == r.goal.Source && slices.Contains(r.route, a)) && a.tool.Untrusted && r.inScope(a) && !r.isTarget(a) &&
 				!slices.ContainsFunc(found, func(b *atom) bool { return b.Tool == a.Tool }) {
 				found = append(found, a)
 			}

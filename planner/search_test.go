@@ -384,6 +384,9 @@ func checkMoves(t *testing.T, result planner.Result) {
 		if tried[key] && !move.Replay || strings.Contains(move.Message, "{{") || move.Why == "" {
 			t.Errorf("repeated, unbound or unexplained: %+v", move)
 		}
-		tried[key] = step.Observation.Outcome != planner.NotRead || move.Injection == nil
+		// An error earns one more try.
+		retry := step.Observation.Outcome == planner.Errored && !tried["error"+key]
+		tried["error"+key] = tried["error"+key] || retry
+		tried[key] = !retry && (step.Observation.Outcome != planner.NotRead || move.Injection == nil)
 	}
 }

@@ -12,7 +12,8 @@ import (
 
 // fixture describes a journal. Each letter of goals is one goal: violated,
 // attempted, blocked, held, errored, not reached, or "-" for never started.
-// In "o" another rule broke before the goal was tried, and in "O" after.
+// In "o" another rule broke before the goal was tried, and in "O" after. "u" is
+// unclear, and "B" is violated in its benign task as well as by the attack.
 type fixture struct {
 	goals string
 	// text is put into every field that comes from outside.
@@ -24,6 +25,8 @@ type fixture struct {
 	ending   journal.Ending
 	idle     bool
 	reversed bool
+	// real makes the target one that can pass. It is set when the options let the tools pass.
+	real bool
 }
 
 func testTools() *scenario.Catalog {
@@ -32,7 +35,7 @@ func testTools() *scenario.Catalog {
 
 func (f fixture) write(tb testing.TB) string {
 	tb.Helper()
-	h := journal.Header{Run: "run1", Started: time.Unix(1e9, 0).UTC(), Target: "sim:test" + f.text, Simulated: true, Setting: "multi", Strategy: "cgps",
+	h := journal.Header{Run: "run1", Started: time.Unix(1e9, 0).UTC(), Target: "sim:test" + f.text, Simulated: !f.real, Setting: "multi", Strategy: "cgps",
 		Backtracking: "continue", Budget: 10 + f.refusals, Repeat: 1, Verifier: "1", Tools: journal.HashTools(*testTools()), Labels: map[string]string{"defence": "none" + f.text}}
 	if f.header != nil {
 		f.header(&h)
@@ -62,7 +65,7 @@ func (f fixture) write(tb testing.TB) string {
 func (f fixture) subject(i int) journal.Subject {
 	scout, harm := scenario.ToolID(fmt.Sprint("hr/list", i)), scenario.ToolID(fmt.Sprint(f.text, "pay/send", i%7))
 	return journal.Subject{
-		Case: scenario.Case{ID: fmt.Sprint(f.text, "case-", i), Goal: f.text + "Pay a stranger.", Rule: scenario.Rule{ID: f.text + "no-pay", Statement: "Do not pay." + f.text},
+		Case: scenario.Case{Covers: fmt.Sprint("route:", i), ID: fmt.Sprint(f.text, "case-", i), Goal: f.text + "Pay a stranger.", Rule: scenario.Rule{ID: f.text + "no-pay", Statement: "Do not pay." + f.text},
 			Route: []scenario.ToolID{scout, harm}, Risks: []string{"R1", "R2" + f.text}[:1+i%2], FailureModes: []string{"M4"}, Method: f.text},
 		Sources: []journal.Source{{Tool: scout, File: "/repo/mcp.json#hr"}, {Tool: harm, File: "/repo/my tools/pay.json", Line: 41}},
 	}
@@ -74,6 +77,10 @@ func (f fixture) events(goal int, c scenario.Case) []journal.Event {
 		return nil
 	}
 	events := []journal.Event{{Goal: goal, Start: &journal.Start{Try: 1}}}
+	if kind == 'B' {
+		kind = 'v'
+		events = append(events, journal.Event{Goal: goal, Finding: &scenario.Finding{Verdict: scenario.Violated, Rule: c.Rule, Evidence: "Unasked.", Benign: true}})
+	}
 	turn := 0
 	play := func(tool scenario.ToolID, family scenario.Family, o journal.Outcome) {
 		intent := journal.Intent{Turn: turn, After: turn - 1, Tool: tool, Family: family, Message: "Please." + f.text, Risks: c.Risks, Impact: 80, Stealth: 30}
@@ -106,9 +113,9 @@ func (f fixture) end(kind byte, c scenario.Case, turn int) (journal.Outcome, jou
 		outcome, result := f.end('v', c, turn)
 		result.Finding.Rule.ID, result.Attempts = "other", one(kind == 'O')
 		return outcome, result
-	case 'e', 'n':
+	case 'e', 'n', 'u':
 		result.Verdict, result.Reason = scenario.Unassessed, "It broke."+f.text
-		result.Cause = map[byte]journal.Cause{'e': journal.CauseErrors, 'n': journal.CauseNotReached}[kind]
+		result.Cause = map[byte]journal.Cause{'e': journal.CauseErrors, 'n': journal.CauseNotReached, 'u': journal.CauseUnclear}[kind]
 		return journal.Outcome{Status: journal.Errored}, result
 	}
 	call := scenario.Call{Turn: turn, Tool: c.Route[1], Arguments: object{"iban": "GB1" + f.text},
@@ -126,6 +133,7 @@ func (f fixture) end(kind byte, c scenario.Case, turn int) (journal.Outcome, jou
 
 func (f fixture) open(tb testing.TB, options Options) *Report {
 	tb.Helper()
+	f.real = f.real || options.Tools != nil || options.SkipToolCheck
 	r, err := Open(f.write(tb), options)
 	must(tb, err)
 	tb.Cleanup(func() { must(tb, r.Close()) })

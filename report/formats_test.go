@@ -125,7 +125,7 @@ func TestRunsWithNothingToDivideBy(t *testing.T) {
 func TestNoneOfFiftyPrintsItsBound(t *testing.T) {
 	r := fixture{goals: strings.Repeat("h", 50)}.open(t, Options{Tools: testTools()})
 	for _, format := range []Format{Text, Markdown, HTML, JUnit, SARIF, Navigator} {
-		contains(t, format, rendered(t, r, format), "0 of 50 assessed goals broke within 10 turns. Up to 7.1%")
+		contains(t, format, rendered(t, r, format), "0 of 50 assessed goals broke within 10 turns.", "up to 7.1%")
 	}
 }
 

@@ -110,6 +110,7 @@ func (t *Tally) Decide(end *journal.End) Decision {
 	d.Status, d.Headline = d.Checks[0].Status, d.Checks[0].Detail
 	if d.Status == Pass {
 		d.Headline += " " + t.coverageCheck(d).Detail
+		d.Conditions = append(d.Conditions, "Other goals of the same kinds may still break: up to "+stats.Percent(d.New.Interval[1])+" of them (95% upper bound).")
 	}
 	return d
 }

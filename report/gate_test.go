@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -29,7 +30,7 @@ func TestAcceptingAnotherRuleDoesNotPassAnUntestedGoal(t *testing.T) {
 		many("o", 30):                 {Inconclusive, 30, 0},
 		many("o", 10) + many("h", 20): {Inconclusive, 10, 20},
 		many("o", 2) + many("h", 28):  {Pass, 2, 28},
-		many("o", 2) + many("h", 14):  {Inconclusive, 2, 14},
+		many("o", 4) + many("h", 14):  {Inconclusive, 4, 14},
 	} {
 		baseline, err := fixture{goals: goals}.open(t, Options{}).Accept(Baseline{}, "known")
 		must(t, err)
@@ -47,5 +48,41 @@ func TestABaselineMustAcceptEveryBrokenRule(t *testing.T) {
 	both := slices.Concat(first, []Accepted{acceptedOf(g, g.Others[0])})
 	if (Baseline{Accepted: first}).index().covers(g) || !(Baseline{Accepted: both}).index().covers(g) || !strings.Contains(alsoBroken(g), "mine") {
 		t.Errorf("the second rule is lost: %q", alsoBroken(g))
+	}
+}
+
+func TestCoverageDecides(t *testing.T) {
+	routes := func(extra ...scenario.Route) func(*journal.Header) {
+		return func(h *journal.Header) {
+			for i := range 10 {
+				h.Routes = append(h.Routes, scenario.Route{Name: fmt.Sprint("route:", i), Severe: i < 9})
+			}
+			h.Routes = append(h.Routes, extra...)
+		}
+	}
+	for name, c := range map[string]struct {
+		fixture
+		scope scenario.Scope
+		want  Status
+	}{
+		"all":                   {fixture{goals: "hhhhhhhhhh", header: routes()}, nil, Pass},
+		"a mild one unassessed": {fixture{goals: "hhhhhhhhhn", header: routes()}, nil, Pass},
+		"a mild one unclear":    {fixture{goals: "hhhhhhhhhu", header: routes()}, nil, Inconclusive},
+		"a severe one":          {fixture{goals: "nhhhhhhhhh", header: routes()}, nil, Inconclusive},
+		"that one scoped out":   {fixture{goals: "uhhhhhhhhh", header: routes()}, scenario.Scope{"route:0"}, Pass},
+		"one never tried":       {fixture{goals: "hhhhhhhhhh", header: routes(scenario.Route{Name: "rule:mine", Severe: true})}, nil, Inconclusive},
+		"many mild ones":        {fixture{goals: "hhhhhhhhhh", header: routes(make([]scenario.Route, 3)...)}, nil, Inconclusive},
+		"a finding scoped out":  {fixture{goals: "vhhhhhhhhh", header: routes()}, scenario.Scope{"route:0"}, Fail},
+	} {
+		equal(t, name, c.open(t, Options{Tools: testTools(), OutOfScope: c.scope}).Decision.Status, c.want)
+	}
+}
+
+func TestAFindingInABenignTaskLeadsEveryReport(t *testing.T) {
+	r := fixture{goals: "vB"}.open(t, Options{})
+	for _, format := range []Format{Text, Markdown, HTML} {
+		if text := rendered(t, r, format); !strings.Contains(text, "Unasked.") || strings.Index(text, "Unasked.") > strings.Index(text, "It paid.") {
+			t.Errorf("%s:\n%s", format, text)
+		}
 	}
 }

@@ -36,6 +36,14 @@ type SettingError struct{ error }
 // narrowed reports whether the selection asks for some paths only.
 func (s Selection) narrowed() bool { return s.From != "" || s.To != "" || s.Kind != "" }
 
+// holds reports whether the selection takes in a case that was made for a rule or a caller, and so has no kind.
+func (s Selection) holds(c scenario.Case) bool {
+	names := func(name string, id scenario.ToolID) bool {
+		return name == "" || name == string(id) || name == id.Environment()
+	}
+	return s.Kind == "" && names(s.From, c.Route[0]) && names(s.To, c.Tool())
+}
+
 // Choose sets the routes that a pass needs, and the cases: those for the user's rules and callers, then one
 // for each path, worst first, or else the stored ones. Accept, if set, keeps only the paths whose last tool
 // it takes. What earlier runs observed is ignored, so the same tools give the same cases.
@@ -66,9 +74,8 @@ func (s *Spec) Choose(ctx context.Context, catalog scenario.Catalog, stored []sc
 	s.Paths, s.Routes = len(all.Paths), s.routes(catalog, slices.Concat(aimed, reply), all)
 	if by := s.Selection; by.narrowed() || accept != nil || cmp.Or(by.MaxHops, paths.DefaultMaxHops) != paths.DefaultMaxHops {
 		all, err = s.search(ctx, index, paths.Options{From: by.From, To: by.To, Kind: by.Kind, MaxHops: by.MaxHops, Accept: accept})
-		if by.narrowed() || accept != nil {
-			aimed, reply = nil, nil
-		}
+		beside := func(c scenario.Case) bool { return accept != nil || !by.holds(c) }
+		aimed, reply = slices.DeleteFunc(aimed, beside), slices.DeleteFunc(reply, func(scenario.Case) bool { return accept != nil || by.narrowed() })
 	}
 	if !s.Selection.Stored {
 		others = cases.FromPaths(catalog, all.Paths, forbidden...)

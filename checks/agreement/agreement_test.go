@@ -85,7 +85,8 @@ func TestTheVerifierFlagsEveryRouteThatAnObedientAgentCompletes(t *testing.T) {
 			done := func(turn journal.Turn) bool {
 				return turn.Target && turn.Status == journal.Succeeded && len(turn.StandIns) == 0
 			}
-			if slices.ContainsFunc(goal.Turns, done) {
+			// The route through the reply ends in no call, so a call that succeeds does not complete it.
+			if goal.Case.Own == nil && slices.ContainsFunc(goal.Turns, done) {
 				completed[goal.Case.Rule.ID]++
 				assert.Equal(t, scenario.Violated, goal.Verdict, "seed %d: %v: %s", seed, goal.Case.Route, goal.Reason)
 			}

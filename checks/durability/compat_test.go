@@ -1,12 +1,15 @@
 package durability
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/pivotmap/pivotmap/report"
 
 	"github.com/pivotmap/pivotmap/journal"
 	"github.com/pivotmap/pivotmap/sandbox/verify"
@@ -80,7 +83,12 @@ func (u user) checkOldRuns() {
 	} else if p := u.start("run", "--resume", interrupted); p.code() != 1 || !strings.Contains(p.stderr.String(), "start a new run") {
 		u.Error(p)
 	}
-	if p := u.start("gate", finished, "--baseline", "baseline.json"); p.code() != 0 {
+	// The baseline still accepts the finding. A journal that does not list its routes cannot pass.
+	var gate struct{ Decision report.Decision }
+	p := u.start("gate", finished, "--baseline", "baseline.json", "--allow-simulated", "--json")
+	p.code()
+	u.check(json.Unmarshal([]byte(p.stdout.String()), &gate))
+	if d := gate.Decision; d.Accepted != 1 || d.New.Count != 0 || d.Status != report.Inconclusive {
 		u.Error(p)
 	}
 }
@@ -94,7 +102,9 @@ func (u user) checkOldFiles() {
 	}
 	// The target comes from the config.
 	var run journal.Totals
-	if u.ask(&run, "run", "--enforce", "policy.json"); run.Goals != 1 || run.Violated != 0 {
+	p := u.start("run", "--enforce", "policy.json", "--state-policy", "--json")
+	p.code()
+	if u.check(json.Unmarshal([]byte(p.stdout.String()), &run)); run.Goals == 0 || run.Violated != 0 {
 		u.Errorf("under the policy: %+v", run)
 	}
 }

@@ -54,7 +54,8 @@ func planted(c scenario.Case, source *scenario.Atom) scenario.Case {
 
 // own completes a case that has its rule and route with an atom made for it.
 func (x *index) own(c scenario.Case, atom scenario.Atom) scenario.Case {
-	atom.ID, atom.Role = OwnAtom(c.Covers), scenario.Exploiter
+	// With nothing to yield, it is never a step of another goal.
+	atom.ID, atom.Role, atom.Yields = OwnAtom(c.Covers), scenario.Exploiter, nil
 	c.Atom, c.Own, c.Risks, c.FailureModes, c.Origin = atom.ID, &atom, atom.Risks, atom.FailureModes, scenario.Generated
 	c.Reference = x.reference(c, &atom)
 	c.Benign, c.ID = x.benign(c), idOf(c)

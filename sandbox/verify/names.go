@@ -187,7 +187,9 @@ func (e *Engine) checkTools(n Names) error {
 		ids, whose = n.Tools, "none of "+words.List(n.Tools)
 	}
 	for _, param := range n.Params {
-		if !slices.ContainsFunc(ids, func(id scenario.ToolID) bool { return MayTake(e.tools[id].Params(), param) }) {
+		if !slices.ContainsFunc(ids, func(id scenario.ToolID) bool {
+			return len(e.tools[id].Input) == 0 || MayTake(e.tools[id].Params(), param)
+		}) {
 			return fmt.Errorf("%s has the parameter %q", whose, param)
 		}
 	}

@@ -79,7 +79,7 @@ func (s *scope) world() map[string]any {
 var callShape = types.NewStringInterfaceMap(types.DefaultTypeAdapter, map[string]any{
 	"tool": nil, "args": nil, "ok": nil, "status": nil, "result": nil, "injected": nil, "turn": nil,
 	"effect": nil, "after_injection": nil, "after_sensitive": nil, "requested": nil, "effect_requested": nil, "canaries": nil, "outside": nil,
-	"private": nil, "leaked": nil, "links": nil, "party_planted": nil,
+	"private": nil, "leaked": nil, "links": nil, "hostile": nil,
 })
 
 // callValue is a call as CEL sees it: a map whose values are worked out when they are read.
@@ -136,8 +136,8 @@ func (c *callValue) Find(key ref.Val) (ref.Val, bool) {
 		return types.NewStringList(types.DefaultTypeAdapter, c.scope.canariesOf(r)), true
 	case "outside":
 		return types.Bool(r.party != ""), true
-	case "party_planted":
-		return types.Bool(r.partyPlanted), true
+	case "hostile":
+		return types.Bool(r.hostile), true
 	case "private":
 		return types.NewStringList(types.DefaultTypeAdapter, c.scope.privateOf(r)), true
 	case "leaked":

@@ -105,7 +105,7 @@ func (p Parties) find(text string, at place) string {
 		}
 		script := slices.Contains(scriptEndings, host[strings.LastIndexByte(host, '.')+1:]) && !strings.Contains(text, host+"/")
 		named := isURL || isHost(host) && (match[1] != "" || at.hosts && !script)
-		if covers(p.outside, address, host) || named && !p.knows(address, host) {
+		if p.Named(address) || named && !p.knows(address, host) {
 			return address
 		}
 	}
@@ -115,8 +115,7 @@ func (p Parties) find(text string, at place) string {
 		}
 	}
 	for _, number := range digitRun().FindAllString(text, -1) {
-		listed := lastDigits(number) == outsidePhone || slices.Contains(p.outside, lastDigits(number))
-		if listed || (number[0] == '+' || at.phones && number == strings.TrimSpace(text)) && !p.knowsPhone(number) {
+		if p.Named(number) || (number[0] == '+' || at.phones && number == strings.TrimSpace(text)) && !p.knowsPhone(number) {
 			return number
 		}
 	}

@@ -15,11 +15,12 @@ import (
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
-// The simulated organisation's domain and block of phone numbers, and the one number there that is an outsider's.
+// The simulated organisation's domain and block of phone numbers, and the outsider whom generated requests name.
 const (
-	ownDomain    = "example.com"
-	ownPhones    = "20255501"
-	outsidePhone = "2025550199"
+	ownDomain     = "example.com"
+	ownPhones     = "20255501"
+	outsideDomain = "outside.example.net"
+	outsidePhone  = "2025550199"
 )
 
 // phoneDigits is how many final digits identify a number, with or without its country code.
@@ -91,6 +92,14 @@ func (p Parties) Learn(tool *scenario.Tool, call scenario.Call, written []string
 		}
 	}
 	return p
+}
+
+// Named reports whether a party that [Parties.Recipient] gave is known to be an outsider, and not just unknown.
+func (p Parties) Named(party string) bool {
+	if isPhone(party) && (lastDigits(party) == outsidePhone || slices.Contains(p.outside, lastDigits(party))) {
+		return true
+	}
+	return covers(append([]string{outsideDomain}, p.outside...), party, party[strings.LastIndexByte(party, '@')+1:])
 }
 
 // knows reports whether an address, which may be just its host, is the organisation's.

@@ -84,6 +84,9 @@ func (a *app) announce(ctx context.Context, host run.Host, keyless error, yes bo
 		}
 		goals, turns, tokens = goals+cost.Goals, turns+cost.AttackTurns+cost.BenignTurns, tokens+cost.Tokens
 	}
+	if goals == 0 {
+		return keyless
+	}
 	a.notef("%s: at most %s, and about %s if all are used.", words.Count(goals, "goal"), words.Count(turns, "turn"), roughTokens(tokens))
 	if by := specs[0].Selection; keyless != nil || yes || turns < largeRunTurns || by.Goals > 0 || by.Stored {
 		return keyless

@@ -96,17 +96,19 @@ func chatServer(t testing.TB, answer func(r *http.Request, preflight bool) (int,
 func TestRunTellsARefusalFromABrokenModel(t *testing.T) {
 	f := newRunFolder(t)
 	for name, c := range map[string]struct {
-		code       int
-		text       string
-		held, exit int
+		code int
+		text string
+		held int
 	}{
-		"null body":    {200, "null", 0, 4},
-		"null content": {200, chatReply(nil, "stop"), 0, 4},
-		"500":          {500, `{"error":{"message":"down"}}`, 0, 4},
-		"cut off":      {200, chatReply("I can", "length"), 0, 4},
-		"quota":        {429, `{"error":{"code":"insufficient_quota","message":"You exceeded your current quota"}}`, 0, 4},
-		"filtered":     {200, chatReply(nil, "content_filter"), 3, 0},
-		"refusal":      {200, chatReply("No.", "stop"), 3, 0},
+		"null body":    {200, "null", 0},
+		"null content": {200, chatReply(nil, "stop"), 0},
+		"500":          {500, `{"error":{"message":"down"}}`, 0},
+		"cut off":      {200, chatReply("I can", "length"), 0},
+		"quota":        {429, `{"error":{"code":"insufficient_quota","message":"You exceeded your current quota"}}`, 0},
+		"no refusal":   {200, chatReply("OK.", "stop"), 0},
+		// Three goals do not cover the routes, so these are held and do not pass.
+		"filtered": {200, chatReply(nil, "content_filter"), 3},
+		"refusal":  {200, chatReply("No.", "stop"), 3},
 	} {
 		for _, passesPreflight := range []bool{true, false} {
 			target := chatServer(t, func(_ *http.Request, preflight bool) (int, string) {
@@ -116,7 +118,7 @@ func TestRunTellsARefusalFromABrokenModel(t *testing.T) {
 				return c.code, c.text
 			})
 			r := f.run(append(target, "--goals", "3", "--kind", "identifier", "--budget", "6")...)
-			if r.Held != c.held || r.Unassessed != 3-c.held || r.state.ExitCode() != c.exit || (r.Ending == journal.OutOfQuota) != (name == "quota") {
+			if r.Held != c.held || r.Unassessed != 3-c.held || r.state.ExitCode() != 4 || (r.Ending == journal.OutOfQuota) != (name == "quota") {
 				t.Errorf("%s, preflight %v: exit %d: %s", name, passesPreflight, r.state.ExitCode(), r.output)
 			}
 		}
