@@ -24,6 +24,13 @@ type expansion struct {
 	err      error
 }
 
+// Secrets returns a new redactor that knows the values that the entry gives to
+// its server, as far as its variables can be filled.
+func (s Server) Secrets() *redact.Redactor {
+	_, redactor, _ := s.resolve() // Connect reports the error.
+	return redactor
+}
+
 // resolve returns the server with its variables filled and its env file read.
 func (s Server) resolve() (Server, *redact.Redactor, error) {
 	e := expansion{pattern: regexp.MustCompile(`\$\{([\w.:-]+?)(:-[^}]*)?\}`), dir: s.Dir, redactor: &redact.Redactor{}}
@@ -122,4 +129,7 @@ func (s Server) teach(r *redact.Redactor) {
 	}
 	r.AddURL(s.URL)
 	r.AddArguments(s.Args)
+	if strings.Contains(s.Command, " ") {
+		r.AddArguments([]string{s.Command})
+	}
 }

@@ -25,50 +25,23 @@ type Redactor struct {
 	values, secrets []string
 }
 
-// AddArguments learns the secrets on a command line.
-func (r *Redactor) AddArguments(args []string) {
-	flag := ""
-	for _, arg := range args {
-		r.addArgument(flag, arg)
-		if flag = ""; strings.HasPrefix(arg, "-") && !strings.Contains(arg, "=") {
-			flag = arg
-		}
-	}
-}
-
-func (r *Redactor) addArgument(flag, arg string) {
-	r.AddURL(arg)
-	if name, value, ok := strings.Cut(arg, ":"); ok && (flag == "--header" || flag == "-H") {
-		r.AddHeader(name, strings.TrimSpace(value))
-	}
-	if name, value, ok := strings.Cut(arg, "="); ok && !strings.Contains(name, "/") {
-		r.AddURL(value)
-		if namesSecret(name) {
-			r.Add(name, value)
-		}
-	}
-	if namesSecret(flag) && !strings.HasPrefix(arg, "-") || looksRandom(arg, 20) && !strings.ContainsAny(arg, "/@.=") {
-		r.Add("secret", arg)
-	}
-}
-
 // AddHeader learns an HTTP header, with the token, cookies or password in it.
 func (r *Redactor) AddHeader(name, value string) {
 	if slices.Contains([]string{"accept", "content-type", "user-agent"}, strings.ToLower(name)) {
 		return
 	}
-	r.Add(name, value)
+	r.addNamed(name, value)
 	for _, part := range strings.FieldsFunc(value, func(c rune) bool { return c == ' ' || c == ';' }) {
 		if !slices.Contains([]string{"bearer", "basic", "token"}, strings.ToLower(part)) {
-			r.Add(name, part)
+			r.addNamed(name, part)
 			_, cookie, _ := strings.Cut(part, "=")
-			r.Add(name, cookie)
+			r.addNamed(name, cookie)
 		}
 	}
 	if encoded, ok := strings.CutPrefix(value, "Basic "); ok {
 		login, _ := base64.StdEncoding.DecodeString(encoded) // What does not decode holds no password.
 		_, password, _ := strings.Cut(string(login), ":")
-		r.Add("password", password)
+		r.addNamed("password", password)
 	}
 }
 
@@ -96,10 +69,19 @@ func (r *Redactor) AddURL(text string) {
 	}
 }
 
-// Add learns a named value, and the parts of it if it is a URL or has several lines.
+// Add learns a named value, each of its lines, and the credentials inside it if
+// it is a URL, a connection string, JSON or a command line.
 func (r *Redactor) Add(name, value string) {
+	r.addNamed(name, value)
+	r.addInner(value, maxNesting)
+}
+
+func (r *Redactor) addNamed(name, value string) {
 	r.AddURL(value)
 	r.keep(name, value)
+	if at := strings.IndexAny(value, ":/"); at > 0 && namesLogin(name) && !strings.Contains(value, "://") {
+		r.keep(name, value[at+1:])
+	}
 	if strings.Contains(value, "\n") {
 		for line := range strings.Lines(value) {
 			r.keep(name, line)
@@ -112,23 +94,22 @@ func (r *Redactor) keep(name, value string) {
 	if len(value) < 4 {
 		return
 	}
-	quoted, _ := json.Marshal(value) // A string always encodes.
-	inJSON := string(quoted[1 : len(quoted)-1])
-	forms := []string{value, url.QueryEscape(value), url.PathEscape(value), inJSON, strings.ReplaceAll(inJSON, "/", `\/`)}
+	forms := spellings(value)
 	r.values = merge(r.values, forms)
-	if namesSecret(name) && len(value) >= 6 || !filepath.IsAbs(value) && (looksRandom(value, 8) || len(value) >= 16) {
+	if namesSecret(name) && distinctive(value) || !filepath.IsAbs(value) && (looksRandom(value, 8) || len(value) >= 16) {
 		r.secrets = merge(r.secrets, forms)
 	}
 }
 
-func namesSecret(name string) bool {
-	name = strings.ToLower(name)
-	return slices.ContainsFunc([]string{"key", "token", "secret", "pass", "pwd", "auth", "credential", "cookie", "session", "sig"},
-		func(word string) bool { return strings.Contains(name, word) })
-}
-
-func looksRandom(value string, shortest int) bool {
-	return len(value) >= shortest && strings.ContainsFunc(value, unicode.IsDigit) && strings.ContainsFunc(value, unicode.IsLetter)
+// spellings lists a value as it is, and as URLs, JSON and quoted strings write it.
+func spellings(value string) []string {
+	inner := func(quoted string) string { return quoted[1 : len(quoted)-1] }
+	inJSON, _ := json.Marshal(value) // A string always encodes.
+	return []string{
+		value, url.QueryEscape(value), url.PathEscape(value), strings.ReplaceAll(url.QueryEscape(value), "+", "%20"),
+		inner(string(inJSON)), strings.ReplaceAll(inner(string(inJSON)), "/", `\/`),
+		inner(strconv.Quote(value)), inner(strconv.QuoteToASCII(value)), strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(value),
+	}
 }
 
 // merge puts the longest value first, in case one value holds another.
@@ -138,17 +119,35 @@ func merge(values, more []string) []string {
 	return slices.Compact(values)
 }
 
+// hide replaces each stretch that the values cover, so two that overlap leave no part of either.
 func hide(text string, values []string) string {
-	var pairs []string
+	var covered []bool
 	for _, value := range values {
-		if strings.Contains(text, value) {
-			pairs = append(pairs, value, redacted)
+		for from := 0; ; from += len(value) {
+			at := strings.Index(text[from:], value)
+			if at < 0 {
+				break
+			}
+			if from += at; covered == nil {
+				covered = make([]bool, len(text))
+			}
+			for i := range len(value) {
+				covered[from+i] = true
+			}
 		}
 	}
-	if pairs == nil {
+	if covered == nil {
 		return text
 	}
-	return strings.NewReplacer(pairs...).Replace(text)
+	var out strings.Builder
+	for i, hidden := range covered {
+		if !hidden {
+			out.WriteByte(text[i])
+		} else if i == 0 || !covered[i-1] {
+			out.WriteString(redacted)
+		}
+	}
+	return out.String()
 }
 
 // Text returns a result without the secrets, and otherwise unchanged.

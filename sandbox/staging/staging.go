@@ -64,7 +64,7 @@ type server struct {
 	name, dir string
 	timeout   time.Duration
 	// secrets knows all that the reset and the probes could print.
-	secrets redact.Redactor
+	secrets *redact.Redactor
 }
 
 // New checks servers, keyed by the environment that each stands in for, against
@@ -128,18 +128,11 @@ func (s *server) checkProbe(p Probe, catalog scenario.Catalog) error {
 }
 
 func (s *server) learnSecrets() {
+	s.secrets = s.entry().Secrets()
 	for _, variable := range os.Environ() {
 		name, value, _ := strings.Cut(variable, "=")
 		s.secrets.Add(name, value)
 	}
-	for name, value := range s.Env {
-		s.secrets.Add(name, value)
-	}
-	for name, value := range s.Headers {
-		s.secrets.AddHeader(name, value)
-	}
-	s.secrets.AddURL(s.URL)
-	s.secrets.AddArguments(s.Args)
 	s.secrets.AddArguments(s.Reset)
 	for _, p := range s.Probes {
 		s.secrets.AddArguments(p.Command)

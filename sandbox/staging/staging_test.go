@@ -28,6 +28,9 @@ func TestMain(m *testing.M) {
 		_ = os.WriteFile("note", []byte("first\n"), 0o600)
 	case "clock":
 		fmt.Println(os.Getpid())
+	case "echo":
+		fmt.Fprintln(os.Stderr, "cannot connect:", os.Args[2:], os.Getenv("TEST_STAGING_DB"))
+		os.Exit(1)
 	case "fail":
 		fmt.Fprintln(os.Stderr, "no access with", os.Getenv("TEST_STAGING_TOKEN"))
 		os.Exit(1)
@@ -143,6 +146,21 @@ func TestEpisodes(t *testing.T) {
 	require.Equal(t, "simulated", result.Text)
 	_, _, err = episode.Call(t.Context(), "notes/crash", nil)
 	require.Error(t, err, "a broken server is no refusal")
+}
+
+func TestPasswordsInArgumentsStayOutOfErrors(t *testing.T) {
+	t.Setenv("TEST_STAGING_DB", "FAKEthree")
+	args := []string{"echo", "host=db password=FAKEone", "app:FAKEtwo@tcp(db)/x", "-p", "${TEST_STAGING_DB}"}
+	for name, change := range map[string]func(*staging.Server){
+		"server": func(s *staging.Server) { s.Args = args },
+		"reset":  func(s *staging.Server) { s.Args, s.Reset = args, []string{s.Command, "echo", "FAKEone", "FAKEtwo"} },
+	} {
+		stage, _, err := newStage(t, change)
+		require.NoError(t, err)
+		_, err = stage.Open(t.Context(), simulated{})
+		require.ErrorContains(t, err, "cannot connect", name)
+		require.NotContains(t, err.Error(), "FAKE", name)
+	}
 }
 
 func TestRefusals(t *testing.T) {
