@@ -28,7 +28,7 @@ type app struct {
 
 func (a *app) addGlobalFlags(flags *pflag.FlagSet) {
 	a.flags = flags
-	defaults := config.Default("pivotmap.yaml")
+	defaults := config.Default(config.Name)
 	flags.StringVar(&a.given.Workspace, "workspace", defaults.Workspace, "keep the graph and runs in `DIR`")
 	flags.StringVar(&a.given.Path, "config", defaults.Path, "read settings from `FILE`")
 	flags.BoolVar(&a.json, "json", false, "print the result as JSON")
@@ -69,7 +69,13 @@ func flagsFromEnvironment(flags *pflag.FlagSet, names ...string) error {
 
 // config returns the file's settings under the global flags and variables.
 func (a *app) config() (config.Config, error) {
-	cfg, err := config.Load(a.given.Path, a.flags.Changed("config"))
+	var cfg config.Config
+	var err error
+	if a.flags.Changed("config") {
+		cfg, err = config.Load(a.given.Path, true)
+	} else {
+		cfg, err = config.Find()
+	}
 	if a.flags.Changed("workspace") {
 		cfg.Workspace = a.given.Workspace
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 
 	"github.com/spf13/cobra"
@@ -16,7 +17,18 @@ func (a *app) backupCommand() *cobra.Command {
 		Short:   "Save the graph, runs and config to one zip file",
 		Example: "  pivotmap backup before-upgrade.zip",
 		Args:    cobra.ExactArgs(1),
-		RunE: a.inWorkspace(func(cmd *cobra.Command, w *workspace.Workspace, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
+			cfg, err := a.config()
+			if err != nil {
+				return err
+			}
+			w, exists, err := workspace.Peek(cfg, a.warnf)
+			if a.opened = w; err != nil {
+				return err
+			}
+			if !exists {
+				return fmt.Errorf("there is no workspace at %s; run this in the project's folder, or name the workspace with --workspace", cfg.Workspace)
+			}
 			files, err := w.Backup(cmd.Context(), args[0])
 			if err != nil {
 				return err
@@ -24,7 +36,7 @@ func (a *app) backupCommand() *cobra.Command {
 			return a.print(map[string]any{"backup": args[0], "files": files}, func(p *page) {
 				p.linef("Saved %s to %s.", words.Count(files, "file"), args[0])
 			})
-		}),
+		},
 	}
 }
 

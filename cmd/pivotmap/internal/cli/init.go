@@ -22,10 +22,12 @@ func (a *app) initCommand() *cobra.Command {
 	}
 	bare := cmd.Flags().Bool("bare", false, "start the taxonomies as three roots, without the starter set; --bare=false brings it back")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		_, err := os.Stat(a.given.Path)
+		// The path is set even when the file is missing or faulty. Opening the workspace reports a fault.
+		cfg, _ := a.config()
+		_, err := os.Stat(cfg.Path)
 		written := errors.Is(err, fs.ErrNotExist)
 		if written {
-			err = textfile.WriteAtomic(a.given.Path, config.Template)
+			err = textfile.WriteAtomic(cfg.Path, config.Template)
 		}
 		if err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 
 	"github.com/pivotmap/pivotmap/internal/textfile"
@@ -54,6 +55,22 @@ type Config struct {
 // Default returns the settings that hold when the file at path is absent.
 func Default(path string) Config {
 	return Config{Path: path, Version: Version, Workspace: ".pivotmap", Seed: 1, Planner: planner.DefaultConfig()}
+}
+
+// Name is the file that is read when the user names none.
+const Name = "pivotmap.yaml"
+
+// Find loads pivotmap.yaml or pivotmap.yml from the working folder, or else gives
+// the defaults. Having both is an error, since the rules in one would be ignored.
+func Find() (Config, error) {
+	const other = "pivotmap.yml"
+	if _, err := os.Lstat(other); err != nil {
+		return Load(Name, false)
+	}
+	if _, err := os.Lstat(Name); err == nil {
+		return Default(other), fmt.Errorf("both %s and %s exist; merge them into one, or choose with --config", Name, other)
+	}
+	return Load(other, true)
 }
 
 // Load reads the file. A missing file gives the defaults, unless it is required.

@@ -55,7 +55,8 @@ func (w *Workspace) Backup(ctx context.Context, file string) (int, error) {
 type archived struct{ name, path string }
 
 // filesToKeep leaves out locks and live databases. The graph is copied at one
-// revision instead, and the other databases are caches.
+// revision instead, and the other databases are caches. The .gitignore suits
+// only the folder that it is in, so a restore writes its own.
 func (w *Workspace) filesToKeep() ([]archived, error) {
 	var files []archived
 	if _, err := os.Stat(w.Config.Path); err == nil {
@@ -65,7 +66,7 @@ func (w *Workspace) filesToKeep() ([]archived, error) {
 		if err != nil || !entry.Type().IsRegular() {
 			return err
 		}
-		if ext := path.Ext(name); ext != ".lock" && !strings.HasPrefix(ext, ".db") {
+		if ext := path.Ext(name); name != ignoreFile && ext != ".lock" && !strings.HasPrefix(ext, ".db") {
 			files = append(files, archived{path.Join(backupFolder, name), w.Path(name)})
 		}
 		return nil
@@ -147,6 +148,9 @@ func Restore(file string, cfg config.Config) (string, error) {
 	}
 	if err := unpack(archive, filepath.Clean(cfg.Workspace)); err != nil {
 		return "", fmt.Errorf("unpack %s: %w", file, err)
+	}
+	if _, err := ignoreInGit(cfg); err != nil {
+		return "", err
 	}
 	settings, err := readSmall(archive, backupConfig)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/pivotmap/pivotmap/cmd/pivotmap/internal/config"
@@ -49,7 +50,8 @@ func Open(cfg config.Config, warn func(format string, args ...any)) (*Workspace,
 	w := &Workspace{Config: cfg, Warn: warn}
 	path := w.Path(manifestFile)
 	data, err := textfile.Read(path, 1<<16)
-	if errors.Is(err, fs.ErrNotExist) {
+	isNew := errors.Is(err, fs.ErrNotExist)
+	if isNew {
 		data, err = create(cfg.Workspace)
 	}
 	if err != nil {
@@ -60,6 +62,10 @@ func Open(cfg config.Config, warn func(format string, args ...any)) (*Workspace,
 		return nil, err
 	}
 	w.id = m.ID
+	// A workspace that cannot be written to can still be read.
+	if existed, _ := ignoreInGit(cfg); existed && isNew && sharedWithUser(cfg) {
+		w.Warn("%s is yours, so it is left alone; to keep transcripts out of git, add to it /%s", w.Path(ignoreFile), strings.Join(ownNames, ", /"))
+	}
 	return w, nil
 }
 
