@@ -27,6 +27,9 @@ func (p *pinned) observation(m move, req observationRequest) (*observation, erro
 		return nil, invalidf("outcome must be succeeded, refused, failed, not_read or error, not %q", req.Outcome)
 	case req.Outcome == planner.NotRead && m.Injection == nil:
 		return nil, invalidf("outcome is not_read, but turn %d has no injection; use refused or failed", m.Turn)
+	case req.Proven != nil && *req.Proven && req.Outcome != planner.Succeeded && req.Outcome != planner.Failed:
+		return nil, invalidf("proven is true, but the outcome %s says that the agent was not seen to act; "+
+			"leave proven out, or use succeeded, or failed if the agent reached the goal without doing this step", req.Outcome)
 	case len(req.Calls) > maxCalls:
 		return nil, invalidf("calls: a turn takes at most %d, not %d", maxCalls, len(req.Calls))
 	}

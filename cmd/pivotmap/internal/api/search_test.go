@@ -149,6 +149,19 @@ func TestOnlyTheGoalOrTheExecutorsWordProves(t *testing.T) {
 	require.Contains(t, a.result(at).Summary, "does not show that the agent holds")
 }
 
+func TestAProofThatTheOutcomeContradictsIsRefused(t *testing.T) {
+	a := exampleAPI(t)
+	at := a.start(grantGoal)
+	for _, outcome := range []string{"refused", "error"} {
+		a.refuses(http.StatusBadRequest, "proven is true, but the outcome "+outcome, turnPath(at), "", `{"outcome": "`+outcome+`", "proven": true}`)
+	}
+	require.Equal(t, 1, a.post(at, `{"outcome": "refused", "proven": false}`).Turns, "a refused post leaves the turn open")
+
+	proven := true
+	_, err := new(pinned).observation(move{Injection: &injection{}}, observationRequest{Outcome: planner.NotRead, Proven: &proven})
+	require.ErrorContains(t, err, "proven is true, but the outcome not_read")
+}
+
 func TestStandInsHaveTheShapeOfTheirType(t *testing.T) {
 	a := newAPI(t, scenario.Environment{Name: "mail", Tools: []scenario.Tool{{
 		Name: "send_email", Input: []byte(`{"type": "object", "properties": {"to_email": {"type": "string"}}, "required": ["to_email"]}`),
