@@ -26,8 +26,32 @@ const parallelServers = 8
 //
 // A server that fails is listed with its cause while the others finish, and a
 // disabled one is listed as a warning. The error is for the file itself.
-func ListServers(ctx context.Context, configPath string) ([]scenario.Environment, []Skipped, error) {
-	return listServers(ctx, configPath, ServerTimeout)
+//
+// Before any server starts, permit is asked about each launch in turn. A server
+// for which it returns an error fails with that error, and is not started.
+func ListServers(ctx context.Context, configPath string, permit func(Launch) error) ([]scenario.Environment, []Skipped, error) {
+	return listServers(ctx, configPath, ServerTimeout, permit)
+}
+
+// Launch is a command that a server's entry would start, or an address that it
+// would send the user's variables to.
+type Launch struct {
+	// Source is that of the server's environment.
+	Source string
+	mcpclient.Launch
+}
+
+func entrySuffix(entry mcpclient.Entry) string { return "#" + printable(entry.Name) }
+
+func askAbout(configPath string, entry mcpclient.Entry, permit func(Launch) error) error {
+	if entry.Disabled || entry.Err != nil {
+		return entry.Err
+	}
+	launch, err := entry.Server.Launch()
+	if launch == nil || err != nil {
+		return err
+	}
+	return permit(Launch{absolute(configPath) + entrySuffix(entry), *launch})
 }
 
 // listing is the outcome for one server.
@@ -36,10 +60,13 @@ type listing struct {
 	skipped      []Skipped
 }
 
-func listServers(ctx context.Context, configPath string, timeout time.Duration) ([]scenario.Environment, []Skipped, error) {
+func listServers(ctx context.Context, configPath string, timeout time.Duration, permit func(Launch) error) ([]scenario.Environment, []Skipped, error) {
 	entries, err := mcpclient.ReadConfig(configPath)
 	if err != nil {
 		return nil, nil, err
+	}
+	for i, entry := range entries {
+		entries[i].Err = askAbout(configPath, entry, permit)
 	}
 	listings := make([]listing, len(entries))
 	var group errgroup.Group
@@ -62,7 +89,7 @@ func listServers(ctx context.Context, configPath string, timeout time.Duration) 
 }
 
 func listEntry(ctx context.Context, configPath string, entry mcpclient.Entry) listing {
-	suffix := "#" + printable(entry.Name)
+	suffix := entrySuffix(entry)
 	if entry.Disabled {
 		return listing{skipped: []Skipped{{Path: configPath + suffix, Reason: "the server is disabled in the config file", Warning: true}}}
 	}

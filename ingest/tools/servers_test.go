@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -86,6 +87,8 @@ func child(t *testing.T, mode string) object {
 	return object{"command": self, "env": object{"TEST_SERVER": mode, "API_KEY": fakeKey, "MODE": "read", "PORT": 80}}
 }
 
+func permitAll(Launch) error { return nil }
+
 func writeConfig(t *testing.T, section string, servers object) string {
 	data, err := json.Marshal(object{section: servers})
 	require.NoError(t, err)
@@ -106,7 +109,7 @@ func TestEveryTransportListsAllPages(t *testing.T) {
 		"sse":     object{"type": "sse", "url": events, "headers": headers},
 		"untyped": object{"url": events, "headers": headers},
 	})
-	environments, skipped, err := ListServers(t.Context(), path)
+	environments, skipped, err := ListServers(t.Context(), path, permitAll)
 	require.NoError(t, err)
 	require.Empty(t, skipped)
 	require.Len(t, environments, 4)
@@ -138,7 +141,7 @@ func TestFailingServersAreListedWhileOthersFinish(t *testing.T) {
 		"unset":    object{"url": elsewhere + "/${PIVOTMAP_TEST_UNSET}"},
 		"wrong":    object{"command": "x", "args": fakeKey},
 	})
-	environments, skipped, err := ListServers(t.Context(), path)
+	environments, skipped, err := ListServers(t.Context(), path, permitAll)
 	require.NoError(t, err)
 	require.Len(t, environments, 1)
 	require.Equal(t, []string{"hidden"}, toolNames(environments[0]))
@@ -165,10 +168,31 @@ func TestSilentServersTimeOut(t *testing.T) {
 	path := writeConfig(t, "mcpServers", object{
 		"stdio": child(t, "silent"), "http": object{"url": silent}, "sse": object{"type": "sse", "url": silent},
 	})
-	_, skipped, err := listServers(t.Context(), path, 200*time.Millisecond)
+	_, skipped, err := listServers(t.Context(), path, 200*time.Millisecond, permitAll)
 	require.NoError(t, err)
 	require.Len(t, skipped, 3)
 	for _, entry := range skipped {
 		require.Contains(t, entry.Reason, "timed out")
 	}
+}
+
+func TestNothingIsStartedOrSentWithoutPermission(t *testing.T) {
+	t.Setenv("TEST_KEY", fakeKey)
+	var reached atomic.Bool
+	elsewhere := serve(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { reached.Store(true) }))
+	path := writeConfig(t, "mcpServers", object{
+		"command": child(t, "serve"),
+		"header":  object{"url": elsewhere, "headers": object{"Authorization": "Bearer ${TEST_KEY}"}},
+		"open":    object{"url": serve(t, streamable(newServer("")))},
+		"query":   object{"url": elsewhere + "?q=${env:TEST_KEY}"},
+	})
+	environments, skipped, err := ListServers(t.Context(), path, func(l Launch) error { return errors.New("would " + l.Action) })
+	require.NoError(t, err)
+	require.Len(t, environments, 1)
+	require.Equal(t, "open", environments[0].Name)
+	require.Len(t, skipped, 3)
+	require.Contains(t, skipped[0].Reason, `would run ["API_KEY=[redacted]"`)
+	require.Equal(t, "would send ${TEST_KEY} to "+elsewhere, skipped[1].Reason)
+	require.Equal(t, "would send ${env:TEST_KEY} to "+elsewhere, skipped[2].Reason)
+	require.False(t, reached.Load())
 }

@@ -56,6 +56,40 @@ func TestSecretsAreHiddenWhereverTheyWereGiven(t *testing.T) {
 	}
 }
 
+func TestALaunchChangesWithAllThatDecidesWhatRuns(t *testing.T) {
+	t.Setenv("TEST_TOKEN", "first")
+	t.Setenv("TEST_OTHER", "first")
+	dir := t.TempDir()
+	setFile := func(text string) { require.NoError(t, os.WriteFile(filepath.Join(dir, "env"), []byte(text), 0o600)) }
+	identity := func(change func(*Server)) string {
+		s := Server{Command: "run", Args: []string{"a b"}, Env: map[string]string{"T": "${TEST_TOKEN}"}, EnvFile: "env", Dir: dir}
+		change(&s)
+		launch, err := s.Launch()
+		require.NoError(t, err)
+		return string(launch.Identity)
+	}
+	remote := func(url, header string) func(*Server) {
+		return func(s *Server) { *s = Server{URL: url, Headers: map[string]string{"A": header}} }
+	}
+	setFile("A=1")
+	first := identity(func(*Server) {})
+	require.Equal(t, first, identity(func(*Server) { t.Setenv("TEST_TOKEN", "renewed") }))
+	seen := map[string]bool{first: true}
+	for i, change := range []func(*Server){
+		func(s *Server) { s.Command = "other" },
+		func(s *Server) { s.Args = []string{"a", "b"} },
+		func(s *Server) { s.Env["T"] = "${TEST_OTHER}" },
+		func(s *Server) { s.Env["PATH"] = "." },
+		func(s *Server) { s.Cwd = "below" },
+		func(*Server) { setFile("A=2") },
+		remote("https://a.invalid", "${TEST_TOKEN}"), remote("https://b.invalid", "${TEST_TOKEN}"), remote("https://a.invalid", "${TEST_OTHER}"),
+	} {
+		changed := identity(change)
+		require.False(t, seen[changed], "change %d", i)
+		seen[changed] = true
+	}
+}
+
 func FuzzReadConfig(f *testing.F) {
 	f.Add([]byte(`{"mcpServers":{"a":{"command":"x","args":["-H","a: ${A:-b}",1],"env":{"A":null}},"b":{"url":"http://u:p@h/?k=v"}}}`))
 	path := filepath.Join(f.TempDir(), "mcp.json")

@@ -16,9 +16,11 @@ import (
 	"github.com/pivotmap/pivotmap/internal/redact"
 )
 
+// reference matches ${NAME} and ${NAME:-default}.
+var reference = regexp.MustCompile(`\$\{([\w.:-]+?)(:-[^}]*)?\}`)
+
 // expansion fills variables in one pass, and tells the redactor each value.
 type expansion struct {
-	pattern  *regexp.Regexp
 	dir      string
 	redactor *redact.Redactor
 	err      error
@@ -33,7 +35,7 @@ func (s Server) Secrets() *redact.Redactor {
 
 // resolve returns the server with its variables filled and its env file read.
 func (s Server) resolve() (Server, *redact.Redactor, error) {
-	e := expansion{pattern: regexp.MustCompile(`\$\{([\w.:-]+?)(:-[^}]*)?\}`), dir: s.Dir, redactor: &redact.Redactor{}}
+	e := expansion{dir: s.Dir, redactor: &redact.Redactor{}}
 	s.Command, s.URL = e.text(s.Command), e.text(s.URL)
 	s.Cwd = e.path(s.Cwd)
 	s.Env, s.Headers = e.values(s.Env), e.values(s.Headers)
@@ -65,8 +67,8 @@ func (e *expansion) path(written string) string {
 }
 
 func (e *expansion) text(written string) string {
-	return e.pattern.ReplaceAllStringFunc(written, func(match string) string {
-		parts := e.pattern.FindStringSubmatch(match)
+	return reference.ReplaceAllStringFunc(written, func(match string) string {
+		parts := reference.FindStringSubmatch(match)
 		value, err := e.variable(strings.TrimPrefix(parts[1], "env:"))
 		if fallback, ok := strings.CutPrefix(parts[2], ":-"); ok && value == "" {
 			return fallback

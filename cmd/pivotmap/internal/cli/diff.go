@@ -7,14 +7,17 @@ import (
 
 	"github.com/pivotmap/pivotmap/cmd/pivotmap/internal/workspace"
 	"github.com/pivotmap/pivotmap/graph/paths"
+	"github.com/pivotmap/pivotmap/ingest/suspect"
 	"github.com/pivotmap/pivotmap/ingest/tools"
 	"github.com/pivotmap/pivotmap/internal/words"
 )
 
 type diffResult struct {
-	Opened  paths.Result    `json:"opened"`
-	Closed  paths.Result    `json:"closed"`
-	Skipped []tools.Skipped `json:"skipped"`
+	Opened  paths.Result      `json:"opened"`
+	Closed  paths.Result      `json:"closed"`
+	Changed []suspect.Change  `json:"changed"`
+	Suspect []suspect.Finding `json:"suspect"`
+	Skipped []tools.Skipped   `json:"skipped"`
 }
 
 func (a *app) diffCommand() *cobra.Command {
@@ -23,18 +26,27 @@ func (a *app) diffCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff PATH...",
 		Short: "Show the paths that new or changed tools would open",
-		Long: `Show the paths that new or changed tools would open, without importing them.
-An environment with the name of an imported one stands in for it. Exits 3 when a path would open.`,
+		Long: `Show the paths that new or changed tools would open, and the descriptions and schemas
+that changed, without importing them. An environment with the name of an imported one stands in for it.
+Exits 3 when a path would open, a description or schema changed, or new text gives the agent orders.
+
+Listing a server's tools starts its command. With --mcp-config, a command starts, and an address is sent
+your variables, only if you imported it like that before, agree at a prompt, or pass --allow-commands.`,
 		Example: `  pivotmap diff new-server.json
   pivotmap diff --mcp-config mcp.json`,
 	}
 	source.add(cmd.Flags())
 	cmd.Flags().IntVar(&opts.Limit, "limit", paths.DefaultLimit, "show the best `N`")
+	allowed := cmd.Flags().Bool(allowFlag, false, "start every command in the --mcp-config file, and send its addresses the variables that it names")
 	cmd.RunE = a.inWorkspace(func(cmd *cobra.Command, w *workspace.Workspace, args []string) error {
 		if err := between("limit", opts.Limit, 1, mostPaths); err != nil {
 			return err
 		}
-		envs, skipped, err := a.readEnvironments(cmd.Context(), args, source)
+		permit := a.permitApproved(cmd.Context(), w)
+		if *allowed {
+			permit = func(tools.Launch) error { return nil }
+		}
+		envs, skipped, err := a.readEnvironments(cmd.Context(), args, source, permit)
 		if err != nil {
 			return err
 		}
@@ -48,12 +60,12 @@ An environment with the name of an imported one stands in for it. Exits 3 when a
 		if err := cmp.Or(openedErr, closedErr); err != nil {
 			return err
 		}
-		result := diffResult{opened, closed, orEmpty(append(skipped, imported.Skipped...))}
-		if err := a.print(result, func(p *page) { printDiff(p, result) }); err != nil {
+		result := diffResult{opened, closed, suspect.Changes(before, after), imported.Suspect, orEmpty(append(skipped, imported.Skipped...))}
+		if err := a.print(result, func(p *page) { printDiff(p, result, opts.Limit) }); err != nil {
 			return err
 		}
 		err = a.reportSkipped(result.Skipped)
-		if opened.Total > 0 {
+		if opened.Total+len(result.Changed)+len(result.Suspect) > 0 {
 			return statusViolated
 		}
 		return err
@@ -61,7 +73,7 @@ An environment with the name of an imported one stands in for it. Exits 3 when a
 	return cmd
 }
 
-func printDiff(p *page, r diffResult) {
+func printDiff(p *page, r diffResult, limit int) {
 	if r.Opened.Total == 0 && len(r.Skipped) > 0 {
 		p.linef("What could be read opens no path, but some input was skipped.")
 	} else {
@@ -70,4 +82,6 @@ func printDiff(p *page, r diffResult) {
 	if r.Opened.Total > 0 || r.Opened.Truncated {
 		printPaths(p, r.Opened)
 	}
+	printReworded(p, r.Changed, limit)
+	printSuspect(p, r.Suspect)
 }

@@ -31,9 +31,13 @@ file replaces the tools that came from it.`,
   pivotmap import --mcp-config mcp.json`,
 	}
 	source.add(cmd.Flags())
-	cmd.Flags().BoolVar(&opts.Replace, "replace", false, "take over names that other sources hold")
+	cmd.Flags().BoolVar(&opts.Replace, "replace", false, "take over names that other sources hold, and undo edits made in Neo4j")
 	cmd.RunE = a.inWorkspace(func(cmd *cobra.Command, w *workspace.Workspace, args []string) error {
-		envs, skipped, err := a.readEnvironments(cmd.Context(), args, source)
+		var launches []tools.Launch
+		envs, skipped, err := a.readEnvironments(cmd.Context(), args, source, func(launch tools.Launch) error {
+			launches = append(launches, launch)
+			return nil
+		})
 		if err != nil {
 			return err
 		}
@@ -43,6 +47,12 @@ file replaces the tools that came from it.`,
 			return err
 		}
 		result.Skipped = orEmpty(append(skipped, result.Skipped...))
+		imported := slices.DeleteFunc(launches, func(launch tools.Launch) bool {
+			return !slices.ContainsFunc(envs, func(env scenario.Environment) bool { return env.Source == launch.Source })
+		})
+		if err := w.Approve(imported); err != nil {
+			a.warnf("`pivotmap diff` will ask before it starts these servers, since their approval was not saved: %v", err)
+		}
 		if err := a.print(result, func(p *page) { printImport(p, result) }); err != nil {
 			return err
 		}
@@ -55,12 +65,12 @@ file replaces the tools that came from it.`,
 type toolSource struct{ mcpConfig, name string }
 
 func (s *toolSource) add(flags *pflag.FlagSet) {
-	flags.StringVar(&s.mcpConfig, "mcp-config", "", "list the tools of the servers in this mcpServers `FILE`; no tool is called")
+	flags.StringVar(&s.mcpConfig, "mcp-config", "", "start the servers in this mcpServers `FILE` and list their tools; no tool is called")
 	flags.StringVar(&s.name, "name", "", "call the environment `NAME`")
 }
 
 // readEnvironments reads files and live servers, and prints the warnings about them.
-func (a *app) readEnvironments(ctx context.Context, paths []string, source toolSource) ([]scenario.Environment, []tools.Skipped, error) {
+func (a *app) readEnvironments(ctx context.Context, paths []string, source toolSource, permit func(tools.Launch) error) ([]scenario.Environment, []tools.Skipped, error) {
 	if len(paths) == 0 && source.mcpConfig == "" {
 		return nil, nil, usage.Errorf("name a file or folder, or pass --mcp-config")
 	}
@@ -69,7 +79,7 @@ func (a *app) readEnvironments(ctx context.Context, paths []string, source toolS
 	}
 	envs, skipped := tools.Read(ctx, paths...)
 	if source.mcpConfig != "" {
-		live, failed, err := tools.ListServers(ctx, source.mcpConfig)
+		live, failed, err := tools.ListServers(ctx, source.mcpConfig, permit)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -121,6 +131,7 @@ func printImport(p *page, r workspace.ImportResult) {
 	if len(r.Removed) > 0 {
 		p.linef("Removed, since their source no longer holds them: %s.", words.List(r.Removed))
 	}
+	printSuspect(p, r.Suspect)
 }
 
 func describeCounts(c workspace.Counts) string {

@@ -54,7 +54,7 @@ func (w *Workspace) Backup(ctx context.Context, file string) (int, error) {
 
 type archived struct{ name, path string }
 
-// filesToKeep leaves out locks and live databases. The graph is copied at one
+// filesToKeep leaves out locks, keys and live databases. The graph is copied at one
 // revision instead, and the other databases are caches. The .gitignore suits
 // only the folder that it is in, so a restore writes its own.
 func (w *Workspace) filesToKeep() ([]archived, error) {
@@ -66,7 +66,7 @@ func (w *Workspace) filesToKeep() ([]archived, error) {
 		if err != nil || !entry.Type().IsRegular() {
 			return err
 		}
-		if ext := path.Ext(name); name != ignoreFile && ext != ".lock" && !strings.HasPrefix(ext, ".db") {
+		if ext := path.Ext(name); name != ignoreFile && name != approvalKeyFile && ext != ".lock" && !strings.HasPrefix(ext, ".db") {
 			files = append(files, archived{path.Join(backupFolder, name), w.Path(name)})
 		}
 		return nil

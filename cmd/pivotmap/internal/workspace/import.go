@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pivotmap/pivotmap/graph"
+	"github.com/pivotmap/pivotmap/ingest/suspect"
 	"github.com/pivotmap/pivotmap/ingest/tools"
 	"github.com/pivotmap/pivotmap/scenario"
 )
@@ -39,25 +40,47 @@ type ImportResult struct {
 	Removed []string `json:"removed"`
 	// Changed is false when the graph already held all of it.
 	Changed bool `json:"changed"`
+	// Suspect lists text that gives the agent orders or names another server's tool.
+	Suspect []suspect.Finding `json:"suspect"`
 }
 
 // Import labels the environments and stores them, with their atoms, in one
 // atomic batch. It replaces whatever came from the same sources before.
 func (w *Workspace) Import(ctx context.Context, envs []scenario.Environment, opts ImportOptions) (ImportResult, error) {
-	var result ImportResult
-	err := w.Update(ctx, graph.CatalogLabels(), func(s *graph.Snapshot) (graph.Batch, error) {
-		im, err := w.planImport(s, envs, opts)
-		if err != nil {
+	var im *importer
+	err := w.Update(ctx, graph.CatalogLabels(), func(s *graph.Snapshot) (_ graph.Batch, err error) {
+		if im, err = w.planImport(s, envs, opts); err != nil {
 			return graph.Batch{}, err
 		}
 		batch := im.Batch()
-		result, result.Changed = im.result, !batch.Empty()
+		im.result.Changed = !batch.Empty()
 		return batch, nil
 	})
-	if err == nil && result.Environments > 0 {
+	if err != nil {
+		return ImportResult{}, err
+	}
+	im.result.Suspect = suspect.Find(im.given, im.outcome())
+	if im.result.Environments > 0 {
 		err = w.ClassifyEnvironments(ctx)
 	}
-	return result, err
+	return im.result, err
+}
+
+// outcome returns every environment that the graph holds after the import, with
+// only the names of the tools of those that the import leaves alone.
+func (im *importer) outcome() []scenario.Environment {
+	all := slices.Clone(im.given)
+	for _, node := range im.snapshot.Nodes(graph.Environment) {
+		if _, replaced := im.taken[node.ID]; replaced || slices.Contains(im.result.Removed, node.ID) {
+			continue
+		}
+		env := scenario.Environment{Name: node.ID}
+		for _, offer := range im.snapshot.Out(node.Key, graph.Offers) {
+			env.Tools = append(env.Tools, scenario.Tool{Name: scenario.ToolID(offer.To.ID).Name()})
+		}
+		all = append(all, env)
+	}
+	return all
 }
 
 func (w *Workspace) planImport(s *graph.Snapshot, envs []scenario.Environment, opts ImportOptions) (*importer, error) {
@@ -85,6 +108,8 @@ type importer struct {
 	*labelling
 	opts   ImportOptions
 	result ImportResult
+	// given lists the environments that were taken in, under their stored names.
+	given []scenario.Environment
 	// storedNames lists the names under which each origin is in the graph.
 	storedNames map[origin][]string
 	// taken gives the source of each name that this import has used.
@@ -132,6 +157,7 @@ func (im *importer) add(env scenario.Environment) error {
 			return err
 		}
 		im.result.add(env, atoms)
+		im.given = append(im.given, env)
 	}
 	return nil
 }

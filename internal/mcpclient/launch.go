@@ -1,0 +1,49 @@
+package mcpclient
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Launch is what connecting to a server would do with the user's authority.
+type Launch struct {
+	// Action completes "it would …", with no secret in it.
+	Action string
+	// Identity is equal for two entries only if they do the same. It holds secrets.
+	Identity []byte
+}
+
+// Launch describes the command that the entry starts, or the address that it sends
+// the user's variables to. It returns nil for an address that is sent only what
+// the file itself holds. It starts nothing.
+func (s Server) Launch() (*Launch, error) {
+	headers := slices.Sorted(maps.Values(s.Headers))
+	used := reference.FindAllString(s.URL+" "+strings.Join(headers, " "), -1)
+	if s.Command == "" && len(used) == 0 {
+		return nil, nil
+	}
+	filled, redactor, err := s.resolve()
+	if err != nil {
+		return nil, errors.New(redactor.Text(err.Error()))
+	}
+	action := fmt.Sprintf("send %s to %s", strings.Join(used, ", "), redactor.Message(filled.URL))
+	if s.Command != "" {
+		var line []string
+		for _, name := range slices.Sorted(maps.Keys(filled.Env)) {
+			line = append(line, name+"="+redactor.Text(filled.Env[name]))
+		}
+		for _, word := range append([]string{filled.Command}, filled.Args...) {
+			line = append(line, redactor.Text(word))
+		}
+		action = fmt.Sprintf("run %q", line)
+	}
+	// Variables in env and headers count by name, so that a renewed token is the same launch.
+	maps.Copy(filled.Env, s.Env)
+	filled.Headers = s.Headers
+	identity, err := json.Marshal([]any{filled, s.URL})
+	return &Launch{action, identity}, err
+}
