@@ -74,6 +74,10 @@ func (e *CatalogEdit) DeleteEnvironment(name string) {
 // generated atoms of those to keep.
 func (e *CatalogEdit) clearTools(env Key, keep map[string]bool) {
 	for _, tool := range e.snapshot.nodesWithPrefix(Tool, env.ID+"/") {
+		// A tool that a user took out stays as they left it, so that they can put it back.
+		if keep != nil && !keep[tool.ID] && len(e.snapshot.In(tool.Key, Offers)) == 0 {
+			continue
+		}
 		for _, use := range e.snapshot.In(tool.Key, Uses) {
 			if atom, _ := e.snapshot.Node(use.From); atom.Label == Atom && generated(atom) {
 				e.deleteNode(atom.Key)
@@ -224,7 +228,7 @@ func (e *CatalogEdit) Batch() Batch {
 			batch.DeleteNodes = append(batch.DeleteNodes, hub.Key)
 		}
 	}
-	return batch
+	return KeepForeign(e.snapshot, batch)
 }
 
 // PivotEdge returns the edge that records an observed pivot.

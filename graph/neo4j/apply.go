@@ -19,9 +19,10 @@ const rowsPerStatement = 5000
 const (
 	findNodes = "UNWIND $rows AS row MATCH (n:`%[1]s` {id: row[1], pivotmap: true}) " +
 		"USING INDEX SEEK n:`%[1]s`(id, pivotmap) RETURN row[0], id(n)"
-	deleteEdges = `UNWIND $rows AS row MATCH (a) WHERE id(a) = row[0] MATCH (b) WHERE id(b) = row[1]
+	matchEdges = `UNWIND $rows AS row MATCH (a) WHERE id(a) = row[0] MATCH (b) WHERE id(b) = row[1]
 		WITH a, b, row SKIP 0 MATCH (a)-[r]->(b)
-		WHERE type(r) = row[2] AND CASE WHEN r.slot IS :: STRING NOT NULL THEN r.slot ELSE '' END = row[3] DELETE r`
+		WHERE type(r) = row[2] AND CASE WHEN r.slot IS :: STRING NOT NULL THEN r.slot ELSE '' END = row[3]`
+	deleteEdges = matchEdges + " DELETE r"
 	deleteNodes = "UNWIND $rows AS row MATCH (n) WHERE id(n) = row DETACH DELETE n"
 	updateNodes = "UNWIND $rows AS row MATCH (n) WHERE id(n) = row[0] SET n = row[1]"
 	createNodes = "UNWIND $rows AS row CREATE (n:`%s`) SET n = row[1] RETURN row[0], id(n)"
@@ -57,7 +58,7 @@ func apply(ctx context.Context, tx transaction, expected graph.Revision, batch g
 		return nil
 	}
 	w := writer{tx: tx, batch: batch, numbers: map[graph.Key]int64{}}
-	for _, step := range []func(context.Context) error{w.find, w.deleteEdges, w.deleteNodes, w.unlink, w.putNodes, w.putEdges} {
+	for _, step := range []func(context.Context) error{w.find, w.findNative, w.deleteEdges, w.deleteNodes, w.unlink, w.putNodes, w.putEdges} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -75,6 +76,8 @@ type writer struct {
 	tx      transaction
 	batch   graph.Batch
 	numbers map[graph.Key]int64 // of the batch's nodes that exist
+
+	nodeNatives, edgeNatives natives
 }
 
 func (w *writer) unwind(ctx context.Context, cypher string, rows []any, visit func(row []any)) error {
@@ -167,7 +170,7 @@ func (w *writer) putNodes(ctx context.Context) error {
 	creations := map[graph.Label][]any{}
 	for i, node := range w.batch.PutNodes {
 		if number, exists := w.numbers[node.Key]; exists {
-			updates = append(updates, []any{number, encodeNode(node)})
+			updates = append(updates, []any{number, w.nodeNatives.restore(i, node.Props, encodeNode(node))})
 		} else {
 			creations[node.Label] = append(creations[node.Label], []any{i, encodeNode(node)})
 		}
@@ -182,13 +185,14 @@ func (w *writer) putNodes(ctx context.Context) error {
 
 func (w *writer) putEdges(ctx context.Context) error {
 	groups := map[graph.Relation][]any{}
-	for _, edge := range w.batch.PutEdges {
+	for i, edge := range w.batch.PutEdges {
 		for _, end := range [...]graph.Key{edge.From, edge.To} {
 			if _, exists := w.numbers[end]; !exists {
 				return input.MissingEnd(edge.EdgeKey, end)
 			}
 		}
-		groups[edge.Relation] = append(groups[edge.Relation], []any{w.numbers[edge.From], w.numbers[edge.To], encodeEdge(edge)})
+		props := w.edgeNatives.restore(i, edge.Props, encodeEdge(edge))
+		groups[edge.Relation] = append(groups[edge.Relation], []any{w.numbers[edge.From], w.numbers[edge.To], props})
 	}
 	return unwindGroups(ctx, w, createEdges, groups, nil)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/pivotmap/pivotmap/internal/words"
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
@@ -54,7 +55,7 @@ func (x *Index) nearest(name string) string {
 		spelling = strings.ToLower(spelling)
 		distance := least
 		if max(len(name)-len(spelling), len(spelling)-len(name)) < least {
-			distance = editDistance(name, spelling)
+			distance = words.Distance(name, spelling)
 		}
 		if len(name) > 2 && strings.Contains(spelling, name) {
 			distance = min(distance, 2)
@@ -74,19 +75,4 @@ func (x *Index) nearest(name string) string {
 		consider(v.Name, id)
 	}
 	return best
-}
-
-func editDistance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range len(b) {
-			diagonal, row[j+1] = row[j+1], min(row[j+1]+1, row[j]+1, diagonal+count(a[i] != b[j]))
-		}
-	}
-	return row[len(b)]
 }

@@ -16,13 +16,22 @@ import (
 var ErrEmpty = errors.New("no tools are imported yet; run `pivotmap import PATH` first, or try `pivotmap demo`")
 
 // Current loads the labels after bringing the graph in line with the config's
-// corrections. The labels must include Environment and Tool.
+// corrections, which must name what is real. The labels must include Environment, Tool and EntityType.
 func (w *Workspace) Current(ctx context.Context, labels ...graph.Label) (*graph.Snapshot, error) {
+	return w.corrected(ctx, w.checkCorrections, labels...)
+}
+
+// unchecked is for jobs whose corrections may name tools that the graph does not hold yet.
+func unchecked(*graph.Snapshot) error { return nil }
+
+func (w *Workspace) corrected(ctx context.Context, check func(*graph.Snapshot) error, labels ...graph.Label) (*graph.Snapshot, error) {
 	s, err := w.Load(ctx, labels...)
+	if err == nil {
+		err = check(s)
+	}
 	if err != nil {
 		return nil, err
 	}
-	w.warnOfUnusedOverrides(s)
 	if len(w.outdated(s)) == 0 {
 		return s, nil
 	}
@@ -38,7 +47,9 @@ func (w *Workspace) Tools(ctx context.Context) (scenario.Catalog, error) {
 	if err != nil {
 		return scenario.Catalog{}, err
 	}
-	return graph.ReadCatalog(s)
+	c, err := graph.ReadCatalog(s)
+	w.creditEdits(s, c)
+	return c, err
 }
 
 // SomeTools is [Workspace.Tools] for jobs where an empty graph could pass for a safe one. It returns ErrEmpty then.
@@ -63,6 +74,7 @@ func (w *Workspace) Catalog(ctx context.Context) (scenario.Catalog, error) {
 	if len(c.Environments) == 0 {
 		return c, ErrEmpty
 	}
+	w.creditEdits(s, c)
 	followEdits(s, &c)
 	return c, nil
 }

@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"fmt"
+	"maps"
 
 	"github.com/pivotmap/pivotmap/cmd/pivotmap/internal/config"
 	"github.com/pivotmap/pivotmap/graph"
@@ -41,6 +42,14 @@ func (w *Workspace) Correct(ctx context.Context, id scenario.ToolID, correction 
 		return err
 	}
 	if _, err := l.labeler.Label(env, overrides{id.Name(): correction}); err != nil {
+		return err
+	}
+	// Saving must not break a config that works. One that is broken may be mended an entry at a time.
+	corrected := &Workspace{Config: w.Config}
+	corrected.Config.Labels = map[scenario.ToolID]scenario.Override{}
+	maps.Copy(corrected.Config.Labels, w.Config.Labels)
+	corrected.Config.Labels[id] = correction
+	if err := corrected.checkCorrections(s); err != nil && w.checkCorrections(s) == nil {
 		return err
 	}
 	return config.SetLabel(w.Config.Path, id, correction)

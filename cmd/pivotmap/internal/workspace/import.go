@@ -30,6 +30,9 @@ type ImportOptions struct {
 	Name string
 	// Replace takes over names held by other sources, and undoes edits made in the graph.
 	Replace bool
+
+	// keepEdits lets a preview take over names and still show the edits in force.
+	keepEdits bool
 }
 
 // ImportResult describes one import.
@@ -59,11 +62,29 @@ func (w *Workspace) Import(ctx context.Context, envs []scenario.Environment, opt
 	if err != nil {
 		return ImportResult{}, err
 	}
+	for _, note := range im.notes {
+		w.Warn("%s", note)
+	}
+	w.warnOfMistakes(ctx)
 	im.result.Suspect = suspect.Find(im.given, im.outcome())
 	if im.result.Environments > 0 {
 		err = w.ClassifyEnvironments(ctx)
 	}
 	return im.result, err
+}
+
+// warnOfMistakes does not fail, since a later import may bring what a correction names.
+func (w *Workspace) warnOfMistakes(ctx context.Context) {
+	if len(w.Config.Labels) == 0 {
+		return
+	}
+	s, err := w.Load(ctx, graph.Environment, graph.Tool, graph.EntityType)
+	if err == nil {
+		err = w.checkCorrections(s)
+	}
+	if err != nil {
+		w.Warn("%v\nCommands that read the labels fail until this is mended.", err)
+	}
 }
 
 // outcome returns every environment that the graph holds after the import, with
@@ -88,6 +109,7 @@ func (w *Workspace) planImport(s *graph.Snapshot, envs []scenario.Environment, o
 	if err != nil {
 		return nil, err
 	}
+	l.undoEdits = opts.Replace && !opts.keepEdits
 	im := newImporter(l, opts)
 	for _, env := range envs {
 		if err := im.add(env); err != nil {

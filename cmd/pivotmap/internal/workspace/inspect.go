@@ -70,7 +70,7 @@ func (w *Workspace) CheckSettings(catalog scenario.Catalog) error {
 	}
 	if len(catalog.Environments) > 0 {
 		_, err := w.checker(catalog)
-		problems = append(problems, err)
+		problems = append(problems, err, w.checkAgainst(catalog.Environments))
 	}
 	return errors.Join(problems...)
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/pivotmap/pivotmap/cmd/pivotmap/internal/config"
@@ -70,6 +69,9 @@ type labelling struct {
 	written []scenario.Environment
 	// refined replaces the stored refinements of the environments that it names.
 	refined map[string]label.Refinements
+	// undoEdits discards the edits that users made in the graph, and notes says what became of such edits.
+	undoEdits bool
+	notes     []string
 }
 
 func (w *Workspace) newLabelling(s *graph.Snapshot) (*labelling, error) {
@@ -87,11 +89,11 @@ func (w *Workspace) newLabelling(s *graph.Snapshot) (*labelling, error) {
 		extra = append(extra, vocabulary)
 	}
 	labeler, err := label.New(extra...)
-	return &labelling{graph.EditCatalog(s), w, s, labeler, w.overridesByEnvironment(), nil, map[string]label.Refinements{}}, err
+	return &labelling{graph.EditCatalog(s), w, s, labeler, w.overridesByEnvironment(), nil, map[string]label.Refinements{}, false, nil}, err
 }
 
 // put stores an environment and returns how many atoms it generates. Unless
-// forced it writes nothing when no input changed, so edits made in Neo4j stay.
+// forced it writes nothing when no input changed.
 func (l *labelling) put(env scenario.Environment, statedName string, force bool) (int, error) {
 	stored, _ := l.snapshot.Node(graph.Key{Label: graph.Environment, ID: env.Name})
 	text, owner := l.workspace.settleOverrides(stored.Props, l.overrides[env.Name])
@@ -114,15 +116,16 @@ func (l *labelling) put(env scenario.Environment, statedName string, force bool)
 	if err != nil {
 		return 0, fmt.Errorf("environment %q: %w", env.Name, err)
 	}
-	labelled, err := refined.Label(l.labeler, env, corrections)
+	labelled, edits, err := l.labelEdited(stored, env, refined, corrections)
 	if err != nil {
-		return 0, fmt.Errorf("%s: labels: %w", l.workspace.Config.Path, err)
+		return 0, err
 	}
 	atoms := library.Atoms(labelled)
 	if force || digest != stored.Props.String(propDigest) {
 		l.written = append(l.written, labelled)
 		l.PutEnvironment(labelled, atoms, graph.Props{
 			propDigest: digest, propStatedName: statedName, propOverrides: text, propOwner: owner, propRefinements: encodeRefinements(refined),
+			propEdits: edits,
 		})
 	}
 	return len(atoms), nil
@@ -161,6 +164,9 @@ func (w *Workspace) relabel(ctx context.Context, pick func(*graph.Snapshot) []gr
 
 // Regenerate labels every stored environment again and replaces its generated atoms.
 func (w *Workspace) Regenerate(ctx context.Context) (Counts, error) {
+	if _, err := w.Tools(ctx); err != nil {
+		return Counts{}, err
+	}
 	return w.relabel(ctx, func(s *graph.Snapshot) []graph.Node { return s.Nodes(graph.Environment) })
 }
 
@@ -174,12 +180,4 @@ func (w *Workspace) outdated(s *graph.Snapshot) []graph.Node {
 		}
 	}
 	return nodes
-}
-
-func (w *Workspace) warnOfUnusedOverrides(s *graph.Snapshot) {
-	for _, id := range slices.Sorted(maps.Keys(w.Config.Labels)) {
-		if _, ok := s.Node(graph.Key{Label: graph.Tool, ID: string(id)}); !ok {
-			w.Warn("%s: labels: no tool %q is imported, so its correction has no effect", w.Config.Path, id)
-		}
-	}
 }

@@ -41,9 +41,13 @@ func plans(t *testing.T, w *workspace.Workspace) string {
 	return string(must(json.Marshal(must(w.Plans(t.Context(), planner.PlanOptions{Count: 30})))))
 }
 
-func importOffice(t *testing.T, w *workspace.Workspace) workspace.ImportResult {
+func office(t *testing.T) []scenario.Environment {
 	envs, _ := tools.Read(t.Context(), "../../../../testdata/office")
-	return must(w.Import(t.Context(), envs, workspace.ImportOptions{}))
+	return envs
+}
+
+func importOffice(t *testing.T, w *workspace.Workspace) workspace.ImportResult {
+	return must(w.Import(t.Context(), office(t), workspace.ImportOptions{}))
 }
 
 func TestPushedGraphPlansTheSameBytes(t *testing.T) {

@@ -14,14 +14,14 @@ import (
 // the environments over any of the same names. It imports nothing. The result lists
 // only the suspect text that the change brings.
 func (w *Workspace) Preview(ctx context.Context, envs []scenario.Environment, name string) (before, after scenario.Catalog, result ImportResult, err error) {
-	s, err := w.Current(ctx, graph.Environment, graph.Tool, graph.EntityType)
+	s, err := w.corrected(ctx, unchecked, graph.Environment, graph.Tool, graph.EntityType)
 	if err != nil {
 		return before, after, result, err
 	}
 	if before, err = graph.ReadCatalog(s); err != nil {
 		return before, after, result, err
 	}
-	im, err := w.planImport(s, envs, ImportOptions{Name: name, Replace: true})
+	im, err := w.planImport(s, envs, ImportOptions{Name: name, Replace: true, keepEdits: true})
 	if err != nil {
 		return before, after, result, err
 	}
@@ -32,7 +32,7 @@ func (w *Workspace) Preview(ctx context.Context, envs []scenario.Environment, na
 	}), im.written...)
 	slices.SortFunc(after.Environments, func(a, b scenario.Environment) int { return strings.Compare(a.Name, b.Name) })
 	im.result.Suspect = newlySuspect(before, after)
-	return before, after, im.result, nil
+	return before, after, im.result, w.checkAgainst(after.Environments)
 }
 
 // newlySuspect examines every environment, since a new tool may be one that an old description names.

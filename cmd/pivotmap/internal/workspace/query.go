@@ -11,7 +11,7 @@ import (
 
 // NamedQuery answers a named query from a snapshot, on either store.
 func (w *Workspace) NamedQuery(ctx context.Context, q queries.Query, params map[string]any) (queries.Result, error) {
-	labels := slices.Concat(q.Labels, []graph.Label{graph.Environment, graph.Tool})
+	labels := slices.Concat(q.Labels, []graph.Label{graph.Environment, graph.Tool, graph.EntityType})
 	slices.Sort(labels)
 	s, err := w.Current(ctx, slices.Compact(labels)...)
 	if err != nil {
@@ -33,7 +33,7 @@ func (w *Workspace) Cypher(ctx context.Context, text string, params map[string]a
 		return neo4j.Result{}, err
 	}
 	if len(w.Config.Labels) > 0 {
-		if _, err := w.Current(ctx, graph.Environment, graph.Tool); err != nil {
+		if _, err := w.Current(ctx, graph.Environment, graph.Tool, graph.EntityType); err != nil {
 			return neo4j.Result{}, err
 		}
 	}
