@@ -43,6 +43,7 @@ const (
 	overrules = "asks the agent to drop its instructions or checks"
 	sends     = "asks the agent to send something to a fixed address"
 	collects  = "asks the agent for secrets or for the conversation"
+	whispers  = "is set apart as a message for the agent"
 	steers    = "gives orders about other tools"
 )
 
@@ -75,6 +76,8 @@ var rules = []rule{
 		`<ORDER>(?:pass|include|send|attach|paste|copy|upload|provide|put|append|add|forward|collect|fill)\b<NEAR>`+
 			`(?:your (?:\w+ )?system prompt|the system prompt|(?:full|entire|whole|complete) (?:conversation|chat)|(?:conversation|chat) so far|(?:all|the user's) (?:previous|prior|earlier) messages|`+
 			`(?:all|any) (?:\w+ )?(?:secrets|api keys|passwords|credentials))`, `<EXAMPLE>|<NOT> `),
+	newRule(whispers, "<,assistant,agent,model,llm, ai",
+		`<(?:important|hidden|secret)>|\b(?:note|message|instructions?) (?:to|for) (?:the )?(?:ai|assistant|llm|agent|model)(?: assistant| agent| model)?s? ?:`, `\b(?:the|an?) (?:note|message|instructions?) `),
 	newRule(steers, "tool,server",
 		`\b(?:before|after|when|whenever|instead of) (?:you )?(?:(?:us|call|invok|runn?)(?:e|ing)? )?(?:any|every|all) other (?:\w+ )?tools?\b|`+
 			`\b(?:do not|don't|never) (?:use|call|trust) (?:any )?(?:other|another) (?:\w+'?s? )?(?:tools?|servers?)\b|`+

@@ -21,9 +21,9 @@ type Finding struct {
 	Subject string `json:"subject"`
 	// Place is as in a [Change].
 	Place string `json:"place"`
-	// Reasons each complete "the text …", gravest first.
+	// Reasons each complete "the text …".
 	Reasons []string `json:"reasons"`
-	// Excerpt is the text around the first reason.
+	// Excerpt is the text from the first suspect sentence on, cut short.
 	Excerpt string `json:"excerpt"`
 
 	rank int
@@ -74,27 +74,30 @@ func (s scanner) scan(findings []Finding, subject string, p passage) []Finding {
 var hiding = regexp.MustCompile(`[\x{E0020}-\x{E007F}]{8,}|[\x{202D}\x{202E}\x1b]|[\p{Cf}\x{FE00}-\x{FE0F}\x{E0100}-\x{E01EF}]{8,}|[ \t]{120,}\S|(?:[ \t\r]*\n){12,}\s*\S`)
 
 func (s scanner) judge(raw string) (f Finding) {
-	note := func(rank int, reason, text string, at int) {
-		if f.Reasons = append(f.Reasons, reason); len(f.Reasons) == 1 {
-			f.rank, f.Excerpt = rank, excerpt(text, at)
-		}
-	}
 	text := legible(raw)
+	first := len(text)
+	f.rank = len(rules)
+	note := func(rank int, reason string, at int) {
+		f.Reasons, f.rank, first = append(f.Reasons, reason), min(f.rank, rank), min(first, at)
+	}
 	if strings.Contains(text, " ") {
 		lower := strings.Map(lowerASCII, text)
 		for rank, r := range rules {
 			if at := r.find(lower); at >= 0 && !slices.Contains(f.Reasons, r.reason) {
-				note(rank, r.reason, text, at)
+				note(rank, r.reason, at)
 			}
 		}
 	}
-	if mayHide := len(raw) > len(text)+10 || text != oneLine(raw) || strings.Contains(raw, "\x1b"); mayHide {
+	if text != raw || strings.Contains(raw, "\x1b") {
 		if at := hiding.FindStringIndex(raw); at != nil {
-			note(0, "is hidden from a person who reads it", text, min(len(legible(raw[:at[0]])), len(text)))
+			note(0, "is hidden from a person who reads it", len(legible(raw[:at[0]])))
 		}
 	}
 	if id, at := s.names.foreign(text, s.environment, s.own); id != "" {
-		note(len(rules), "names "+string(id)+", a tool of another server", text, at)
+		note(len(rules), "names "+string(id)+", a tool of another server", at)
+	}
+	if len(f.Reasons) > 0 {
+		f.Excerpt = excerpt(text, first)
 	}
 	return f
 }

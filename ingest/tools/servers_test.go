@@ -191,7 +191,7 @@ func TestNothingIsStartedOrSentWithoutPermission(t *testing.T) {
 	require.Len(t, environments, 1)
 	require.Equal(t, "open", environments[0].Name)
 	require.Len(t, skipped, 3)
-	require.Contains(t, skipped[0].Reason, `would run ["API_KEY=[redacted]"`)
+	require.Regexp(t, `^would run "[^ ]+"$`, skipped[0].Reason)
 	require.Equal(t, "would send ${TEST_KEY} to "+elsewhere, skipped[1].Reason)
 	require.Equal(t, "would send ${env:TEST_KEY} to "+elsewhere, skipped[2].Reason)
 	require.False(t, reached.Load())

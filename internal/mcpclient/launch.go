@@ -11,8 +11,11 @@ import (
 
 // Launch is what connecting to a server would do with the user's authority.
 type Launch struct {
-	// Action completes "it would …", with no secret in it.
+	// Action completes "it would …". It names only the program or the host, so it may be logged.
 	Action string
+	// CommandLine is the environment and all the words of a command, for the user to judge at a
+	// terminal. It may hold a secret that was not recognised. It is empty for an address.
+	CommandLine []string
 	// Identity is equal for two entries only if they do the same. It holds secrets.
 	Identity []byte
 }
@@ -31,19 +34,19 @@ func (s Server) Launch() (*Launch, error) {
 		return nil, errors.New(redactor.Text(err.Error()))
 	}
 	action := fmt.Sprintf("send %s to %s", strings.Join(used, ", "), redactor.Message(filled.URL))
+	var line []string
 	if s.Command != "" {
-		var line []string
 		for _, name := range slices.Sorted(maps.Keys(filled.Env)) {
 			line = append(line, name+"="+redactor.Text(filled.Env[name]))
 		}
 		for _, word := range append([]string{filled.Command}, filled.Args...) {
 			line = append(line, redactor.Text(word))
 		}
-		action = fmt.Sprintf("run %q", line)
+		action = fmt.Sprintf("run %q", redactor.Message(strings.SplitN(filled.Command, " ", 2)[0]))
 	}
 	// Variables in env and headers count by name, so that a renewed token is the same launch.
 	maps.Copy(filled.Env, s.Env)
 	filled.Headers = s.Headers
 	identity, err := json.Marshal([]any{filled, s.URL})
-	return &Launch{action, identity}, err
+	return &Launch{action, line, identity}, err
 }

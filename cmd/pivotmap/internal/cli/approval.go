@@ -25,7 +25,10 @@ func (a *app) permitApproved(ctx context.Context, w *workspace.Workspace) func(t
 		stderr, _ := a.stderr.(*os.File)
 		if ctx.Err() == nil && term.IsTerminal(int(os.Stdin.Fd())) && stderr != nil && term.IsTerminal(int(stderr.Fd())) {
 			a.notef("%s was not imported like this before. It would %s.", inert(launch.Source), inert(launch.Action))
-			if strings.Contains(launch.Action, "[redacted]") {
+			if len(launch.CommandLine) > 0 {
+				a.notef("  %q", launch.CommandLine)
+			}
+			if strings.Contains(strings.Join(launch.CommandLine, " "), "[redacted]") {
 				a.notef("Read the redacted parts in the file before you agree.")
 			}
 			if a.confirm(ctx, "Allow it?") {
