@@ -11,7 +11,7 @@ import (
 // writes on only some of them. Any other property that a put lacks is someone else's.
 var optionalProps = map[Label][]string{
 	Environment: {"graph_edits"},
-	Tool:        nil,
+	Tool:        {"modes", "not_understood", "harmless", "way_in", "later", "outlets"},
 	EntityType:  nil,
 	Atom:        {"messages", "arguments"},
 }

@@ -134,7 +134,7 @@ func (l *labelling) labelEdited(node graph.Node, env scenario.Environment, refin
 	env.Tools = offered
 	labelled, err := refined.Label(l.labeler, env, merged)
 	if err != nil {
-		return env, "", cmp.Or(l.workspace.checkParams(env), fmt.Errorf("%s: labels: %w", l.workspace.Config.Path, err))
+		return env, "", cmp.Or(l.workspace.checkParams(env.Tools), fmt.Errorf("%s: labels: %w", l.workspace.Config.Path, err))
 	}
 	maps.DeleteFunc(g.Written, func(name string, _ editable) bool { return !g.withdrawn[name] })
 	for i := range labelled.Tools {

@@ -8,8 +8,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pivotmap/pivotmap/cmd/pivotmap/internal/workspace"
+	"github.com/pivotmap/pivotmap/graph"
 	"github.com/pivotmap/pivotmap/graph/neo4j"
 	"github.com/pivotmap/pivotmap/graph/neo4j/neo4jtest"
+	"github.com/pivotmap/pivotmap/library/company"
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
@@ -173,4 +175,24 @@ func TestWhatIsNotOursInNeo4jIsLeftAlone(t *testing.T) {
 	e.requireEdits()
 	must(e.Push(t.Context(), true))
 	require.False(t, e.tool("get_salary").Untrusted)
+}
+
+// This fails when pivotmap writes a property on only some nodes and graph.KeepForeign takes it for a user's.
+func TestRelabellingLeavesNoPropertyOfOursBehind(t *testing.T) {
+	envs, reads := must(company.Environments()), map[scenario.ToolID]scenario.Override{}
+	for _, env := range envs {
+		for _, tool := range env.Tools {
+			reads[scenario.NewToolID(env.Name, tool.Name)] = scenario.Override{Effect: scenario.Read, Untrusted: new(false), Outbound: new("")}
+		}
+	}
+	relabelled, fresh := open(t, t.TempDir(), ""), open(t, t.TempDir(), "")
+	must(relabelled.Import(t.Context(), envs, workspace.ImportOptions{}))
+	var graphs []*graph.Snapshot
+	for _, w := range []*workspace.Workspace{fresh, relabelled} {
+		w.Config.Labels = reads
+		must(w.Import(t.Context(), envs, workspace.ImportOptions{}))
+		graphs = append(graphs, must(w.Load(t.Context(), graph.Tool, graph.EntityType, graph.Atom)))
+	}
+	require.Equal(t, graphs[0].AllNodes(), graphs[1].AllNodes())
+	require.Equal(t, graphs[0].AllEdges(), graphs[1].AllEdges())
 }

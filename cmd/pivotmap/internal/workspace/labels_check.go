@@ -42,13 +42,13 @@ func (w *Workspace) checkCorrections(s *graph.Snapshot) error {
 
 func (w *Workspace) checkAgainst(envs []scenario.Environment) error {
 	var ids []scenario.ToolID
-	var problems []error
+	var tools []scenario.Tool
 	for _, env := range envs {
 		for _, tool := range env.Tools {
-			ids = append(ids, tool.ID())
+			ids, tools = append(ids, tool.ID()), append(tools, tool)
 		}
-		problems = append(problems, w.checkParams(env))
 	}
+	problems := []error{w.checkParams(tools)}
 	if len(ids) == 0 {
 		return nil
 	}
@@ -61,13 +61,13 @@ func (w *Workspace) checkAgainst(envs []scenario.Environment) error {
 	return errors.Join(append(problems, w.checkTypes(envs))...)
 }
 
-// checkParams wants each parameter in at least one of the environment's tools that its correction stands for.
-func (w *Workspace) checkParams(env scenario.Environment) error {
+// checkParams wants each parameter in at least one of the tools that its correction stands for.
+func (w *Workspace) checkParams(tools []scenario.Tool) error {
 	var problems []error
 	for _, key := range slices.Sorted(maps.Keys(w.Config.Labels)) {
 		var names []string
 		matched := false
-		for _, tool := range env.Tools {
+		for _, tool := range tools {
 			if corrects(key, tool.ID()) {
 				names, matched = append(names, paramNames(tool)...), true
 			}
