@@ -54,7 +54,7 @@ func (w *Workspace) checkAgainst(envs []scenario.Environment) error {
 	}
 	for _, key := range slices.Sorted(maps.Keys(w.Config.Labels)) {
 		if !slices.ContainsFunc(ids, func(id scenario.ToolID) bool { return corrects(key, id) }) {
-			near, _ := words.Nearest(key, ids)
+			near, _ := words.Closest(key, ids)
 			problems = append(problems, w.mistake(key, nil, "no tool %q is imported; the nearest is %q. Correct the id, import the tool or remove the entry", key, near))
 		}
 	}
@@ -73,7 +73,7 @@ func (w *Workspace) checkParams(tools []scenario.Tool) error {
 			}
 		}
 		check := func(name string, place ...string) {
-			switch near, _ := words.Nearest(name, names); {
+			switch near, _ := words.Closest(name, names); {
 			case !matched || name == "" || slices.Contains(names, name):
 			case near == "":
 				problems = append(problems, w.mistake(key, place, "unknown parameter %q; the tool takes none", name))
@@ -135,7 +135,7 @@ func (w *Workspace) checkTypes(envs []scenario.Environment) error {
 		linked := slices.ContainsFunc(uses[t], func(u typeUse) bool { return u.place[0] != first.place[0] })
 		several := slices.ContainsFunc(uses[t], func(u typeUse) bool { return u.key != first.key })
 		local := slices.ContainsFunc(envs, func(env scenario.Environment) bool { return t == scenario.LocalType(env.Name, t.Name()) })
-		near, edits := words.Nearest(t, known)
+		near, edits := words.Closest(t, known)
 		if slices.Contains(known, t) || linked && several {
 			continue
 		}
