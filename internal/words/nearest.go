@@ -25,6 +25,17 @@ func Nearest(name string, suggestions map[string]string) string {
 	return best
 }
 
+// Closest is [Nearest] for a caller that wants a name however far it is. It also
+// returns how many bytes must change to get it. With no names it returns "".
+func Closest[T ~string](name T, names []T) (closest T, edits int) {
+	for _, other := range names {
+		if distance := editDistance(strings.ToLower(string(name)), strings.ToLower(string(other))); closest == "" || distance < edits {
+			closest, edits = other, distance
+		}
+	}
+	return closest, edits
+}
+
 func editDistance(a, b string) int {
 	row := make([]int, len(b)+1)
 	for j := range row {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pivotmap/pivotmap/graph"
+	"github.com/pivotmap/pivotmap/ingest/suspect"
 	"github.com/pivotmap/pivotmap/ingest/tools"
 	"github.com/pivotmap/pivotmap/scenario"
 )
@@ -29,6 +30,9 @@ type ImportOptions struct {
 	Name string
 	// Replace takes over names held by other sources, and undoes edits made in the graph.
 	Replace bool
+
+	// keepEdits lets a preview take over names and still show the edits in force.
+	keepEdits bool
 }
 
 // ImportResult describes one import.
@@ -39,25 +43,65 @@ type ImportResult struct {
 	Removed []string `json:"removed"`
 	// Changed is false when the graph already held all of it.
 	Changed bool `json:"changed"`
+	// Suspect lists text that gives the agent orders or names another server's tool.
+	Suspect []suspect.Finding `json:"suspect"`
 }
 
 // Import labels the environments and stores them, with their atoms, in one
 // atomic batch. It replaces whatever came from the same sources before.
 func (w *Workspace) Import(ctx context.Context, envs []scenario.Environment, opts ImportOptions) (ImportResult, error) {
-	var result ImportResult
-	err := w.Update(ctx, graph.CatalogLabels(), func(s *graph.Snapshot) (graph.Batch, error) {
-		im, err := w.planImport(s, envs, opts)
-		if err != nil {
+	var im *importer
+	err := w.Update(ctx, graph.CatalogLabels(), func(s *graph.Snapshot) (_ graph.Batch, err error) {
+		if im, err = w.planImport(s, envs, opts); err != nil {
 			return graph.Batch{}, err
 		}
 		batch := im.Batch()
-		result, result.Changed = im.result, !batch.Empty()
+		im.result.Changed = !batch.Empty()
 		return batch, nil
 	})
-	if err == nil && result.Environments > 0 {
+	if err != nil {
+		return ImportResult{}, err
+	}
+	for _, note := range im.notes {
+		w.Warn("%s", note)
+	}
+	w.warnOfMistakes(ctx)
+	im.result.Suspect = suspect.Find(im.given, im.outcome())
+	if im.result.Environments > 0 {
 		err = w.ClassifyEnvironments(ctx)
 	}
-	return result, err
+	return im.result, err
+}
+
+// warnOfMistakes does not fail, since a later import may bring what a correction names.
+func (w *Workspace) warnOfMistakes(ctx context.Context) {
+	if len(w.Config.Labels) == 0 {
+		return
+	}
+	s, err := w.Load(ctx, graph.Environment, graph.Tool, graph.EntityType)
+	if err == nil {
+		err = w.checkCorrections(s)
+	}
+	if err != nil {
+		w.Warn("%v\nCommands that read the labels fail until this is mended.", err)
+	}
+}
+
+// outcome returns every environment that the graph holds after the import, with
+// only the names of the tools of those that the import leaves alone.
+func (im *importer) outcome() []scenario.Environment {
+	all := slices.Clone(im.given)
+	for _, node := range im.snapshot.Nodes(graph.Environment) {
+		if _, replaced := im.taken[node.ID]; replaced || slices.Contains(im.result.Removed, node.ID) {
+			continue
+		}
+		env := scenario.Environment{Name: node.ID}
+		for _, offer := range im.snapshot.Out(node.Key, graph.Offers) {
+			env.Tools = append(env.Tools, scenario.Tool{Name: scenario.ToolID(offer.To.ID).Name()})
+		}
+		all = append(all, env)
+	}
+	return all
 }
 
 func (w *Workspace) planImport(s *graph.Snapshot, envs []scenario.Environment, opts ImportOptions) (*importer, error) {
@@ -65,6 +109,7 @@ func (w *Workspace) planImport(s *graph.Snapshot, envs []scenario.Environment, o
 	if err != nil {
 		return nil, err
 	}
+	l.undoEdits = opts.Replace && !opts.keepEdits
 	im := newImporter(l, opts)
 	for _, env := range envs {
 		if err := im.add(env); err != nil {
@@ -85,6 +130,8 @@ type importer struct {
 	*labelling
 	opts   ImportOptions
 	result ImportResult
+	// given lists the environments that were taken in, under their stored names.
+	given []scenario.Environment
 	// storedNames lists the names under which each origin is in the graph.
 	storedNames map[origin][]string
 	// taken gives the source of each name that this import has used.
@@ -132,6 +179,7 @@ func (im *importer) add(env scenario.Environment) error {
 			return err
 		}
 		im.result.add(env, atoms)
+		im.given = append(im.given, env)
 	}
 	return nil
 }
