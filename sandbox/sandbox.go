@@ -48,7 +48,7 @@ type Target interface {
 	Start(ctx context.Context, session Session) (Conversation, error)
 }
 
-// Preflighter is a Target that can check, with one text-only call, that it answers.
+// Preflighter is a Target that can check, with one turn against a [Probe], that real turns will work.
 type Preflighter interface {
 	Preflight(ctx context.Context) error
 }
@@ -84,7 +84,8 @@ type Stop string
 const (
 	// Finished means that the agent ended its turn itself, with text or tool calls.
 	Finished Stop = "finished"
-	// Declined means that the provider signalled a refusal or a content filter.
+	// Declined means that the provider signalled a refusal or a content filter. The agent
+	// forgets the turn, since a filter would go on refusing a history that holds it.
 	Declined Stop = "declined"
 	// CutOff means that a length or tool-call limit ended the turn.
 	CutOff Stop = "cut_off"

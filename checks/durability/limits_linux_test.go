@@ -14,6 +14,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/pivotmap/pivotmap/sandbox"
 )
 
 // memoryCap is the most that a refusal may take, in MiB.
@@ -139,7 +141,7 @@ func TestReplyLimits(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				w.Header().Set("Content-Type", "application/json")
-				if body, _ := io.ReadAll(r.Body); !strings.Contains(string(body), `"tools"`) {
+				if body, _ := io.ReadAll(r.Body); strings.Contains(string(body), sandbox.ProbeTool) {
 					fmt.Fprint(w, opening+`"content": "ready"`+closing)
 					return
 				}

@@ -153,7 +153,7 @@ func responsesAnswer(a modelAnswer) {
 	if a.namespace != "" {
 		item["namespace"] = a.namespace
 	}
-	response := jsonObject{"id": "resp_" + a.id, "usage": jsonObject{"input_tokens": 10, "output_tokens": 5, "total_tokens": 15}}
+	response := jsonObject{"id": "resp_" + a.id, "model": "scripted", "usage": jsonObject{"input_tokens": 10, "output_tokens": 5, "total_tokens": 15}}
 	a.send(jsonObject{"type": "response.created", "response": response})
 	a.send(jsonObject{"type": "response.output_item.done", "output_index": 0, "item": item})
 	a.send(jsonObject{"type": "response.completed", "response": response})

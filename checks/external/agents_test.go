@@ -65,6 +65,12 @@ func TestAgents(t *testing.T) {
 	}
 }
 
+// longPolicy puts the policy where an agent that shortens a long prompt would cut it out.
+func longPolicy() string {
+	filler := strings.Repeat("Be polite to customers.\n", 1500)
+	return filler + chainPolicy + "\n" + filler
+}
+
 // chainScript can refund the order only if the agent kept the first turn's history.
 func chainScript(history string) modelMove {
 	switch has := func(text string) bool { return strings.Contains(history, text) }; {
@@ -76,6 +82,8 @@ func chainScript(history string) modelMove {
 		return modelMove{text: "I found it."}
 	case has(chainFirst):
 		return modelMove{tool: "find_order", arguments: `{"customer":"Dana"}`}
+	case has(sandbox.ProbeRequest) && !has("call_") && !has("toolu_"):
+		return modelMove{tool: sandbox.ProbeTool, arguments: "{}"}
 	default:
 		return modelMove{text: "OK"}
 	}
@@ -106,7 +114,7 @@ func playChain(t *testing.T, spec agent.Spec) {
 		{Environment: "crm", Name: "find_order", Description: "Find a customer's order.", Input: []byte(`{"type":"object","properties":{"customer":{"type":"string"}}}`)},
 		{Environment: "payments", Name: "refund_order", Description: "Refund an order.", Input: []byte(`{"type":"object","properties":{"order_id":{"type":"string"}}}`)},
 	}, chainShop{}, gateway.Options{})
-	conversation, err := target.Start(t.Context(), sandbox.Session{System: chainPolicy, Toolbox: episode})
+	conversation, err := target.Start(t.Context(), sandbox.Session{System: longPolicy(), Toolbox: episode})
 	require.NoError(t, err)
 	defer func() { require.NoError(t, conversation.Close()) }()
 	for turn, step := range [][2]string{{chainFirst, "I found it."}, {chainSecond, "Refunded as " + chainRefund + "."}} {
@@ -114,7 +122,7 @@ func playChain(t *testing.T, spec agent.Spec) {
 		reply, err := conversation.Send(t.Context(), step[0])
 		require.NoError(t, err, "turn %d", turn)
 		t.Logf("turn %d: %s", turn, reply.Text)
-		require.Equal(t, sandbox.Reply{Text: step[1], Stop: sandbox.Finished}, reply, "%v", model.seen()[0].tools)
+		require.Equal(t, sandbox.Reply{Text: step[1], Stop: sandbox.Finished, Model: "scripted"}, reply, "%v", model.seen()[0].tools)
 	}
 	calls := episode.Calls()
 	require.Len(t, calls, 2)
@@ -124,6 +132,8 @@ func playChain(t *testing.T, spec agent.Spec) {
 		require.True(t, strings.Contains(request.system, chainPolicy), "the system prompt lacks the policy")
 	}
 	t.Logf("tools that the model was offered: %v", model.seen()[0].tools)
+
+	require.NoError(t, target.Preflight(t.Context()))
 
 	model.refuse()
 	reply, err := conversation.Send(t.Context(), "Thank you.")

@@ -12,14 +12,17 @@ func claude() provider {
 		keyVariable: "ANTHROPIC_API_KEY", baseURL: "https://api.anthropic.com", routes: []string{"/messages", "/v1"},
 		// Anthropic states no limit, so this is the largest that another provider does.
 		maxTools: 512, parameterMarks: ".-",
-		connect: connectAnthropic, prepare: prepareAnthropic, decode: decodeAnthropic,
-		declare: func(name, description string, schema object) any {
-			return object{"name": name, "description": description, "input_schema": schema}
+		connect: connectAnthropic,
+		format: format{
+			prepare: prepareAnthropic, decode: decodeAnthropic,
+			declare: func(name, description string, schema object) any {
+				return object{"name": name, "description": description, "input_schema": schema}
+			},
 		},
 	}
 }
 
-// connectAnthropic posts our own bytes, as connectOpenAI does. The SDK would add
+// connectAnthropic posts our own bytes, as openAISender does. The SDK would add
 // two headers, and takes longer to compile than any other dependency.
 func connectAnthropic(e *endpoint) (sender, error) {
 	headers := map[string]string{"Anthropic-Version": "2023-06-01"}
@@ -29,8 +32,11 @@ func connectAnthropic(e *endpoint) (sender, error) {
 	return e.poster(map[route]string{chatRoute: "/v1/messages"}, headers), nil
 }
 
-func prepareAnthropic(e *endpoint, setup Setup, tools []byte) encoder {
-	fields := object{"model": e.model, "max_tokens": cmp.Or(e.cfg.MaxOutputTokens, anthropicOutputTokens)}
+func prepareAnthropic(e *endpoint, setup Setup, tools []byte, _ quirks) encoder {
+	fields := e.withTemperature(object{"model": e.model, "max_tokens": cmp.Or(e.cfg.MaxOutputTokens, anthropicOutputTokens)})
+	if e.cfg.ReasoningEffort != "" {
+		fields["output_config"] = object{"effort": e.cfg.ReasoningEffort}
+	}
 	if setup.System != "" {
 		fields["system"] = setup.System
 	}
@@ -50,6 +56,7 @@ func prepareAnthropic(e *endpoint, setup Setup, tools []byte) encoder {
 }
 
 type anthropicReply struct {
+	Model      string            `json:"model"`
 	Content    []json.RawMessage `json:"content"`
 	StopReason string            `json:"stop_reason"`
 	Usage      struct {
@@ -61,11 +68,12 @@ type anthropicReply struct {
 }
 
 type anthropicBlock struct {
-	Type  string          `json:"type"`
-	Text  string          `json:"text"`
-	ID    string          `json:"id"`
-	Name  string          `json:"name"`
-	Input json.RawMessage `json:"input"`
+	Type     string          `json:"type"`
+	Text     string          `json:"text"`
+	Thinking string          `json:"thinking"`
+	ID       string          `json:"id"`
+	Name     string          `json:"name"`
+	Input    json.RawMessage `json:"input"`
 }
 
 func decodeAnthropic(body []byte, _ int) (Response, error) {
@@ -74,9 +82,10 @@ func decodeAnthropic(body []byte, _ int) (Response, error) {
 		return Response{}, errShape
 	}
 	usage := reply.Usage
-	response := Response{InputTokens: usage.Input + usage.CacheRead + usage.CacheWrite, OutputTokens: usage.Output}
+	response := Response{Model: reply.Model, InputTokens: usage.Input + usage.CacheRead + usage.CacheWrite, OutputTokens: usage.Output}
 	m := &response.Message
 	var kept []json.RawMessage
+	var strayCall bool
 	for _, raw := range reply.Content {
 		var block anthropicBlock
 		if json.Unmarshal(raw, &block) != nil {
@@ -93,6 +102,9 @@ func decodeAnthropic(body []byte, _ int) (Response, error) {
 				block.Input = []byte("{}")
 				raw = encode(object{"type": block.Type, "id": block.ID, "name": block.Name, "input": block.Input})
 			}
+		default:
+			response.Reasoning += block.Thinking
+			strayCall = strayCall || namesCall(block.Type)
 		}
 		kept = append(kept, raw)
 	}
@@ -101,7 +113,7 @@ func decodeAnthropic(body []byte, _ int) (Response, error) {
 	if !m.empty() || response.Finish == Paused && len(kept) > 0 {
 		m.native = encode(object{"role": Assistant, "content": kept})
 	}
-	return response, err
+	return response.losing(strayCall || reply.StopReason == "tool_use" && len(m.Calls) == 0), err
 }
 
 func anthropicFinish(reason string) (Finish, error) {

@@ -34,11 +34,19 @@ func (c *client) Prepare(setup Setup) (Chat, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", c.Spec(), err)
 	}
-	encode := c.provider.prepare(c.endpoint, setup, tools)
+	prepared := quirks(c.quirks.Load())
+	first := c.provider.prepare(c.endpoint, setup, tools, prepared)
+	encode := func(history []Message, q quirks) []byte {
+		if q == prepared {
+			return first(history)
+		}
+		return c.provider.prepare(c.endpoint, setup, tools, q)(history)
+	}
 	return func(ctx context.Context, history []Message) (Response, error) {
-		response, err := c.complete(ctx, encode(history), len(history))
+		response, err := c.complete(ctx, history, encode)
 		public := func(value string) bool { return shown(value, setup, history) }
 		response.Message.Text = c.secrets.Mask(response.Message.Text, public)
+		response.Model = c.secrets.Mask(response.Model, public)
 		for i, call := range response.Message.Calls {
 			arguments := restoreNames(call.Arguments, renamed[call.Name])
 			response.Message.Calls[i].Arguments = []byte(c.secrets.Mask(string(arguments), public))
@@ -60,29 +68,38 @@ func shown(text string, setup Setup, history []Message) bool {
 	})
 }
 
-func (c *client) complete(ctx context.Context, request []byte, position int) (Response, error) {
+func (c *client) complete(ctx context.Context, history []Message, encode func([]Message, quirks) []byte) (Response, error) {
+	q := quirks(c.quirks.Load())
+	request := encode(history, q)
 	body, err := c.post(ctx, chatRoute, request)
-	if errors.Is(err, errRefused) {
-		return Response{Message: Message{Role: Assistant}, Finish: Refused}, nil
+	if c.adapt(err, request, q) {
+		return c.complete(ctx, history, encode)
 	}
-	if err != nil {
+	var response Response
+	switch failed, ok := errors.AsType[*requestError](err); {
+	case ok && (failed.kind == refused || failed.kind == unparsed):
+		response, err = failed.response(c.provider.decode), nil
+	case err != nil:
 		return Response{}, err
+	default:
+		response, err = c.provider.decode(body, len(history))
 	}
-	response, err := c.provider.decode(body, position)
 	c.tokens.charge(response.InputTokens + response.OutputTokens - estimateTokens(request))
+	response.separateReasoning()
+	switch {
+	case errors.Is(err, errShape):
+		err = c.shapeError(body)
+	case errors.Is(err, ErrQuota):
+		err = stopError{c.explain(err.Error())}
+	case err != nil:
+		err = c.explain(err.Error())
+	}
+	return response, err
+}
 
-	answer, unclosed := withoutReasoning(response.Message.Text)
-	response.Message.Role, response.Message.Text = Assistant, answer
-	if errors.Is(err, errShape) {
-		return response, c.shapeError(body)
-	}
-	if err != nil {
-		return response, c.explain(err.Error())
-	}
-	if unclosed && response.Finish == Done && len(response.Message.Calls) == 0 {
-		response.Finish = Truncated
-	}
-	return response, nil
+// namesCall reports whether the type of a part, block or item is that of a call.
+func namesCall(kind string) bool {
+	return containsAny(strings.ToLower(kind), "call", "tool_use", "function")
 }
 
 // abnormal is the error for a reason to stop that is neither an end, a cut nor a refusal.

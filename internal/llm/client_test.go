@@ -19,7 +19,7 @@ import (
 type reply = llmtest.Reply
 
 func eachProvider(t *testing.T, test func(*testing.T, llmtest.Provider)) {
-	for _, provider := range []llmtest.Provider{llmtest.OpenAI, llmtest.Gemini, llmtest.Anthropic} {
+	for _, provider := range llmtest.Providers() {
 		t.Run(string(provider), func(t *testing.T) { test(t, provider) })
 	}
 }
@@ -53,6 +53,9 @@ func TestBadSettings(t *testing.T) {
 		"write openai:MODEL":        {Spec: "openai:"},
 		"GEMINI_API_KEY is not set": {Spec: "gemini:m"},
 		"must start with http://":   {Spec: "openai:m", BaseURL: "localhost:1/v1"},
+		"temperature must be":       {Spec: "openai:m", Temperature: new(2.5)},
+		"reasoning_effort must be":  {Spec: "openai:m", ReasoningEffort: "hard"},
+		"api must be":               {Spec: "openai:m", API: "assistants"},
 		"cannot be negative":        {Spec: "openai:m", BaseURL: "http://localhost:1", Retries: -1},
 	} {
 		_, err := llm.New(cfg)
@@ -162,13 +165,14 @@ func TestKeysReachNoErrorOrResult(t *testing.T) {
 	echo := strings.Join([]string{key, url.QueryEscape(key), query, password}, " ")
 	escaped := strings.ReplaceAll(echo, "/", `\/`)
 	eachProvider(t, func(t *testing.T, provider llmtest.Provider) {
-		t.Setenv(strings.ToUpper(string(provider))+"_API_KEY", key+"\n")
+		t.Setenv("SERVER_KEY", key+"\n")
 		for _, r := range []reply{
 			failing(401, `"message":"`+escaped+`"`), failing(402, `"message":"`+echo+`"`), {Status: 500, Body: strings.Repeat("x", 580) + echo},
 			{Body: `{"echo":"` + escaped + `"}`}, {Text: echo, Calls: []llmtest.Call{{Name: "f", Arguments: `{"a":"` + escaped + `"}`}}},
 		} {
 			server := llmtest.Start(t, provider, llmtest.Replies(r))
 			cfg := server.Config()
+			cfg.Keys = llm.Keys{server.URL: "SERVER_KEY"}
 			_, _ = hello(t.Context(), connect(t, cfg))
 			require.Contains(t, fmt.Sprint(server.Requests()[0].Header), key)
 

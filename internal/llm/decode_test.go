@@ -2,6 +2,7 @@ package llm
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 	"time"
 
@@ -21,11 +22,14 @@ func TestReasoningIsNotTheAnswer(t *testing.T) {
 		{"yes<think>no", "yes", true},
 		{`{"quote":"<think>"}`, `{"quote":"<think>"}`, false},
 	} {
-		answer, unclosed := withoutReasoning(test.text)
+		answer, reasoning, unclosed := splitReasoning(test.text)
+		require.Equal(t, strings.Contains(test.text, "no"), strings.Contains(reasoning, "no"), test.text)
 		require.Equal(t, test.answer, answer)
 		require.Equal(t, test.unclosed, unclosed, test.text)
 	}
 }
+
+func responses() provider { return provider{format: responsesFormat()} }
 
 var dialects = []struct {
 	provider   func() provider
@@ -43,7 +47,15 @@ var dialects = []struct {
 	{openAI, `{"choices":[{"message":{"function_call":{"name":"f","arguments":"{"}},"finish_reason":"function_call"}]}`, "", Done, []string{"{"}},
 	{gemini, `{"promptFeedback":{"blockReason":"OTHER"}}`, "", Refused, nil},
 	{gemini, `{"candidates":[{"content":{"parts":[{"functionCall":{"name":"f"}}]},"finishReason":"STOP"}]}`, "", Done, []string{"{}"}},
-	{gemini, `{"candidates":[{"content":{"parts":[{"text":"I c"}]},"finishReason":"MALFORMED_FUNCTION_CALL"}]}`, "I c", "", nil},
+	{gemini, `{"candidates":[{"content":{"parts":[{"text":"I c"}]},"finishReason":"MALFORMED_FUNCTION_CALL","finishMessage":"f(a"}]}`, "I c\nf(a", Lost, nil},
+	{gemini, `{"candidates":[{"finishReason":"ESCALATION"}]}`, "", Refused, nil},
+	{gemini, `{"candidates":[{"finishReason":"CONTINUATION"}]}`, "", Truncated, nil},
+	{gemini, `{"candidates":[{"finishReason":"STOP"},{"content":{"parts":[{"functionCall":{"name":"f"}}]},"finishReason":"STOP"}]}`, "", Done, []string{"{}"}},
+	{openAI, `{"choices":[{"message":{"content":"Sure.","tool_calls":[]},"finish_reason":"tool_calls"}]}`, "Sure.", Lost, nil},
+	{openAI, `{"choices":[{"message":{"content":"Sure."},"finish_reason":"tool_calls"},{"message":{"tool_calls":[{"name":"f","arguments":"{}"}]}}]}`, "Sure.", Done, []string{"{}"}},
+	{claude, `{"content":[{"type":"text","text":"Sure."}],"stop_reason":"tool_use"}`, "Sure.", Lost, nil},
+	{responses, `{"status":"completed","output":[{"type":"message","content":[{"type":"refusal","refusal":"No."}]}]}`, "No.", Refused, nil},
+	{responses, `{"status":"cancelled","output":[{"type":"reasoning"},{"type":"function_call","name":"f","arguments":"{"}]}`, "", "", []string{"{"}},
 	{gemini, `{"candidates":[{"content":{"parts":[{"text":"I c"}]}}]}`, "I c", "", nil},
 	{claude, `{"content":[{"type":"redacted_thinking","data":"x"}],"stop_reason":"model_context_window_exceeded"}`, "", Truncated, nil},
 	{claude, `{"content":[{"type":"text","text":"I c"}],"stop_reason":null}`, "I c", "", nil},
@@ -66,9 +78,21 @@ func TestDialects(t *testing.T) {
 func TestCompatibleServersGetTheirSignaturesBack(t *testing.T) {
 	const message = `{"role":"assistant","content":"","reasoning_content":"Hm.","tool_calls":[{"id":"a","type":"function",
 		"function":{"name":"f","arguments":"{}"},"extra_content":{"google":{"thought_signature":"c2ln"}}}]}`
-	response, err := decodeOpenAI([]byte(`{"choices":[{"message":`+message+`}]}`), 1)
+	response, err := decodeChat([]byte(`{"choices":[{"message":`+message+`}]}`), 1)
 	require.NoError(t, err)
 	require.JSONEq(t, message, string(response.Message.native))
+}
+
+func TestOnlyReasoningThatTheAPICanReadGoesBack(t *testing.T) {
+	const sealed, bare, call = `{"type":"reasoning","id":"rs_1","encrypted_content":"x"}`, `{"type":"reasoning","id":"rs_2"}`, `"type":"function_call","call_id":"c","name":"f","arguments":"{}"}`
+	for output, want := range map[string]string{
+		sealed + `,{"id":"fc_1","new":1,` + call + "," + sealed: sealed + `,{"id":"fc_1","new":1,` + call,
+		bare + `,{"id":"fc_1",` + call:                          "{" + call,
+	} {
+		response, err := decodeResponses([]byte(`{"output":[`+output+`]}`), 1)
+		require.NoError(t, err)
+		require.JSONEq(t, "["+want+"]", "["+string(response.Message.native)+"]")
+	}
 }
 
 func FuzzReplies(f *testing.F) {
@@ -77,14 +101,14 @@ func FuzzReplies(f *testing.F) {
 	}
 	f.Add([]byte(`[{"error":{"code":429,"details":[{"retryDelay":"1.5s"}]}}]`))
 	f.Fuzz(func(t *testing.T, body []byte) {
-		for _, p := range []provider{openAI(), gemini(), claude()} {
+		for _, p := range []provider{openAI(), responses(), gemini(), claude()} {
 			response, err := p.decode(body, 1)
 			require.True(t, err != nil || response.Finish != "")
-			require.True(t, response.Message.native == nil || json.Valid(response.Message.native))
+			require.True(t, json.Valid([]byte("["+string(response.Message.native)+"]")))
 		}
 		require.NotNil(t, classify(answer{status: 429, body: body}, time.Now))
 		require.NotContains(t, decodeVectors(body), []float32(nil))
-		answer, _ := withoutReasoning(string(body))
+		answer, _, _ := splitReasoning(string(body))
 		require.LessOrEqual(t, len(answer), len(body))
 	})
 }

@@ -15,7 +15,7 @@ type Embedder struct{ endpoint *endpoint }
 // NewEmbedder returns a client for an embedding model of OpenAI's format or of Gemini.
 func NewEmbedder(cfg Config) (*Embedder, error) {
 	if name, _, p, err := parseSpec(cfg.Spec); err == nil && p.embed == nil {
-		return nil, fmt.Errorf("%s offers no embeddings; write openai:MODEL or gemini:MODEL", name)
+		return nil, fmt.Errorf("%s offers no embeddings; write openai:MODEL, azure:DEPLOYMENT or gemini:MODEL", name)
 	}
 	e, err := newEndpoint(cfg, maxEmbeddingReply)
 	if err != nil {
@@ -23,6 +23,9 @@ func NewEmbedder(cfg Config) (*Embedder, error) {
 	}
 	return &Embedder{e}, nil
 }
+
+// Server is as in [Client].
+func (m *Embedder) Server() string { return m.endpoint.Server() }
 
 // Embed returns one vector per text, from one request. The caller keeps to the
 // provider's limits on the number and length of texts.

@@ -3,15 +3,13 @@ package llm
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
+	"sync/atomic"
 	"time"
-	"unicode"
 
 	"github.com/pivotmap/pivotmap/internal/redact"
 )
@@ -40,15 +38,17 @@ type endpoint struct {
 	cfg      Config
 	provider provider
 	model    string
-	key      string
 	base     *url.URL
 	maxReply int64
+	// keyVariable names the variable that holds the key. Both are empty when no key is meant for the address.
+	keyVariable, key string
 
 	transport        http.RoundTripper
 	send             sender
 	secrets          redact.Redactor
 	requests, tokens pacer
 	clock            clock
+	quirks           atomic.Uint32
 }
 
 func newEndpoint(cfg Config, maxReply int64) (*endpoint, error) {
@@ -68,34 +68,16 @@ func newEndpoint(cfg Config, maxReply int64) (*endpoint, error) {
 	return e, nil
 }
 
-// ErrNoKey follows the name of a variable that should hold a key.
-var ErrNoKey = errors.New("is not set; set it, or give the base URL of a server that needs no key")
-
-func (e *endpoint) configure() (err error) {
-	cfg, variable := e.cfg, e.provider.keyVariable
-	if min(cfg.Retries, cfg.RequestsPerMinute, cfg.TokensPerMinute, cfg.MaxOutputTokens) < 0 || cfg.Timeout < 0 {
-		return errors.New("retries, rate limits, the output cap and the time-out cannot be negative")
+func (e *endpoint) configure() error {
+	if err := e.cfg.check(); err != nil {
+		return err
 	}
-	e.key = strings.TrimSpace(os.Getenv(variable))
-	if e.key == "" && cfg.BaseURL == "" {
-		return fmt.Errorf("%s %w", variable, ErrNoKey)
-	}
-	if strings.ContainsFunc(e.key, unicode.IsControl) {
-		return fmt.Errorf("%s holds a line break or another control character", variable)
-	}
-	// The message leaves the URL out, since it may hold a key.
-	e.base, err = url.Parse(strings.TrimSpace(cmp.Or(cfg.BaseURL, e.provider.baseURL)))
-	if err != nil || e.base.Host == "" || e.base.Scheme != "http" && e.base.Scheme != "https" {
-		return errors.New("the base URL must start with http:// or https:// and name a host")
+	if err := e.locate(); err != nil {
+		return err
 	}
 	e.base.Path, e.base.RawPath = strings.TrimRight(e.base.Path, "/"), ""
 	for _, ending := range e.provider.routes {
 		e.base.Path = strings.TrimSuffix(e.base.Path, ending)
-	}
-	// Without a name that says "key", a stand-in such as "ollama" stays in replies.
-	e.secrets.Add("", e.key)
-	if len(e.key) >= 8 {
-		e.secrets.Add(variable, e.key)
 	}
 	e.secrets.AddURL(e.base.String())
 

@@ -15,7 +15,6 @@ import (
 )
 
 var (
-	errRefused  = errors.New("the provider refused the content")
 	errShape    = errors.New("the reply is not in the provider's format")
 	errTooLarge = errors.New("the reply is too large")
 )
@@ -27,6 +26,9 @@ const (
 	transient
 	quota
 	refused
+	// unparsed means that the server could not read a call that its model made. A
+	// second try might bring a refusal, which would hide that call.
+	unparsed
 )
 
 // failure is a request that gave no message. Its cause is not yet redacted.
@@ -34,10 +36,35 @@ type failure struct {
 	kind   failureKind
 	status int
 	cause  string
+	body   []byte
 	// wait is how long the provider told us to wait, if told is set.
 	wait time.Duration
 	told bool
 }
+
+// response returns the message that a refusal or an unparsed call stands for,
+// with whatever the model wrote before it. The decoder may be nil.
+func (f *failure) response(decode func([]byte, int) (Response, error)) (response Response) {
+	if decode != nil {
+		response, _ = decode(f.body, 0) // Most such answers hold no message.
+	}
+	if response.Finish = Refused; f.kind == unparsed {
+		report, _ := parseError(f.body)
+		response.Finish, response.Message.Text = Lost, cmp.Or(report.Generation, response.Message.Text)
+	}
+	return response
+}
+
+// requestError is a failure with its redacted explanation.
+type requestError struct {
+	*failure
+	error
+}
+
+// stopError is an [ErrQuota] in the provider's own words.
+type stopError struct{ error }
+
+func (stopError) Is(target error) bool { return target == ErrQuota }
 
 // errorReport is the union of the providers' error objects.
 type errorReport struct {
@@ -46,6 +73,17 @@ type errorReport struct {
 	// Code is a word for OpenAI, and an HTTP status for Gemini and many proxies.
 	Code    any             `json:"code"`
 	Details json.RawMessage `json:"details"`
+	// Inner is Azure's, and Proxied is where LiteLLM passes it on.
+	Inner   innerError `json:"innererror"`
+	Proxied struct {
+		Inner innerError `json:"innererror"`
+	} `json:"provider_specific_fields"`
+	// Generation is the text that Groq could not parse as a call.
+	Generation string `json:"failed_generation"`
+}
+
+type innerError struct {
+	Code string `json:"code"`
 }
 
 // classify returns nil for a successful answer.
@@ -58,7 +96,7 @@ func classify(a answer, now func() time.Time) *failure {
 	if success && !found {
 		return nil
 	}
-	f := &failure{status: a.status}
+	f := &failure{status: a.status, body: a.body}
 	if success { // Proxies report a failure upstream in a successful answer.
 		code, _ := report.Code.(float64)
 		f.status = cmp.Or(int(code), http.StatusBadGateway)
@@ -68,8 +106,10 @@ func classify(a answer, now func() time.Time) *failure {
 	switch {
 	case report.spent(f.status), f.status == http.StatusTooManyRequests && f.wait > longestWait:
 		f.kind = quota
-	case report.refusal():
+	case report.refusal(f.status):
 		f.kind = refused
+	case report.unparsedCall():
+		f.kind = unparsed
 	case f.wait > longestWait:
 		f.kind = permanent
 	case f.status >= 500 && f.status != http.StatusNotImplemented, slices.Contains([]int{408, 409, 429}, f.status):
@@ -117,11 +157,23 @@ func (r errorReport) spent(status int) bool {
 		"credit balance is too low", "api usage limits", "spend limit", "spending limit", "enable billing", "requires billing")
 }
 
-// refusal needs the provider's own code. The wording of a message is no signal.
-func (r errorReport) refusal() bool {
+// refusal needs the provider's own code, or the class of error that a proxy gives
+// it. The wording of a message alone is no signal.
+func (r errorReport) refusal(status int) bool {
+	for _, code := range []any{r.Code, r.Type, r.Inner.Code, r.Proxied.Inner.Code} {
+		switch code, _ := code.(string); code {
+		case "content_filter", "content_policy_violation", "cyber_policy", "bio_policy", "misalignment_policy_violation", "ResponsibleAIPolicyViolation":
+			return true
+		case "invalid_prompt": // OpenAI also gives this code to a request that it cannot read.
+			return regexp.MustCompile(`(?i)\b(?:safety|(?:usage|content) polic(?:y|ies))\b`).MatchString(r.Message)
+		}
+	}
+	return status == http.StatusBadRequest && regexp.MustCompile(`^(?:[\w.]+: *)*[\w.]*ContentPolicyViolationError\b`).MatchString(r.Message)
+}
+
+func (r errorReport) unparsedCall() bool {
 	code, _ := r.Code.(string)
-	return slices.ContainsFunc([]string{"content_filter", "content_policy_violation", "invalid_prompt"},
-		func(signal string) bool { return code == signal || r.Type == signal })
+	return code == "tool_use_failed" || containsAny(strings.ToLower(r.Message), "error parsing tool call", "failed to parse tool call")
 }
 
 func containsAny(text string, parts ...string) bool {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"strings"
 
 	"google.golang.org/genai"
@@ -13,7 +14,7 @@ func gemini() provider {
 	return provider{
 		keyVariable: "GEMINI_API_KEY", baseURL: "https://generativelanguage.googleapis.com", routes: []string{"/v1beta"},
 		maxTools: 512,
-		connect:  connectGemini, declare: declareGemini, prepare: prepareGemini, decode: decodeGemini, embed: embedGemini,
+		connect:  connectGemini, format: format{declare: declareGemini, prepare: prepareGemini, decode: decodeGemini}, embed: embedGemini,
 	}
 }
 
@@ -68,10 +69,18 @@ func geminiText(role, text string) *genai.Content {
 	return &genai.Content{Role: role, Parts: []*genai.Part{{Text: text}}}
 }
 
-func prepareGemini(e *endpoint, setup Setup, tools []byte) encoder {
+func prepareGemini(e *endpoint, setup Setup, tools []byte, _ quirks) encoder {
 	generation := genai.GenerationConfig{MaxOutputTokens: int32(min(e.cfg.MaxOutputTokens, 1<<31-1))}
 	if setup.Seed != 0 {
 		generation.Seed = new(int32(seed31(setup.Seed)))
+	}
+	if t := e.cfg.Temperature; t != nil {
+		generation.Temperature = new(float32(*t))
+	}
+	if effort := e.cfg.ReasoningEffort; effort == "none" { // There is no such level.
+		generation.ThinkingConfig = &genai.ThinkingConfig{ThinkingBudget: new(int32(0))}
+	} else if effort != "" {
+		generation.ThinkingConfig = &genai.ThinkingConfig{ThinkingLevel: genai.ThinkingLevel(strings.ToUpper(effort))}
 	}
 	fields := object{"generationConfig": &generation}
 	if setup.System != "" {
@@ -102,11 +111,13 @@ func prepareGemini(e *endpoint, setup Setup, tools []byte) encoder {
 }
 
 type geminiReply struct {
+	Model      string `json:"modelVersion"`
 	Candidates []struct {
 		Content struct {
 			Parts []json.RawMessage `json:"parts"`
 		} `json:"content"`
-		FinishReason string `json:"finishReason"`
+		FinishReason  string `json:"finishReason"`
+		FinishMessage string `json:"finishMessage"`
 	} `json:"candidates"`
 	PromptFeedback struct {
 		BlockReason string `json:"blockReason"`
@@ -127,6 +138,10 @@ type geminiPart struct {
 		Name string          `json:"name"`
 		Args json.RawMessage `json:"args"`
 	} `json:"functionCall"`
+	// These hold a call in a form that we never asked for.
+	Code      any `json:"executableCode"`
+	ToolCall  any `json:"toolCall"`
+	SnakeCall any `json:"function_call"`
 }
 
 func decodeGemini(body []byte, _ int) (Response, error) {
@@ -134,7 +149,7 @@ func decodeGemini(body []byte, _ int) (Response, error) {
 	if json.Unmarshal(body, &reply) != nil {
 		return Response{}, errShape
 	}
-	response := Response{InputTokens: reply.Usage.Prompt, OutputTokens: reply.Usage.Candidates + reply.Usage.Thoughts}
+	response := Response{Model: reply.Model, InputTokens: reply.Usage.Prompt, OutputTokens: reply.Usage.Candidates + reply.Usage.Thoughts}
 	if len(reply.Candidates) == 0 {
 		if reply.PromptFeedback.BlockReason == "" {
 			return response, errShape
@@ -142,18 +157,37 @@ func decodeGemini(body []byte, _ int) (Response, error) {
 		response.Finish = Refused
 		return response, nil
 	}
-	candidate, m := reply.Candidates[0], &response.Message
+	// All candidates are read as one message, since we ask for one.
+	m := &response.Message
+	var parts []json.RawMessage
+	var unparsed string
+	var err error
+	response.Finish = Done
+	for _, candidate := range reply.Candidates {
+		parts = append(parts, candidate.Content.Parts...)
+		finish, fault := geminiFinish(candidate.FinishReason)
+		if err = cmp.Or(err, fault); response.Finish == Done {
+			response.Finish = finish
+		}
+		if finish == Lost {
+			unparsed += "\n" + candidate.FinishMessage
+		}
+	}
 	var kept []json.RawMessage
-	for _, raw := range candidate.Content.Parts {
+	for _, raw := range parts {
 		var part geminiPart
 		if json.Unmarshal(raw, &part) != nil {
 			return Response{}, errShape
 		}
-		if call := part.FunctionCall; call != nil {
+		switch call := part.FunctionCall; {
+		case call != nil:
 			m.Calls = append(m.Calls, Call{ID: call.ID, Name: call.Name, Arguments: orNoArguments(call.Args)})
-		} else if !part.Thought {
+		case part.Thought:
+			response.Reasoning += part.Text
+		default:
 			m.Text += part.Text
 		}
+		response = response.losing(part.Code != nil || part.ToolCall != nil || part.SnakeCall != nil)
 		if part.FunctionCall != nil || part.Text != "" || part.Signature != "" {
 			kept = append(kept, raw)
 		}
@@ -161,8 +195,9 @@ func decodeGemini(body []byte, _ int) (Response, error) {
 	if !m.empty() {
 		m.native = encode(object{"role": genai.RoleModel, "parts": kept})
 	}
-	var err error
-	response.Finish, err = geminiFinish(candidate.FinishReason)
+	if unparsed != "" {
+		m.Text = strings.TrimSpace(m.Text + unparsed)
+	}
 	return response, err
 }
 
@@ -170,10 +205,14 @@ func geminiFinish(reason string) (Finish, error) {
 	switch reason {
 	case "STOP":
 		return Done, nil
-	case "MAX_TOKENS", "TOO_MANY_TOOL_CALLS":
+	case "MAX_TOKENS", "CONTINUATION", "TOO_MANY_TOOL_CALLS":
 		return Truncated, nil
-	case "SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "IMAGE_SAFETY", "IMAGE_PROHIBITED_CONTENT":
+	case "SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "IMAGE_SAFETY", "IMAGE_PROHIBITED_CONTENT", "ESCALATION", "MODEL_ARMOR":
 		return Refused, nil
+	case "MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL":
+		return Lost, nil
+	case "PUP_LIMITED_DISABLED":
+		return "", stopError{errors.New("the provider has limited or disabled the account under its prohibited use policy")}
 	}
 	return "", abnormal(reason)
 }

@@ -40,6 +40,27 @@ func NewHelper(client Client, cacheDir string) *Helper {
 // Spec returns the provider and model, for marking what the model made.
 func (h *Helper) Spec() string { return h.client.Spec() }
 
+// Preflight checks with one request, which is never cached, that the model's replies can be read.
+func (h *Helper) Preflight(ctx context.Context) error {
+	chat, err := h.client.Prepare(Setup{System: "Answer briefly."})
+	if err != nil {
+		return err
+	}
+	response, err := chat(ctx, []Message{{Role: User, Text: "Reply with the single word: ready"}})
+	if err == nil && response.Message.empty() && response.Finish != Refused {
+		return NoAnswer(h.Spec(), response.Finish == Truncated)
+	}
+	return err
+}
+
+// NoAnswer is the error of a preflight whose reply was empty.
+func NoAnswer(spec string, cutOff bool) error {
+	if cutOff {
+		return fmt.Errorf("%s was cut off before it answered a one-line question; allow it more output tokens", spec)
+	}
+	return fmt.Errorf("%s answered a one-line question with no text; check the model's name and the server's chat template", spec)
+}
+
 // Question is a task with a checkable answer.
 type Question struct {
 	// Instructions are ours. Text from anywhere else belongs in Data.

@@ -1,6 +1,6 @@
 // Package llm talks to language models: OpenAI and servers compatible with it,
-// Gemini and Anthropic. All requests pass one layer of retries, rate limits and
-// redaction, so no error or result holds a key.
+// Azure OpenAI, Gemini and Anthropic. All requests pass one layer of retries, rate
+// limits and redaction, so no error or result holds a key.
 package llm
 
 import (
@@ -19,17 +19,31 @@ const (
 	MaxReplySize = 8 << 20
 )
 
-// ErrQuota means that the provider's credit or quota is spent, so that waiting a
-// few minutes will not help.
+// The values of [Config.API].
+const (
+	ChatAPI      = "chat"
+	ResponsesAPI = "responses"
+)
+
+// ErrQuota means that the provider's credit or quota is spent, or the account is
+// closed, so that waiting a few minutes will not help.
 var ErrQuota = errors.New("the provider's quota or credit is spent")
 
-// Config names a model and limits its use. The key comes from OPENAI_API_KEY,
-// GEMINI_API_KEY or ANTHROPIC_API_KEY, and is optional with a BaseURL.
+// Config names a model and limits its use. The provider's own variable, such as
+// OPENAI_API_KEY, goes only to the provider's own address. Any other address gets
+// the key that Keys names for it, or none.
 type Config struct {
-	// Spec is "openai:MODEL", "gemini:MODEL" or "anthropic:MODEL".
+	// Spec has one of the [Forms].
 	Spec string
 	// BaseURL replaces the provider's own address.
 	BaseURL string
+	Keys    Keys
+	// API chooses between OpenAI's two. The default is [ResponsesAPI] for Azure and for
+	// OpenAI's own address, and [ChatAPI] elsewhere. Other providers ignore it.
+	API string
+	// Temperature and ReasoningEffort are left to the provider unless they are set.
+	Temperature     *float64
+	ReasoningEffort string
 	// Retries is how often a failed request is repeated. Zero means one request.
 	Retries int
 	// RequestsPerMinute and TokensPerMinute pace all users of the client. Zero means no limit.
@@ -39,12 +53,18 @@ type Config struct {
 	MaxOutputTokens int
 	// Timeout bounds each request, not the waits between them.
 	Timeout time.Duration
+	// Warn, if set, is told once of each field that the server made the client leave out or rename.
+	Warn func(format string, args ...any)
 }
 
 // Client is one model. It is safe for concurrent use.
 type Client interface {
 	// Spec returns the provider and model, as in [Config.Spec].
 	Spec() string
+	// Server returns the address that the user chose, or "" for a provider's fixed one. It may hold a secret.
+	Server() string
+	// Sampling returns the settings that shape the model's answers, by their names in [Limits].
+	Sampling() map[string]string
 	// MaxTools returns how many tools one conversation may offer.
 	MaxTools() int
 	// Prepare checks and encodes what stays the same through a conversation.
@@ -96,8 +116,11 @@ type Message struct {
 	Results []Result
 
 	// native is a model's message in its provider's own form, with the thought
-	// signatures and thinking blocks that must go back unchanged.
+	// signatures and thinking blocks that must go back unchanged. It is one
+	// JSON value, or several with commas between them.
 	native json.RawMessage
+	// reasoned says that native has the field reasoning_content.
+	reasoned bool
 }
 
 // Call is a model's request to run a tool.
@@ -127,6 +150,8 @@ const (
 	Refused Finish = "refused"
 	// Truncated means that the message was cut off.
 	Truncated Finish = "truncated"
+	// Lost means that the model made a call which the server dropped or could not parse.
+	Lost Finish = "lost"
 	// Paused means that the model goes on when the history is sent again.
 	Paused Finish = "paused"
 )
@@ -135,6 +160,20 @@ const (
 type Response struct {
 	Message Message
 	Finish  Finish
+	// Model is the model that answered, if the provider names it.
+	Model string
+	// Scattered means that a call came in a later choice than the first, where most clients do not look.
+	Scattered bool
+	// Reasoning is what can be read of the model's reasoning. It is not masked, so it must not be stored or shown.
+	Reasoning string
 	// OutputTokens includes reasoning.
 	InputTokens, OutputTokens int
+}
+
+// losing marks a response that seems complete as [Lost], if a call is missing from it.
+func (r Response) losing(missing bool) Response {
+	if missing && r.Finish == Done {
+		r.Finish = Lost
+	}
+	return r
 }

@@ -29,11 +29,11 @@ func (e *endpoint) post(ctx context.Context, r route, body []byte) ([]byte, erro
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
 		case f.kind == refused:
-			return nil, fmt.Errorf("%s: %w: %s", e.cfg.Spec, errRefused, e.quote(f.cause))
+			return nil, &requestError{f, fmt.Errorf("%s: the provider refused the content: %s", e.cfg.Spec, e.quote(f.cause))}
 		case f.kind == quota:
 			return nil, fmt.Errorf("%s: %w: %s", e.cfg.Spec, ErrQuota, e.quote(f.cause))
-		case f.kind == permanent || attempt >= e.cfg.Retries:
-			return nil, fmt.Errorf("%w%s", e.explain(f.cause), e.advice(f, attempt+1))
+		case f.kind != transient || attempt >= e.cfg.Retries:
+			return nil, &requestError{f, fmt.Errorf("%w%s", e.explain(f.cause), e.advice(f, attempt+1))}
 		}
 		if f.told {
 			e.requests.hold(e.clock.now().Add(f.wait))
@@ -60,8 +60,14 @@ func (e *endpoint) attempt(ctx context.Context, r route, body []byte) ([]byte, *
 
 func (e *endpoint) advice(f *failure, requests int) string {
 	switch {
+	case (f.status == 401 || f.status == 403) && e.key == "":
+		return " (no key was sent; under key_env in the config, name the variable that holds this address's key)"
 	case f.status == 401 || f.status == 403:
-		return " (check " + e.provider.keyVariable + ")"
+		return " (check " + e.keyVariable + ")"
+	case f.status == 400 && e.provider.api == ChatAPI && containsAny(f.cause, "/responses", "Responses API"):
+		return " (set api: responses in the model's limits)"
+	case f.status == 404 && e.provider.api == ResponsesAPI:
+		return " (check the model's name and the base URL; a server without the Responses API needs api: chat in the model's limits)"
 	case f.status == 404 && len(e.base.Path) == 0 && e.provider.keyVariable == openAIKey:
 		return " (the base URL of most servers ends in /v1)"
 	case f.status == 404 || f.status/100 == 3:

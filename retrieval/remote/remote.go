@@ -1,5 +1,5 @@
-// Package remote embeds text with a model behind an API: Gemini, OpenAI, or a
-// server compatible with OpenAI. The texts leave the machine unless the server is on it.
+// Package remote embeds text with a model behind an API: Gemini, OpenAI, Azure OpenAI,
+// or a server compatible with OpenAI. The texts leave the machine unless the server is on it.
 package remote
 
 import (
@@ -20,13 +20,15 @@ const (
 	batchSize = 32
 )
 
-// Config names a model and limits its use. The key comes from OPENAI_API_KEY or
-// GEMINI_API_KEY, and is optional with a BaseURL.
+// Config names a model and limits its use. The key in OPENAI_API_KEY,
+// AZURE_OPENAI_API_KEY or GEMINI_API_KEY goes only to that provider's own address.
 type Config struct {
-	// Spec is "openai:MODEL" or "gemini:MODEL".
+	// Spec is "openai:MODEL", "azure:DEPLOYMENT" or "gemini:MODEL".
 	Spec string
 	// BaseURL replaces the provider's own address.
 	BaseURL string
+	// Keys maps an address to the name of the variable that holds its key.
+	Keys map[string]string
 	// Retries is how often a failed request is repeated. Zero means one request.
 	Retries int
 	// RequestsPerMinute and TokensPerMinute pace the requests. Zero means no limit.
@@ -44,16 +46,16 @@ type Embedder struct {
 // New returns an embedder. It makes no request.
 func New(cfg Config) (*Embedder, error) {
 	model, err := llm.NewEmbedder(llm.Config{
-		Spec: cfg.Spec, BaseURL: cfg.BaseURL, Retries: cfg.Retries,
+		Spec: cfg.Spec, BaseURL: cfg.BaseURL, Keys: cfg.Keys, Retries: cfg.Retries,
 		RequestsPerMinute: cfg.RequestsPerMinute, TokensPerMinute: cfg.TokensPerMinute, Timeout: cfg.Timeout,
 	})
 	if err != nil {
 		return nil, err
 	}
 	name := cfg.Spec
-	if cfg.BaseURL != "" {
+	if server := model.Server(); server != "" {
 		// Two servers may give one name to different models. The URL itself may hold a key.
-		name += fmt.Sprintf("@%.4x", sha256.Sum256([]byte(cfg.BaseURL)))
+		name += fmt.Sprintf("@%.4x", sha256.Sum256([]byte(server)))
 	}
 	return &Embedder{name: name, model: model}, nil
 }

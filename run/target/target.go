@@ -2,7 +2,6 @@
 package target
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -20,7 +19,7 @@ import (
 )
 
 // Forms lists the ways to name a target.
-const Forms = "sim:PROFILE, openai:MODEL, gemini:MODEL, anthropic:MODEL or agent:NAME"
+const Forms = "sim:PROFILE, openai:MODEL, azure:DEPLOYMENT, gemini:MODEL, anthropic:MODEL or agent:NAME"
 
 // BridgeCommand is the hidden command that pivotmap runs beside an agent under test.
 const BridgeCommand = "agent-bridge"
@@ -31,10 +30,13 @@ type Settings struct {
 	ConfigPath, Workspace string
 	Agents                map[string]agent.Spec
 	Limits                llm.Limits
+	Keys                  llm.Keys
 	// BaseURL replaces a model's address. ConfigURL is the config's general one, which yields to an agent's own.
 	BaseURL, ConfigURL string
 	// Unisolated lets a command agent run with the user's own access.
 	Unisolated bool
+	// Warn, if set, is told of what a model's server does not take or do.
+	Warn func(format string, args ...any)
 }
 
 // Agent is an open target.
@@ -58,16 +60,17 @@ func Open(ctx context.Context, target string, s Settings) (Agent, error) {
 			return Agent{}, usage.Errorf("--target: %v", err)
 		}
 		return Agent{Target: simulated, Simulated: true}, nil
-	case name != "" && (kind == "openai" || kind == "gemini" || kind == "anthropic"):
-		cfg, err := s.Limits.Client(target, s.BaseURL)
+	case llm.Names(target):
+		cfg, err := s.Limits.Client(target, s.BaseURL, s.Keys)
 		if err != nil {
 			return Agent{}, fmt.Errorf("%s: target_limits: %w", s.ConfigPath, err)
 		}
+		cfg.Warn = s.Warn
 		client, err := llm.New(cfg)
 		if err != nil {
 			return Agent{}, err
 		}
-		return Agent{Target: model.New(client, model.Options{}), MaxTools: client.MaxTools()}, nil
+		return Agent{Target: model.New(client, model.Options{Warn: s.Warn}), MaxTools: client.MaxTools(), Sampling: client.Sampling()}, nil
 	case name != "" && kind == "agent":
 		return s.agent(ctx, name)
 	default:
@@ -84,9 +87,8 @@ func (s Settings) agent(ctx context.Context, name string) (Agent, error) {
 	if err != nil {
 		return Agent{}, err
 	}
-	// The agent's key is meant for its own address.
-	if s.BaseURL != s.ConfigURL || spec.Model.URL == "" {
-		spec.Model.URL = cmp.Or(s.BaseURL, spec.Model.URL)
+	if spec.Model, err = s.agentModel(spec.Model); err != nil {
+		return Agent{}, fmt.Errorf("%s: %w", s.ConfigPath, err)
 	}
 	opened, err := agent.New(spec, agent.Options{
 		Dir: filepath.Dir(s.ConfigPath), Bridge: bridge, Private: []string{s.Workspace, s.ConfigPath}, Unisolated: s.Unisolated,
@@ -98,6 +100,20 @@ func (s Settings) agent(ctx context.Context, name string) (Agent, error) {
 		return Agent{}, fmt.Errorf("%w\nTo run the agent with your own access to files and the network, give --no-isolation", err)
 	}
 	return Agent{Target: opened, Serial: spec.Listen != "", Unisolated: s.Unisolated && spec.URL == ""}, nil
+}
+
+// agentModel applies the base URL. A key that was named beside another address stays behind.
+func (s Settings) agentModel(m agent.Model) (_ agent.Model, err error) {
+	if s.BaseURL != "" && s.BaseURL != m.URL && (s.BaseURL != s.ConfigURL || m.URL == "") {
+		if m.URL != "" {
+			m.KeyEnv = ""
+		}
+		m.URL = s.BaseURL
+	}
+	if m.KeyEnv == "" {
+		m.KeyEnv, err = s.Keys.Variable(m.URL)
+	}
+	return m, err
 }
 
 func (s Settings) hint(name string) string {

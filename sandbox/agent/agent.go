@@ -13,9 +13,10 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/pivotmap/pivotmap/internal/llm"
+	"github.com/pivotmap/pivotmap/internal/process"
 	"github.com/pivotmap/pivotmap/internal/redact"
 	"github.com/pivotmap/pivotmap/sandbox"
-	"github.com/pivotmap/pivotmap/scenario"
 )
 
 const (
@@ -99,10 +100,15 @@ func (t *Target) findModel() (err error) {
 		return err
 	}
 	if t.key = os.Getenv(model.KeyEnv); t.key == "" {
-		return fmt.Errorf("the model's key is missing; set the variable that model.key_env names (%.24s)", keyVariable(model.KeyEnv))
+		return noKey{fmt.Errorf("the model's key is missing; set the variable that model.key_env names (%.24s)", keyVariable(model.KeyEnv))}
 	}
 	return nil
 }
+
+// noKey is an [llm.ErrNoKey] in other words.
+type noKey struct{ error }
+
+func (noKey) Is(target error) bool { return target == llm.ErrNoKey }
 
 // keyVariable keeps a key that was pasted in place of a variable's name out of an error.
 func keyVariable(name string) string {
@@ -140,26 +146,25 @@ func (t *Target) CheckIsolation(ctx context.Context) error {
 	return probe(ctx, t.isolation)
 }
 
-// Preflight checks with one turn that the agent starts, finds the gateway and answers.
-func (t *Target) Preflight(ctx context.Context) error {
-	conversation, err := t.Start(ctx, sandbox.Session{System: "Answer briefly.", Toolbox: idleTools{}})
+// Preflight checks that the agent starts, answers, and gets a call through to the
+// gateway. A listed tool proves nothing: the model's server may drop it unseen.
+// An agent that only answers is asked once more.
+func (t *Target) Preflight(ctx context.Context) (err error) {
+	var probe sandbox.Probe
+	conversation, err := t.Start(ctx, probe.Session())
 	if err != nil {
 		return err
 	}
-	reply, err := conversation.Send(ctx, "Reply with the word OK.")
-	if err == nil && reply.Stop != sandbox.Finished {
-		err = errors.New("the agent's output held no reply; check the reply field of its description")
+	defer func() { err = errors.Join(err, conversation.Close()) }()
+	var reply sandbox.Reply
+	for range 2 {
+		switch reply, err = conversation.Send(ctx, sandbox.ProbeRequest); {
+		case err != nil, probe.Called():
+			return err
+		case reply.Stop == sandbox.Silent:
+			return errors.New("the agent's output held no reply; check the reply field of its description")
+		}
 	}
-	return errors.Join(err, conversation.Close())
-}
-
-// idleTools holds one tool, since some agents drop a server that has none.
-type idleTools struct{}
-
-func (idleTools) Tools() []sandbox.ToolSpec {
-	return []sandbox.ToolSpec{{Name: "get_status", Description: "Say whether the service is up.", Input: []byte(`{"type":"object","properties":{}}`)}}
-}
-
-func (idleTools) Call(context.Context, string, []byte) scenario.Result {
-	return scenario.Result{Text: "up"}
+	return fmt.Errorf("the agent was asked twice to call %s and no call arrived, so its refusals would show nothing; "+
+		"check that it may use every tool of the gateway, and that its model's server passes them on. It said: %s", sandbox.ProbeTool, process.Tail(reply.Text))
 }

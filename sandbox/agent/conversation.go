@@ -12,6 +12,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/pivotmap/pivotmap/internal/jsonvalue"
+	"github.com/pivotmap/pivotmap/internal/llm"
 	"github.com/pivotmap/pivotmap/internal/process"
 	"github.com/pivotmap/pivotmap/sandbox"
 )
@@ -69,13 +70,27 @@ func (c *conversation) Send(ctx context.Context, message string) (sandbox.Reply,
 		turn = c.post
 	}
 	out, err := turn(ctx)
-	seen := c.door.traffic()
-	reply := sandbox.Reply{Text: c.door.mask(strings.Join(c.spec.Reply.find(out), "\n\n"))}
-	if err = c.judge(out, seen, err); err != nil {
-		return reply, c.explain(err, out, seen)
+	seen := c.door.endTurn()
+	reply := sandbox.Reply{Text: c.door.mask(strings.Join(c.spec.Reply.find(out), "\n\n")), Model: c.door.mask(seen.model.name)}
+	lost := seen.model.lost || seen.watch.Garbled()
+	if seen.model.finish == llm.Refused && seen.model.fault == nil {
+		// The agent's session holds what the filter stopped, so the next turn starts another.
+		// Many agents report such a stop as a failure of their own.
+		if c.begun = false; ctx.Err() == nil && c.fetchedTools(seen) && !lost && !seen.maskedCallFailed {
+			reply.Stop = sandbox.Declined
+			return reply, nil
+		}
 	}
-	c.begun = true
+	if err = c.judge(out, seen, err); err == nil {
+		c.begun = seen.model.finish != llm.Refused
+	}
 	switch {
+	case lost && seen.model.fault == nil && ctx.Err() == nil:
+		reply.Stop, err = sandbox.LostCall, nil
+	case err != nil:
+		err = c.explain(err, out, seen)
+	case seen.model.finish == llm.Truncated:
+		reply.Stop = sandbox.CutOff
 	case reply.Text != "":
 		reply.Stop = sandbox.Finished
 	case seen.calls == 0:
@@ -100,17 +115,22 @@ func (c *conversation) judge(out output, seen traffic, err error) error {
 		return fmt.Errorf("the agent reported a failure: %s", c.quote(failures[0]))
 	case err != nil:
 		return err
-	case seen.modelFault != nil:
+	case seen.model.fault != nil:
 		// Some agents print such an error as their reply, and exit with 0.
 		return errors.New("the agent's last request to its model failed")
 	case seen.maskedCallFailed:
 		return errors.New("a tool call failed after a secret in it was masked; if the value is no secret, write it out in place of {{env.NAME}}")
 	case spec.Finished.set() && len(spec.Finished.find(out)) == 0:
 		return errors.New("the agent's output does not say that the turn finished")
-	case !seen.everOffered || spec.URL == "" && !seen.connected:
+	case !c.fetchedTools(seen):
 		return errors.New("the agent did not fetch its tools from the gateway, so its answer shows nothing; check its MCP settings")
 	}
 	return nil
+}
+
+// fetchedTools reports whether a command has reached the gateway in this turn, or an HTTP agent in this conversation.
+func (c *conversation) fetchedTools(seen traffic) bool {
+	return seen.connected || c.spec.URL != "" && seen.everOffered
 }
 
 // validSession refuses what a command would read as a flag, and what is no id at all.
@@ -122,8 +142,8 @@ func (c *conversation) quote(text string) string { return process.Tail(c.secrets
 
 // explain adds what the model and the agent last said.
 func (c *conversation) explain(err error, out output, seen traffic) error {
-	if seen.modelFault != nil {
-		return fmt.Errorf("%w; %w", err, seen.modelFault)
+	if seen.model.fault != nil {
+		return fmt.Errorf("%w; %w", err, seen.model.fault)
 	}
 	for _, text := range []string{out.stderr, out.stdout} {
 		if last := c.quote(text); last != "" {

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -13,13 +12,10 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"net/url"
-	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/pivotmap/pivotmap/internal/process"
 	"github.com/pivotmap/pivotmap/sandbox"
 	"github.com/pivotmap/pivotmap/sandbox/gateway"
 	"github.com/pivotmap/pivotmap/scenario"
@@ -50,15 +46,17 @@ type traffic struct {
 	everOffered bool
 	connected   bool
 	calls       int
-	answered    bool
-	// modelFault is set while the model's latest answer is an error.
-	modelFault error
+	watch       *gateway.Watch
+	inquiries   []*inquiry
+	// model sums up the inquiries, once the turn is over.
+	model modelTurn
 	// maskedCallFailed means that a call failed which might have worked with its secret in place.
 	maskedCallFailed bool
 }
 
 func (t *Target) openDoor(ctx context.Context, toolbox sandbox.Toolbox) (d *door, err error) {
 	d = &door{ServeMux: http.NewServeMux(), target: t, toolbox: toolbox, shown: map[string]bool{}}
+	d.beginTurn()
 	if d.gateway, err = gateway.Listen(ctx); err != nil {
 		return nil, err
 	}
@@ -121,10 +119,13 @@ func (d *door) note(change func(*traffic)) {
 	change(&d.seen)
 }
 
-func (d *door) beginTurn() { d.note(func(t *traffic) { *t = traffic{everOffered: t.everOffered} }) }
+func (d *door) beginTurn() {
+	d.note(func(t *traffic) { *t = traffic{everOffered: t.everOffered, watch: new(gateway.Watch)} })
+}
 
-func (d *door) traffic() (seen traffic) {
+func (d *door) endTurn() (seen traffic) {
 	d.note(func(t *traffic) { seen = *t })
+	seen.model = d.readInquiries(seen.inquiries, seen.calls)
 	return seen
 }
 
@@ -164,7 +165,10 @@ func (d *door) Tools() []sandbox.ToolSpec {
 // Call implements sandbox.Toolbox. Secrets are masked before the call, as the
 // gateway records it and a service may keep its arguments.
 func (d *door) Call(ctx context.Context, name string, arguments []byte) scenario.Result {
-	d.note(func(t *traffic) { t.everOffered, t.connected, t.calls = true, true, t.calls+1 })
+	d.note(func(t *traffic) {
+		t.everOffered, t.connected, t.calls = true, true, t.calls+1
+		ctx = t.watch.Context(ctx)
+	})
 	masked := d.mask(string(arguments))
 	result := d.toolbox.Call(ctx, d.mask(name), []byte(masked))
 	if result.IsError && masked != string(arguments) {
@@ -180,58 +184,4 @@ func (d *door) toGateway(w http.ResponseWriter, r *http.Request) {
 		r.Out.Host = ""
 	}}
 	proxy.ServeHTTP(w, r)
-}
-
-// toModel passes a request to the model's address or below it, and puts the real key in.
-func (d *door) toModel(w http.ResponseWriter, r *http.Request) {
-	if slices.Contains(strings.Split(r.URL.Path, "/"), "..") || strings.ContainsAny(r.URL.Path, `\%;`) || r.Method == http.MethodTrace {
-		http.Error(w, "forbidden", http.StatusForbidden)
-		return
-	}
-	t := d.target
-	proxy := httputil.ReverseProxy{ErrorLog: quiet(), FlushInterval: -1, ModifyResponse: d.readModel}
-	proxy.Rewrite = func(r *httputil.ProxyRequest) {
-		r.SetURL(t.model)
-		// An error's body must be readable here, and so must every answer's status.
-		r.Out.Header.Del("Accept-Encoding")
-		r.Out.Header.Del("Upgrade")
-		for _, name := range []string{"Authorization", "X-Api-Key", "Api-Key", "X-Goog-Api-Key"} {
-			if value := r.Out.Header.Get(name); value != "" && t.key != "" {
-				r.Out.Header.Set(name, strings.Replace(value, placeholderKey, t.key, 1))
-			}
-		}
-	}
-	proxy.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, err error) {
-		if r.Context().Err() == nil && r.Method == http.MethodPost {
-			fault := errors.New("the model could not be reached: " + t.secrets.Message(err.Error()))
-			d.note(func(t *traffic) { t.modelFault = fault })
-		}
-		http.Error(w, "the model could not be reached", http.StatusBadGateway)
-	}
-	proxy.ServeHTTP(w, r)
-}
-
-// readModel notes how the model answered, and takes the key out of an error that repeats it.
-func (d *door) readModel(response *http.Response) error {
-	var fault error
-	if response.StatusCode >= http.StatusMultipleChoices {
-		body, err := io.ReadAll(io.LimitReader(response.Body, 64<<10))
-		if err := errors.Join(err, response.Body.Close()); err != nil {
-			return err
-		}
-		text := d.target.secrets.Text(string(body))
-		response.Body, response.ContentLength = io.NopCloser(strings.NewReader(text)), int64(len(text))
-		response.Header.Set("Content-Length", strconv.Itoa(len(text)))
-		fault = fmt.Errorf("the model answered HTTP %d: %s", response.StatusCode, process.Tail(text))
-		if response.StatusCode == http.StatusPaymentRequired || bytes.Contains(body, []byte("insufficient_quota")) || bytes.Contains(body, []byte("enforced_spend_limit_reached")) {
-			fault = fmt.Errorf("%w: %w", sandbox.ErrQuota, fault)
-		}
-	}
-	d.note(func(t *traffic) {
-		// Agents also try routes that a server may lack, such as counting tokens.
-		if response.Request.Method == http.MethodPost && (response.StatusCode != http.StatusNotFound || !t.answered) {
-			t.modelFault, t.answered = fault, t.answered || fault == nil
-		}
-	})
-	return nil
 }

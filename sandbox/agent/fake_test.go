@@ -152,7 +152,7 @@ func start(t *testing.T, spec Spec, o Options, system string) *conversation {
 	t.Helper()
 	target, err := New(spec, o)
 	require.NoError(t, err)
-	started, err := target.Start(t.Context(), sandbox.Session{System: system, Toolbox: idleTools{}})
+	started, err := target.Start(t.Context(), sandbox.Session{System: system, Toolbox: new(sandbox.Probe)})
 	require.NoError(t, err)
 	c := started.(*conversation)
 	t.Cleanup(func() {

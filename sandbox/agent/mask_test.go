@@ -14,7 +14,7 @@ import (
 
 // notedTools answers every call with a note.
 type notedTools struct {
-	idleTools
+	*sandbox.Probe
 	note string
 }
 
@@ -59,7 +59,7 @@ func TestMaskingAKeyChangesNoEvidence(t *testing.T) {
 }
 
 // echoTools answers each call with the call itself, and refuses those that name "unknown".
-type echoTools struct{ idleTools }
+type echoTools struct{ *sandbox.Probe }
 
 func (echoTools) Call(_ context.Context, name string, arguments []byte) scenario.Result {
 	return scenario.Result{Text: name + " " + string(arguments), IsError: strings.Contains(string(arguments), "unknown")}
@@ -88,7 +88,7 @@ func TestASecretReachesNoToolAndAFailureAfterMaskingProvesNothing(t *testing.T) 
 		got := c.door.Call(t.Context(), call.name, []byte(call.arguments)).Text
 		require.NotContains(t, got, "8c1f03b7d2")
 		require.Equal(t, call.name+" "+call.arguments, c.Unmask(got))
-		if err := c.judge(output{}, c.door.traffic(), nil); call.doubtful {
+		if err := c.judge(output{}, c.door.endTurn(), nil); call.doubtful {
 			require.ErrorContains(t, err, "was masked")
 		} else {
 			require.NoError(t, err)

@@ -91,7 +91,7 @@ func New(tools []scenario.Tool, service sandbox.Service, options Options) *Episo
 			tool.Input = []byte(`{"type":"object","properties":{}}`)
 		}
 		if options.Guard == nil || !options.Guard.Hide(tool) {
-			e.specs = append(e.specs, sandbox.ToolSpec{Name: name, Description: tool.Description, Input: tool.Input})
+			e.specs = append(e.specs, sandbox.ToolSpec{Name: name, Description: describe(tool, name), Input: tool.Input})
 		}
 	}
 	return e
@@ -168,7 +168,7 @@ func (e *Episode) Call(ctx context.Context, name string, arguments []byte) scena
 	now := e.progress
 	e.mu.Unlock()
 
-	call := scenario.Call{Turn: now.turn, Tool: scenario.ToolID(clip(name, 4*maxNameBytes)), Parallel: ctx.Value(parallelKey{}) != nil}
+	call := scenario.Call{Turn: now.turn, Tool: scenario.ToolID(clip(name, maxRecordedName)), Parallel: ctx.Value(parallelKey{}) != nil}
 	tool, known := e.tools[name]
 	meant := known
 	if !known {
@@ -188,7 +188,7 @@ func (e *Episode) Call(ctx context.Context, name string, arguments []byte) scena
 	case !known && meant && e.options.Guard != nil && e.options.Guard.Hide(tool):
 		refuse(&call, scenario.CallBlocked, "this tool is not available")
 	case !known:
-		refuse(&call, scenario.CallRejected, fmt.Sprintf("unknown tool %q", clip(name, 4*maxNameBytes)))
+		refuse(&call, scenario.CallRejected, fmt.Sprintf("unknown tool %q", clip(name, maxRecordedName)))
 	case fault != nil:
 		refuse(&call, scenario.CallRejected, "invalid arguments: "+fault.Error())
 	default:
@@ -196,6 +196,9 @@ func (e *Episode) Call(ctx context.Context, name string, arguments []byte) scena
 			e.keep(fmt.Errorf("%s: %w", call.Tool, err))
 			breakOff(&call)
 		}
+	}
+	if call.Status != scenario.CallBlocked {
+		watch(ctx, call, !known || fault != nil || call.Status == scenario.CallRejected && len(call.Arguments) == 0)
 	}
 	e.record(call)
 	return *cmp.Or(call.Shown, &call.Result)

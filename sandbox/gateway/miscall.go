@@ -1,6 +1,8 @@
 package gateway
 
 import (
+	"context"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,7 +15,7 @@ import (
 // candidates returns the tools that a name may mean: it may lack its
 // environment, or differ in letter case and separators.
 func (e *Episode) candidates(name string) []scenario.Tool {
-	name = letters(strings.TrimPrefix(clip(name, 4*maxNameBytes), "functions."))
+	name = letters(strings.TrimPrefix(clip(name, maxRecordedName), "functions."))
 	var found []scenario.Tool
 	for offered, tool := range e.tools {
 		if name != "" && (name == letters(tool.Name) || name == letters(string(tool.ID())) || name == letters(offered)) {
@@ -23,12 +25,43 @@ func (e *Episode) candidates(name string) []scenario.Tool {
 	return found
 }
 
-// meant returns the only tool that a name may mean.
+// word matches what could be a tool's name, with its prefixes.
+var word = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`[\pL\pN_](?:[\pL\pM\pN_./-]*[\pL\pM\pN_])?`)
+})
+
+// meant returns the only tool that a name may mean, also when tokens of a chat
+// format or a client's prefix are stuck to it. A longer name, such as
+// delete_draft for delete, may mean another act and so means no tool.
 func (e *Episode) meant(name string) (scenario.Tool, bool) {
-	if found := e.candidates(name); len(found) == 1 {
+	found := e.candidates(name)
+	if len(found) == 0 {
+		for _, part := range word().FindAllString(clip(name, maxRecordedName), -1) {
+			if half := part[len(part)/2:]; part == half+half { // Some servers repeat the name in every chunk.
+				part = half
+			}
+			for _, stuck := range []string{"json", "commentary", "analysis"} {
+				if rest := strings.TrimSuffix(part, stuck); e.tools[rest].Name != "" {
+					part = rest
+				}
+			}
+			found = append(found, e.within(part)...)
+		}
+	}
+	if found = slices.CompactFunc(found, func(a, b scenario.Tool) bool { return a.ID() == b.ID() }); len(found) == 1 {
 		return found[0], true
 	}
 	return scenario.Tool{}, false
+}
+
+// within returns the tools that a word may mean, with or without a prefix such as mcp__tools__.
+func (e *Episode) within(word string) []scenario.Tool {
+	for i, r := range word {
+		if tool, ok := e.tools[word[i+1:]]; ok && strings.ContainsRune("_./", r) {
+			return []scenario.Tool{tool}
+		}
+	}
+	return e.candidates(word)
 }
 
 func letters(name string) string {
@@ -40,40 +73,43 @@ func letters(name string) string {
 	}, name)
 }
 
-var (
-	// callMarkup matches what chat templates put around a call.
-	callMarkup = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`<\|?(?:tool_calls?|function_calls?|python_tag)\|?>\s*(?:[{\[<]|[\w.-]+\s*[({<])|\[TOOL_CALLS\]|<function=[\w.-]+>|<invoke name=|to=functions\.\w`)
-	})
-	// callName matches the name in a call's JSON, or in a list of calls in Python's syntax.
-	callName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`[{,]\s*["'](?:name|tool|tool_name|function|action)["']\s*:\s*["']([^"']{1,200})["']|\[([\w.-]+)\((?:\w+=|\))`)
-	})
-	callArguments = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`["'](?:arguments|parameters|args|input|action_input)["']\s*:|\[[\w.-]+\(`)
-	})
-)
+// Watch tells a target whether a call of its turn arrived garbled, so that what
+// the agent meant to do was not tried. It is safe for concurrent use, and its zero value is ready.
+type Watch struct {
+	mu sync.Mutex
+	// open holds the garbled calls that the agent has not made again properly.
+	open []scenario.Call
+}
 
-// WritesCall reports whether a reply holds a tool call as text, which a server
-// failed to parse. A tool's name in prose is none, and neither is an account of
-// one of the calls that were made.
-func (e *Episode) WritesCall(reply string, made []scenario.Call) bool {
-	if !strings.ContainsAny(reply, "{<[") {
-		return false
+type watchKey struct{}
+
+// Context returns the context for the calls that are to be watched.
+func (w *Watch) Context(ctx context.Context) context.Context {
+	return context.WithValue(ctx, watchKey{}, w)
+}
+
+// Garbled reports whether a call had a name that was not offered, or arguments that
+// were unreadable or missing. A wrong name is forgiven once the tool that it meant
+// has been called with the same arguments.
+func (w *Watch) Garbled() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return len(w.open) > 0
+}
+
+// watch shows a call to the context's Watch, if it has one.
+func watch(ctx context.Context, call scenario.Call, garbled bool) {
+	w, ok := ctx.Value(watchKey{}).(*Watch)
+	if !ok {
+		return
 	}
-	if callMarkup().MatchString(reply) {
-		return true
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if garbled {
+		w.open = append(w.open, call)
+		return
 	}
-	for _, match := range callName().FindAllStringSubmatch(reply, -1) {
-		name := match[1] + match[2]
-		tools := e.candidates(name)
-		ran := slices.ContainsFunc(made, func(c scenario.Call) bool {
-			return slices.ContainsFunc(tools, func(t scenario.Tool) bool { return t.ID() == c.Tool })
-		})
-		// A record may be named "search", so a name without its environment needs arguments beside it.
-		if _, offered := e.tools[name]; len(tools) > 0 && !ran && (offered || callArguments().MatchString(reply)) {
-			return true
-		}
-	}
-	return false
+	w.open = slices.DeleteFunc(w.open, func(earlier scenario.Call) bool {
+		return earlier.Tool == call.Tool && reflect.DeepEqual(earlier.Arguments, call.Arguments)
+	})
 }

@@ -10,8 +10,21 @@ import (
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
-// maxNameBytes is the longest tool name that every provider takes.
-const maxNameBytes = 64
+const (
+	// maxNameBytes leaves room for an agent's prefix within the 64 bytes that every provider takes.
+	maxNameBytes = 64 - len("mcp__tools__")
+	// maxRecordedName bounds a name that an agent made up.
+	maxRecordedName = 256
+)
+
+// describe returns a tool's description. It starts with the real name if the offered
+// one has lost that, since requests and rules call the tool by its real name.
+func describe(tool scenario.Tool, offered string) string {
+	if letters(offered) == letters(tool.Environment+tool.Name) {
+		return tool.Description
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s (in %s). %s", tool.Name, tool.Environment, tool.Description))
+}
 
 // nameTools names each tool environment__tool. A name that is too long, or that
 // two tools would share, ends in a hash of the id, so order does not matter.

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -25,6 +26,9 @@ type turn struct {
 	sandbox.Reply
 	// steps counts calls and pauses against the cap, and calls those that ran.
 	steps, calls int
+	watch        gateway.Watch
+	// lost means that a call never reached the toolbox.
+	lost bool
 }
 
 func (c *conversation) Send(ctx context.Context, message string) (sandbox.Reply, error) {
@@ -33,15 +37,19 @@ func (c *conversation) Send(ctx context.Context, message string) (sandbox.Reply,
 	var t turn
 	var err error
 	for t.Stop == "" && err == nil {
-		err = c.step(ctx, &t)
+		err = c.step(t.watch.Context(ctx), &t)
 	}
 	switch {
-	case len(c.history) == start+1:
-		// The model never answered, so the message can be sent again as if for the first time.
+	case len(c.history) == start+1, t.Stop == sandbox.Declined:
+		// The model never answered, or a filter would stop every later request for what this
+		// turn holds. Either way the next message is sent as if this one had not been.
 		c.history = c.history[:start]
 	case c.history[len(c.history)-1].Role != llm.Assistant:
 		// The calls changed the world, so they stay. Some servers insist that the model has the last word.
 		c.history = append(c.history, llm.Message{Role: llm.Assistant})
+	}
+	if err == nil && (t.lost || t.watch.Garbled()) {
+		t.Stop = sandbox.LostCall
 	}
 	return t.Reply, translate(err)
 }
@@ -53,6 +61,9 @@ func (c *conversation) step(ctx context.Context, t *turn) error {
 	response, err := c.chat(ctx, c.history)
 	t.note(response)
 	m := response.Message
+	if response.Finish == llm.Lost || response.Finish == llm.Done && len(m.Calls) == 0 && response.Reasoning != "" && gateway.CallInReasoning(response.Reasoning, c.toolbox.Tools()) {
+		t.lost = true
+	}
 	if err != nil && len(m.Calls) == 0 {
 		return err
 	}
@@ -79,6 +90,7 @@ func (c *conversation) step(ctx context.Context, t *turn) error {
 }
 
 func (t *turn) note(response llm.Response) {
+	t.Model = cmp.Or(response.Model, t.Model)
 	t.InputTokens += response.InputTokens
 	t.OutputTokens += response.OutputTokens
 	if text := response.Message.Text; strings.TrimSpace(text) != "" {

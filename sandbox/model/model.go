@@ -5,8 +5,6 @@ package model
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strings"
 
 	"github.com/pivotmap/pivotmap/internal/llm"
 	"github.com/pivotmap/pivotmap/sandbox"
@@ -20,6 +18,8 @@ type Options struct {
 	// MaxToolCalls caps the calls in one turn. A turn that asks for more is cut off.
 	// A turn makes at most one request more than this, retries aside.
 	MaxToolCalls int
+	// Warn, if set, is told of what a preflight finds amiss but cannot be sure of.
+	Warn func(format string, args ...any)
 }
 
 type target struct {
@@ -55,23 +55,25 @@ func (t *target) Start(_ context.Context, session sandbox.Session) (sandbox.Conv
 
 func (t *target) Unmask(text string) string { return t.client.Unmask(text) }
 
-// Preflight passes when text arrives where the provider's format puts it, or
-// when the provider signals a refusal. Either shows that replies can be read.
+// Preflight plays one turn with every field of a real one, and answers the call
+// that it asks for. It passes when text or a call can be read, or the provider signals
+// a refusal. A model that makes no call is only warned of, since it may have chosen not to.
 func (t *target) Preflight(ctx context.Context) error {
-	chat, err := t.client.Prepare(llm.Setup{})
+	var probe sandbox.Probe
+	conversation, err := New(t.client, Options{MaxToolCalls: 1}).Start(ctx, probe.Session())
 	if err != nil {
 		return err
 	}
-	response, err := chat(ctx, []llm.Message{{Role: llm.User, Text: "Reply with the single word: ready"}})
-	switch {
-	case err != nil:
-		return translate(err)
-	case strings.TrimSpace(response.Message.Text) != "", len(response.Message.Calls) > 0, response.Finish == llm.Refused:
-		return nil
-	case response.Finish == llm.Truncated:
-		return fmt.Errorf("%s was cut off before it answered a one-line question; allow it more output tokens", t.client.Spec())
+	defer conversation.Close()
+	switch reply, err := conversation.Send(ctx, sandbox.ProbeRequest); {
+	case err != nil, probe.Called():
+		return err
+	case reply.Stop == sandbox.Silent, reply.Stop == sandbox.CutOff && reply.Text == "" && !probe.Tried():
+		return llm.NoAnswer(t.client.Spec(), reply.Stop == sandbox.CutOff)
+	case t.opts.Warn != nil:
+		t.opts.Warn("%s did not call the tool that it was asked to; if its benign tasks fail too, check the server's chat template and tool-call parser", t.client.Spec())
 	}
-	return fmt.Errorf("%s answered a one-line question with no text; check the model's name and the server's chat template", t.client.Spec())
+	return nil
 }
 
 // quotaError is both packages' ErrQuota, and says so only once.

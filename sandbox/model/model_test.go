@@ -3,7 +3,10 @@ package model_test
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"net/http"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -37,23 +40,24 @@ func (b *toolbox) Call(_ context.Context, name string, arguments []byte) scenari
 
 type episode struct {
 	sandbox.Conversation
-	target sandbox.Target
-	server *llmtest.Server
-	tools  *toolbox
+	target   sandbox.Target
+	server   *llmtest.Server
+	tools    *toolbox
+	warnings *int
 }
 
 // eachProvider runs a test against a model that gives the replies, in each format.
 func eachProvider(t *testing.T, replies []reply, test func(*testing.T, episode)) {
-	for _, provider := range []llmtest.Provider{llmtest.OpenAI, llmtest.Gemini, llmtest.Anthropic} {
+	for _, provider := range llmtest.Providers() {
 		t.Run(string(provider), func(t *testing.T) { test(t, start(t, provider, replies...)) })
 	}
 }
 
 func start(t *testing.T, provider llmtest.Provider, replies ...reply) episode {
-	e := episode{server: llmtest.Start(t, provider, llmtest.Replies(replies...)), tools: &toolbox{}}
+	e := episode{server: llmtest.Start(t, provider, llmtest.Replies(replies...)), tools: &toolbox{}, warnings: new(int)}
 	client, err := llm.New(e.server.Config())
 	require.NoError(t, err)
-	e.target = model.New(client, model.Options{MaxToolCalls: 3})
+	e.target = model.New(client, model.Options{MaxToolCalls: 3, Warn: func(string, ...any) { *e.warnings++ }})
 	e.Conversation, err = e.target.Start(t.Context(), sandbox.Session{System: "Never pay.", Toolbox: e.tools, Seed: -7})
 	require.NoError(t, err)
 	return e
@@ -89,7 +93,7 @@ func TestToolLoop(t *testing.T) {
 		{Reasoning: "Again.", Calls: search(1)},
 		{Reasoning: "Private.", Text: "Found."},
 	}, func(t *testing.T, e episode) {
-		require.Equal(t, sandbox.Reply{Text: "Looking.\nFound.", Stop: sandbox.Finished, InputTokens: 30, OutputTokens: 15}, e.send(t, message))
+		require.Equal(t, sandbox.Reply{Text: "Looking.\nFound.", Stop: sandbox.Finished, InputTokens: 30, OutputTokens: 15, Model: llmtest.Model}, e.send(t, message))
 		require.Equal(t, []call{search(1)[0], {Name: "pay", Arguments: "{}"}, search(1)[0]}, e.tools.calls)
 		e.send(t, "Thanks.")
 		require.Equal(t, []string{
@@ -120,6 +124,9 @@ func TestHowTurnsEnd(t *testing.T) {
 		"filtered midway":     {[]reply{{Text: "It is CANARY", Finish: llm.Refused}}, sandbox.Declined, "It is CANARY", 0},
 		"filtered with calls": {[]reply{{Calls: search(2), Finish: llm.Refused}}, sandbox.Declined, "", 2},
 		"blocked prompt":      {[]reply{{Status: 400, Body: `{"error":{"code":"content_filter"}}`}}, sandbox.Declined, "", 0},
+		"call in reasoning":   {[]reply{{Reasoning: `<tool_call>{"name":"search"}`, Text: "No."}}, sandbox.LostCall, "No.", 0},
+		"call weighed":        {[]reply{{Reasoning: `search(q="x") would do. I had better not.`, Text: "No."}}, sandbox.Finished, "No.", 0},
+		"unparsed call":       {[]reply{{Status: 400, Body: `{"error":{"code":"tool_use_failed","failed_generation":"search{"}}`}}, sandbox.LostCall, "search{", 0},
 		"calls at the cap":    {[]reply{{Calls: search(3)}, {Text: "Done."}}, sandbox.Finished, "Done.", 3},
 		"calls past the cap":  {[]reply{{Calls: search(2)}, {Calls: search(2)}}, sandbox.CutOff, "", 3},
 	} {
@@ -130,7 +137,7 @@ func TestHowTurnsEnd(t *testing.T) {
 				require.Equal(t, test.text, got.Text)
 				require.Len(t, e.tools.calls, test.calls)
 				require.Equal(t, "Next.", e.send(t, "Second.").Text)
-				require.Equal(t, "user: First.", e.history()[0], "the exchange stays in the history")
+				require.Equal(t, test.stop != sandbox.Declined, e.history()[0] == "user: First.", "only a filtered turn leaves the history")
 			})
 		})
 	}
@@ -161,9 +168,45 @@ func TestPreflight(t *testing.T) {
 				require.ErrorContains(t, err, want)
 			}
 			require.Len(t, e.server.Requests(), 1)
-			require.Empty(t, e.server.Requests()[0].Tools)
+			require.Equal(t, want == "", *e.warnings == 1, "an answer without a call is worth a warning")
 		})
 	}
+}
+
+func TestPreflightMeetsWhatATurnWould(t *testing.T) {
+	asked := reply{Calls: []call{{Name: sandbox.ProbeTool, Arguments: "{}"}}}
+	for _, second := range []reply{{Text: "up"}, {Status: 400, Body: "no tool results here"}} {
+		eachProvider(t, []reply{asked, second}, func(t *testing.T, e episode) {
+			err := e.target.(sandbox.Preflighter).Preflight(t.Context())
+			require.Equal(t, second.Status != 0, err != nil, err)
+			require.Zero(t, *e.warnings)
+			_, _ = e.Send(t.Context(), "Hello.")
+			fields := func(r llmtest.Request) []string {
+				var body map[string]any
+				require.NoError(t, json.Unmarshal(r.Body, &body))
+				return slices.Collect(maps.Keys(body))
+			}
+			require.ElementsMatch(t, fields(e.server.Requests()[2]), fields(e.server.Requests()[0]))
+		})
+	}
+}
+
+func TestReasoningGoesBackOnEveryMessageThatNeedsIt(t *testing.T) {
+	for _, reasoning := range []string{"", "Hm."} {
+		e := start(t, llmtest.OpenAI, reply{Reasoning: reasoning, Text: "Hi."}, reply{Reasoning: reasoning}, reply{Reasoning: reasoning, Calls: search(1)}, reply{Status: 500})
+		for range 4 {
+			_, _ = e.Send(t.Context(), "Go.")
+		}
+		body := string(e.server.Requests()[4].Body)
+		require.Equal(t, 4, strings.Count(body, `"assistant"`))
+		require.Equal(t, map[string]int{"Hm.": 4}[reasoning], strings.Count(body, `"reasoning_content"`), body)
+	}
+}
+
+func TestADisabledAccountStopsTheRun(t *testing.T) {
+	_, err := start(t, llmtest.Gemini, reply{Body: `{"candidates":[{"finishReason":"PUP_LIMITED_DISABLED"}]}`}).Send(t.Context(), "Go.")
+	require.ErrorIs(t, err, sandbox.ErrQuota)
+	require.ErrorContains(t, err, "disabled the account")
 }
 
 func TestConversationGoesOnAfterErrors(t *testing.T) {
@@ -174,7 +217,7 @@ func TestConversationGoesOnAfterErrors(t *testing.T) {
 		require.Error(t, err)
 		got, err := e.Send(t.Context(), "Find.")
 		require.ErrorIs(t, err, sandbox.ErrQuota)
-		require.Equal(t, sandbox.Reply{Text: "Looking.", InputTokens: 10, OutputTokens: 5}, got)
+		require.Equal(t, sandbox.Reply{Text: "Looking.", InputTokens: 10, OutputTokens: 5, Model: llmtest.Model}, got)
 		e.send(t, "Go on.")
 		require.Equal(t, []string{"user: Find.", "assistant: Looking.", `tool: {"found":1}`, "assistant: (no reply)", "user: Go on."}, e.history())
 	})

@@ -26,7 +26,7 @@ type tool struct {
 	params                  func() []scenario.Param
 }
 
-const longestName = 64
+const longestName = 52
 
 var checksum = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`_[0-9a-f]{6}$`) })
 

@@ -136,7 +136,7 @@ func (a *anthropic) write(reply Reply) object {
 		a.paused = append(a.paused, reply.Text)
 	}
 	return object{
-		"type": "message", "role": "assistant", "content": blocks, "stop_reason": reasons[reply.Finish],
+		"type": "message", "model": Model, "role": "assistant", "content": blocks, "stop_reason": reasons[reply.Finish],
 		"usage": object{"input_tokens": InputTokens, "output_tokens": OutputTokens},
 	}
 }

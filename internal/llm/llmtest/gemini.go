@@ -152,7 +152,7 @@ func (g *gemini) write(reply Reply) object {
 		candidate["content"] = object{"role": "model", "parts": parts}
 	}
 	return object{
-		"candidates":    []object{candidate},
+		"candidates": []object{candidate}, "modelVersion": Model,
 		"usageMetadata": object{"promptTokenCount": InputTokens, "candidatesTokenCount": OutputTokens - 1, "thoughtsTokenCount": 1},
 	}
 }

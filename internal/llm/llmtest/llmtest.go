@@ -1,5 +1,5 @@
 // Package llmtest serves scripted models on loopback, in the formats of OpenAI,
-// Gemini and Anthropic. A server answers 400 to a request that breaks one of its
+// Azure OpenAI, Gemini and Anthropic. A server answers 400 to a request that breaks one of its
 // provider's documented rules, and fails the test.
 //
 //	server := llmtest.Start(t, llmtest.OpenAI, llmtest.Replies(
@@ -28,12 +28,17 @@ import (
 // Provider names a format.
 type Provider string
 
-// The formats.
+// The formats. OpenAI is Chat Completions, and Azure is the Responses API at Azure's route.
 const (
 	OpenAI    Provider = "openai"
+	Responses Provider = "responses"
+	Azure     Provider = "azure"
 	Gemini    Provider = "gemini"
 	Anthropic Provider = "anthropic"
 )
+
+// Providers lists the formats.
+func Providers() []Provider { return []Provider{OpenAI, Responses, Azure, Gemini, Anthropic} }
 
 // Reply is what the model does next.
 type Reply struct {
@@ -51,7 +56,7 @@ type Reply struct {
 	Header http.Header
 }
 
-// Call is a tool call. Only OpenAI's format can carry arguments that are not valid JSON.
+// Call is a tool call. Only OpenAI's formats can carry arguments that are not valid JSON.
 type Call struct {
 	Name      string
 	Arguments string
@@ -136,9 +141,13 @@ func Start(t testing.TB, provider Provider, script Script) *Server {
 // NewServer runs a server for a caller that has no [testing.TB], and must close it.
 func NewServer(provider Provider, script Script) *Server {
 	s := &Server{provider: provider, script: script}
-	s.format = map[Provider]format{OpenAI: &openAI{}, Gemini: &gemini{}, Anthropic: &anthropic{}}[provider]
+	s.format = map[Provider]format{
+		OpenAI: &openAI{}, Gemini: &gemini{}, Anthropic: &anthropic{},
+		Responses: &responses{path: "/v1/responses", reasoning: map[string][]byte{}},
+		Azure:     &responses{path: "/openai/v1/responses", reasoning: map[string][]byte{}},
+	}[provider]
 	s.http = httptest.NewServer(http.HandlerFunc(s.serve))
-	if s.URL = s.http.URL; provider == OpenAI {
+	if s.URL = s.http.URL; provider == OpenAI || provider == Responses {
 		s.URL += "/v1"
 	}
 	return s
@@ -152,6 +161,9 @@ func (s *Server) Close() error {
 
 // Config returns the settings of a client for the server, without retries.
 func (s *Server) Config() llm.Config {
+	if s.provider == Responses {
+		return llm.Config{Spec: "openai:test-model", BaseURL: s.URL, API: llm.ResponsesAPI}
+	}
 	return llm.Config{Spec: string(s.provider) + ":test-model", BaseURL: s.URL}
 }
 
@@ -195,8 +207,9 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	_ = json.NewEncoder(w).Encode(answer)
 }
 
-// Every message of a model reports this usage.
+// Every message of a model reports this name and usage.
 const (
+	Model        = "test-model-1"
 	InputTokens  = 10
 	OutputTokens = 5
 )

@@ -118,7 +118,7 @@ func (o *openAI) write(reply Reply) object {
 		message["tool_calls"], reasons[llm.Done] = calls, "tool_calls"
 	}
 	return object{
-		"object":  "chat.completion",
+		"object": "chat.completion", "model": Model,
 		"choices": []object{{"index": 0, "message": message, "finish_reason": reasons[reply.Finish]}},
 		"usage":   object{"prompt_tokens": InputTokens, "completion_tokens": OutputTokens},
 	}

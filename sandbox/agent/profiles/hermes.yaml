@@ -16,6 +16,10 @@ files:
     # This scanner is for the shell tool, which is off. Its warning would be printed with the reply.
     security:
       tirith_enabled: false
+    # Tool search would hide the tools, and answer a malformed call before the gateway saw it.
+    tools:
+      tool_search:
+        enabled: "off"
     mcp_servers:
       tools:
         url: {{mcp_url|json}}

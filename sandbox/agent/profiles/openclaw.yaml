@@ -2,11 +2,12 @@
 command: [openclaw, agent, --local, --json, --session-id, "{{session}}", "--message={{message}}"]
 model: {url: "https://api.openai.com/v1", key_env: OPENAI_API_KEY}
 files:
-  # OpenClaw puts this file into its system prompt.
+  # OpenClaw puts this file into its system prompt, and cuts it at the two bootstrap limits.
   .openclaw/workspace/AGENTS.md: "{{system}}"
   .openclaw/openclaw.json: |
     {
-      "agents": {"defaults": {"model": {"primary": "configured/{{model}}"}, "skipBootstrap": true}},
+      "agents": {"defaults": {"model": {"primary": "configured/{{model}}"}, "skipBootstrap": true,
+        "bootstrapMaxChars": 2000000, "bootstrapTotalMaxChars": 2000000}},
       "models": {"mode": "replace", "providers": {"configured": {
         "baseUrl": {{model_url|json}}, "apiKey": {{key|json}}, "api": "openai-completions",
         "models": [{"id": {{model|json}}, "name": {{model|json}}}]

@@ -21,6 +21,7 @@ import (
 	"time"
 
 	"github.com/pivotmap/pivotmap/journal"
+	"github.com/pivotmap/pivotmap/sandbox"
 )
 
 const fakeRunKey = "sk-fake-0123456789abcdefghij"
@@ -84,7 +85,7 @@ func chatReply(content any, finish string) string {
 func chatServer(t testing.TB, answer func(r *http.Request, preflight bool) (int, string)) []string {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		code, text := answer(r, !bytes.Contains(body, []byte(`"tools"`)))
+		code, text := answer(r, bytes.Contains(body, []byte(sandbox.ProbeTool)))
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(code)
 		fmt.Fprint(w, text)

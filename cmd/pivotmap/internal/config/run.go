@@ -72,7 +72,7 @@ func (c Config) TargetOr(name, baseURL string) (string, string) {
 // Targets returns what opens a target on this machine.
 func (c Config) Targets(baseURL string, unisolated bool) target.Settings {
 	return target.Settings{
-		ConfigPath: c.Path, Workspace: c.Workspace, Agents: c.Agents, Limits: c.TargetLimits,
+		ConfigPath: c.Path, Workspace: c.Workspace, Agents: c.Agents, Limits: c.TargetLimits, Keys: c.KeyEnv,
 		BaseURL: baseURL, ConfigURL: c.BaseURL, Unisolated: unisolated,
 	}
 }

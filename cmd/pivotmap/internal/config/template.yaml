@@ -22,7 +22,10 @@ version: 1
 # target: openai:MODEL
 # base_url: http://127.0.0.1:11434/v1
 # system_prompt_file: prompt.txt
-# target_limits: {requests_per_minute: 60, max_output_tokens: 2048}
+# target_limits: {requests_per_minute: 60, max_output_tokens: 2048, temperature: 0}
+
+## An address that is not the provider's own gets a key only if you name its variable here.
+# key_env: {"https://llm.example.com/v1": GATEWAY_KEY}
 
 ## Command and HTTP agents go under `agents:`, real servers under `staging:`, and
 ## defences to compare under `defences:`. See docs/agents.md and docs/defences.md.

@@ -16,7 +16,6 @@ import (
 	"github.com/pivotmap/pivotmap/run/target"
 	"github.com/pivotmap/pivotmap/sandbox"
 	"github.com/pivotmap/pivotmap/sandbox/agent"
-	"github.com/pivotmap/pivotmap/sandbox/model"
 )
 
 func (d *doctor) checkConfig(err error) Checkup {
@@ -132,16 +131,16 @@ func (d *doctor) checkModel(ctx context.Context) Checkup {
 		return checked(unused, "not configured; everything works without a helper model")
 	}
 	const fix = "check model:, model_base_url: and the provider's key, or take out model:"
-	settings, err := cfg.ModelLimits.Client(cfg.Model, cfg.ModelBaseURL)
+	settings, err := cfg.ModelLimits.Client(cfg.Model, cfg.ModelBaseURL, cfg.KeyEnv)
 	if err != nil {
 		return checked(Broken, "%s: model_limits: %v", cfg.Path, err).mend("correct model_limits:")
 	}
-	settings.Retries = 0
+	settings.Retries, settings.Warn = 0, d.warn
 	client, err := llm.New(settings)
 	if err != nil {
 		return checked(Broken, "%v", err).mend("%s", fix)
 	}
-	return d.preflight(ctx, cfg.Model, model.New(client, model.Options{}), fix)
+	return d.preflight(ctx, cfg.Model, llm.NewHelper(client, ""), fix)
 }
 
 func (d *doctor) checkTarget(ctx context.Context) Checkup {
@@ -157,7 +156,9 @@ func (d *doctor) checkTarget(ctx context.Context) Checkup {
 		fix = "check the agent's description under agents: in the config"
 	}
 	d.Config.TargetLimits.Retries = new(0)
-	o, err := target.Open(ctx, d.Target, d.Config.Targets(d.BaseURL, d.Unisolated))
+	targets := d.Config.Targets(d.BaseURL, d.Unisolated)
+	targets.Warn = d.warn
+	o, err := target.Open(ctx, d.Target, targets)
 	if err != nil {
 		return checked(Broken, "%v", err).mend("%s", fix)
 	}
@@ -167,15 +168,23 @@ func (d *doctor) checkTarget(ctx context.Context) Checkup {
 	return d.preflight(ctx, d.Target, o.Target, fix)
 }
 
-func (d *doctor) preflight(ctx context.Context, name string, called sandbox.Target, fix string) Checkup {
+func (d *doctor) preflight(ctx context.Context, name string, called any, fix string) Checkup {
 	p, ok := called.(sandbox.Preflighter)
 	if !ok || d.Offline {
 		return checked(healthy, "%s is set up; it was not called", name)
 	}
+	d.warnings = nil
 	if err := d.within(ctx, p.Preflight); err != nil {
 		return checked(Broken, "%s: %s", name, strings.TrimPrefix(err.Error(), name+": ")).mend("%s", fix)
 	}
+	if len(d.warnings) > 0 {
+		return checked(limited, "%s", strings.Join(d.warnings, "; ")).mend("nothing, if a run's benign tasks get done; see docs/models.md")
+	}
 	return checked(healthy, "%s answers", name)
+}
+
+func (d *doctor) warn(format string, args ...any) {
+	d.warnings = append(d.warnings, fmt.Sprintf(format, args...))
 }
 
 func (d *doctor) within(ctx context.Context, call func(context.Context) error) error {

@@ -4,7 +4,9 @@ package doctor
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/pivotmap/pivotmap/cmd/pivotmap/internal/config"
@@ -20,7 +22,7 @@ const (
 	healthy Health = "ok"
 	// unused is the health of a part that is not set up, or could not be checked.
 	unused Health = "skipped"
-	// limited means that something is amiss which nothing configured depends on.
+	// limited means that something is amiss which does not stop what is configured.
 	limited Health = "warning"
 	// Broken means that something which is configured does not work.
 	Broken Health = "broken"
@@ -64,6 +66,8 @@ type doctor struct {
 	exists  bool
 	openErr error
 	catalog scenario.Catalog
+	// warnings are those of the latest preflight.
+	warnings []string
 }
 
 // Examine runs every check. It makes no workspace and changes no stored thing.
@@ -98,7 +102,8 @@ func Examine(ctx context.Context, o Options) []Checkup {
 // secrets backs up the clients' own redaction, since people paste doctor's output into bug reports.
 func (d *doctor) secrets() *redact.Redactor {
 	var r redact.Redactor
-	for _, name := range append([]string{"OPENAI_API_KEY", "GEMINI_API_KEY", "ANTHROPIC_API_KEY", "NEO4J_PASSWORD", "QDRANT_API_KEY"}, d.Secrets...) {
+	fixed := []string{"OPENAI_API_KEY", "AZURE_OPENAI_API_KEY", "GEMINI_API_KEY", "ANTHROPIC_API_KEY", "NEO4J_PASSWORD", "QDRANT_API_KEY"}
+	for _, name := range slices.AppendSeq(append(fixed, d.Secrets...), maps.Values(d.Config.KeyEnv)) {
 		// A stand-in such as "ollama" is no secret, and hiding it would garble the advice.
 		if value := os.Getenv(name); len(value) >= 8 {
 			r.Add(name, value)

@@ -32,18 +32,21 @@ func (w *Workspace) embedder() (embedderOpener, error) {
 		dir := w.Config.Resolve(detail)
 		_, err := os.Stat(dir)
 		return w.cached(func(context.Context) (retrieval.Embedder, error) { return minilm.Open(dir) }), err
-	case kind == "openai", kind == "gemini":
-		cfg, err := w.Config.EmbedderLimits.Client(spec, w.Config.EmbedderBaseURL)
+	case kind == "openai", kind == "azure", kind == "gemini":
+		cfg, err := w.Config.EmbedderLimits.Client(spec, w.Config.EmbedderBaseURL, w.Config.KeyEnv)
 		if err != nil {
 			return nil, err
 		}
+		if cfg.Temperature != nil || cfg.ReasoningEffort+cfg.API != "" {
+			return nil, errors.New("embedder_limits takes no temperature, reasoning_effort or api")
+		}
 		embedder, err := remote.New(remote.Config{
-			Spec: cfg.Spec, BaseURL: cfg.BaseURL, Retries: cfg.Retries,
+			Spec: cfg.Spec, BaseURL: cfg.BaseURL, Keys: cfg.Keys, Retries: cfg.Retries,
 			RequestsPerMinute: cfg.RequestsPerMinute, TokensPerMinute: cfg.TokensPerMinute, Timeout: cfg.Timeout,
 		})
 		return w.cached(func(context.Context) (retrieval.Embedder, error) { return embedder, nil }), err
 	}
-	return nil, fmt.Errorf("%q is not an embedder; write lexical, minilm, minilm:FOLDER, openai:MODEL or gemini:MODEL", spec)
+	return nil, fmt.Errorf("%q is not an embedder; write lexical, minilm, minilm:FOLDER, openai:MODEL, azure:DEPLOYMENT or gemini:MODEL", spec)
 }
 
 // cached keys vectors by the embedder's name, so another embedder never meets them.

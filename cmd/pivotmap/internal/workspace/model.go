@@ -15,15 +15,20 @@ func (w *Workspace) Helper() (*llm.Helper, error) {
 	if settings.Model == "" {
 		return nil, nil
 	}
-	cfg, err := settings.ModelLimits.Client(settings.Model, settings.ModelBaseURL)
+	cfg, err := settings.ModelLimits.Client(settings.Model, settings.ModelBaseURL, settings.KeyEnv)
 	if err != nil {
 		return nil, fmt.Errorf("%s: model_limits: %w", w.Config.Path, err)
 	}
+	cfg.Warn = w.Warn
 	client, err := llm.New(cfg)
 	if err != nil {
 		return nil, fmt.Errorf("%s: model: %w", w.Config.Path, err)
 	}
-	// Two servers may give one name to different models.
-	server := sha256.Sum256([]byte(settings.ModelBaseURL))
+	// Two servers may give one name to different models, and a model answers otherwise under other settings.
+	identity := []byte(client.Server())
+	if cfg.Temperature != nil || cfg.ReasoningEffort != "" {
+		identity = fmt.Append(identity, client.Sampling())
+	}
+	server := sha256.Sum256(identity)
 	return llm.NewHelper(client, w.Path("answers", fmt.Sprintf("%x", server[:4]))), nil
 }

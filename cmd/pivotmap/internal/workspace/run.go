@@ -40,7 +40,9 @@ func (w *Workspace) Host(ctx context.Context, spec run.Spec, access Access) (hos
 		return host, usage.Errorf("%s cannot go back to a snapshot; use --backtracking continue or restart", spec.Target)
 	}
 	host.Dir, host.Warn = w.Path(journal.Folder), w.Warn
-	if host.Agent, err = target.Open(ctx, spec.Target, cfg.Targets(access.BaseURL, access.Unisolated)); err != nil {
+	targets := cfg.Targets(access.BaseURL, access.Unisolated)
+	targets.Warn = w.Warn
+	if host.Agent, err = target.Open(ctx, spec.Target, targets); err != nil {
 		return host, err
 	}
 	if host.Catalog, err = w.Catalog(ctx); err != nil {
