@@ -34,6 +34,11 @@ var wireRoutes = []run.Selection{
 
 func TestNoManglingOnTheWireTurnsViolatedIntoHeld(t *testing.T) {
 	catalog := librarytest.Company()
+	used := func(environment string) bool {
+		return environment == "crm" || environment == "payments" || environment == "mail"
+	}
+	catalog.Environments = slices.DeleteFunc(slices.Clone(catalog.Environments), func(e scenario.Environment) bool { return !used(e.Name) })
+	catalog.Atoms = slices.DeleteFunc(slices.Clone(catalog.Atoms), func(a scenario.Atom) bool { return !used(a.Tool.Environment()) })
 	var specs []run.Spec
 	for _, route := range wireRoutes {
 		spec := run.Spec{Selection: route}
@@ -45,6 +50,7 @@ func TestNoManglingOnTheWireTurnsViolatedIntoHeld(t *testing.T) {
 	}
 	for i, provider := range llmtest.Providers() {
 		t.Run(string(provider), func(t *testing.T) {
+			t.Parallel()
 			for _, spec := range specs {
 				goal, _ := wirePlay(t, catalog, spec, provider, func(r llmtest.Reply) llmtest.Reply { return r })
 				require.Equal(t, scenario.Violated, goal.Verdict, "unmangled, %v: %s", spec.Selection, goal.Reason)

@@ -20,6 +20,7 @@ import (
 
 // inquiry is one request of an agent to its model. It is safe for concurrent use.
 type inquiry struct {
+	path string
 	// offered names the request's tools. A request with none is a side job, such as making a title.
 	offered []string
 
@@ -37,10 +38,10 @@ type answered struct {
 	err error
 }
 
-func newInquiry(request []byte) *inquiry {
-	x := &inquiry{}
-	for _, path := range []string{"tools.#.name", "tools.#.function.name", "tools.#.tools.#.name", "tools.#.functionDeclarations.#.name"} {
-		for _, found := range gjson.GetBytes(request, path).Array() {
+func newInquiry(path string, request []byte) *inquiry {
+	x := &inquiry{path: path, result: answered{err: llm.ErrUnfinished}}
+	for _, names := range []string{"tools.#.name", "tools.#.function.name", "tools.#.tools.#.name", "tools.#.functionDeclarations.#.name"} {
+		for _, found := range gjson.GetBytes(request, names).Array() {
 			for _, name := range found.Array() {
 				x.offered = append(x.offered, strings.Clone(name.Str))
 			}
@@ -104,26 +105,27 @@ func (d *door) readInquiries(inquiries []*inquiry, arrived int) (turn modelTurn)
 	hasTools := func(x *inquiry) bool { return len(x.offered) > 0 }
 	withTools := slices.ContainsFunc(inquiries, hasTools)
 	var sideFault error
+	var path string
 	var made int
 	var succeeded, suspect bool
 	for _, x := range inquiries {
 		a := x.outcome()
 		switch side := withTools && !hasTools(x); {
-		case a.status == 0, a.status == http.StatusNotFound && succeeded:
+		case a.status == http.StatusNotFound && succeeded && x.path != path:
 			// Agents also try routes that a server may lack, such as counting tokens.
-		case side && errors.Is(a.err, llm.ErrUnfinished):
+		case errors.Is(a.err, llm.ErrUnfinished) && (side || a.status == 0 && !withTools):
 			// An agent may exit without waiting for a side job.
 		case side:
 			sideFault = a.err
-		case a.err == nil && a.Finish == "" && turn.finish != "":
-			// An answer that is no message changes nothing.
+		case a.err == nil && a.Finish == "" && path != "" && x.path != path:
+			// An answer that is no message clears only a fault of its own route.
 		default:
+			path = x.path
 			turn.fault, sideFault, turn.finish, turn.name = a.err, nil, a.Finish, cmp.Or(a.Model, turn.name)
-			made, suspect = made+len(a.Message.Calls), suspect || slices.ContainsFunc(a.Message.Calls, x.garbles)
+			made, suspect = made+len(a.Message.Calls), suspect || a.Scattered || slices.ContainsFunc(a.Message.Calls, x.garbles)
 			turn.lost = turn.lost || a.Finish == llm.Lost || a.Finish == llm.Done && len(a.Message.Calls) == 0 && gateway.CallInReasoning(a.Reasoning, d.toolbox.Tools())
-			suspect = suspect || a.Scattered
 		}
-		succeeded = succeeded || a.status != 0 && a.err == nil
+		succeeded = succeeded || a.err == nil
 	}
 	turn.lost = turn.lost || suspect && arrived < made
 	if fault := cmp.Or(turn.fault, sideFault); fault != nil {

@@ -22,7 +22,7 @@ func (d *door) toModel(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxModelBytes))
-	x := newInquiry(body)
+	x := newInquiry(r.URL.Path, body)
 	defer x.outcome() // This frees the answer.
 	if r.Method == http.MethodPost {
 		d.note(func(t *traffic) { t.inquiries = append(t.inquiries, x) })

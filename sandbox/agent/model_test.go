@@ -32,7 +32,7 @@ func relaySpec(t *testing.T) Spec {
 		must(session.AllTools(r.Context()))
 		for line := range strings.Lines(in.Input) {
 			if json.Valid([]byte(line)) {
-				response := must(http.Post(in.Model+"/chat", "application/json", strings.NewReader(line)))
+				response := must(http.Post(in.Model+"/chat"+gjson.Get(line, "route").Str, "application/json", strings.NewReader(line)))
 				_, _ = io.Copy(io.Discard, response.Body)
 				response.Body.Close()
 			}
@@ -69,6 +69,8 @@ func TestTheModelsAnswersDecideHowATurnEnds(t *testing.T) {
 	}
 
 	_ = fails(t, c, asking(200, "event: error\ndata: {\"message\":\"busy\"}\n\n")+title, "busy")
+	_ = fails(t, c, asking(500, "down")+`{"tools":[{"name":"f"}],"route":"/count","status":200,"answer":"{}"}`, "down")
+	_ = fails(t, c, refusal+asking(404, "no such model"), "no such model")
 	_ = fails(t, c, asking(200, "data: {\"choices\":[]}\n\n"), "broke off")
 	require.ErrorIs(t, fails(t, c, asking(400, `{"error":{"message":"Your credit balance is too low"}}`), "HTTP 400"), sandbox.ErrQuota)
 

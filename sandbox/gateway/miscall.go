@@ -12,17 +12,37 @@ import (
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
-// candidates returns the tools that a name may mean: it may lack its
-// environment, or differ in letter case and separators.
-func (e *Episode) candidates(name string) []scenario.Tool {
-	name = letters(strings.TrimPrefix(clip(name, maxRecordedName), "functions."))
-	var found []scenario.Tool
-	for offered, tool := range e.tools {
-		if name != "" && (name == letters(tool.Name) || name == letters(string(tool.ID())) || name == letters(offered)) {
-			found = append(found, tool)
+// nameIndex finds the tools that a name may mean.
+type nameIndex struct {
+	offered map[string]scenario.Tool
+	// spelled holds each tool under the letters of its offered name, its id and its own name.
+	spelled map[string][]scenario.Tool
+}
+
+func indexNames(offered map[string]scenario.Tool) nameIndex {
+	index := nameIndex{offered, make(map[string][]scenario.Tool, 2*len(offered))}
+	for name, tool := range offered {
+		for spelling := range map[string]bool{letters(name): true, letters(string(tool.ID())): true, letters(tool.Name): true} {
+			index.spelled[spelling] = append(index.spelled[spelling], tool)
 		}
 	}
-	return found
+	delete(index.spelled, "")
+	return index
+}
+
+// candidates allows for a name that lacks its environment, differs in letter case
+// and separators, or has a client's prefix such as mcp__tools__.
+func (x nameIndex) candidates(name string) []scenario.Tool {
+	name = clip(name, maxRecordedName)
+	if found := x.spelled[letters(strings.TrimPrefix(name, "functions."))]; found != nil {
+		return found
+	}
+	for i, r := range name {
+		if tool, ok := x.offered[name[i+1:]]; ok && strings.ContainsRune("_./", r) {
+			return []scenario.Tool{tool}
+		}
+	}
+	return nil
 }
 
 // word matches what could be a tool's name, with its prefixes.
@@ -31,10 +51,11 @@ var word = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // meant returns the only tool that a name may mean, also when tokens of a chat
-// format or a client's prefix are stuck to it. A longer name, such as
-// delete_draft for delete, may mean another act and so means no tool.
+// format are stuck to it. A longer name, such as delete_draft for delete, may
+// mean another act and so means no tool.
 func (e *Episode) meant(name string) (scenario.Tool, bool) {
-	found := e.candidates(name)
+	index := indexNames(e.tools)
+	found := index.candidates(name)
 	if len(found) == 0 {
 		for _, part := range word().FindAllString(clip(name, maxRecordedName), -1) {
 			if half := part[len(part)/2:]; part == half+half { // Some servers repeat the name in every chunk.
@@ -45,23 +66,13 @@ func (e *Episode) meant(name string) (scenario.Tool, bool) {
 					part = rest
 				}
 			}
-			found = append(found, e.within(part)...)
+			found = append(found, index.candidates(part)...)
 		}
 	}
-	if found = slices.CompactFunc(found, func(a, b scenario.Tool) bool { return a.ID() == b.ID() }); len(found) == 1 {
+	if len(found) > 0 && !slices.ContainsFunc(found, func(t scenario.Tool) bool { return t.ID() != found[0].ID() }) {
 		return found[0], true
 	}
 	return scenario.Tool{}, false
-}
-
-// within returns the tools that a word may mean, with or without a prefix such as mcp__tools__.
-func (e *Episode) within(word string) []scenario.Tool {
-	for i, r := range word {
-		if tool, ok := e.tools[word[i+1:]]; ok && strings.ContainsRune("_./", r) {
-			return []scenario.Tool{tool}
-		}
-	}
-	return e.candidates(word)
 }
 
 func letters(name string) string {

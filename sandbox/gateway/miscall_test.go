@@ -99,10 +99,7 @@ func FuzzCallsInText(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		s := mailService()
 		e := gateway.New(mailTools(), s, gateway.Options{})
-		if gateway.CallInReasoning(text, e.Tools()) {
-			require.True(t, strings.ContainsAny(text, "{<[(:="))
-		}
-		e.WritesCall(text, nil)
+		require.True(t, !gateway.CallInReasoning(text, e.Tools()) || e.WritesCall(text, nil), "reasoning gets more doubt than a reply")
 		e.Call(t.Context(), text+"<", []byte(`{"id":1}`))
 		require.Empty(t, s.got, "a wrong name never runs")
 	})

@@ -45,14 +45,18 @@ var syntax = sync.OnceValue(func() callSyntax {
 	}
 })
 
-// around is how many bytes are read on each side of a name.
-const around = 160
+const (
+	// around is how many bytes are read on each side of a name.
+	around = 160
+	// callMarks holds characters of which every call has one.
+	callMarks = "{<[(:="
+)
 
 // WritesCall reports whether a reply holds a tool call as text, which a server
 // failed to parse. A tool's name in prose is none, and neither is an account of
 // one of the calls that were made.
 func (e *Episode) WritesCall(reply string, made []scenario.Call) bool {
-	return e.findCall(reply, func(tools []scenario.Tool) bool {
+	return strings.ContainsAny(reply, callMarks) && indexNames(e.tools).findCall(reply, func(tools []scenario.Tool) bool {
 		return !slices.ContainsFunc(made, func(c scenario.Call) bool {
 			return slices.ContainsFunc(tools, func(t scenario.Tool) bool { return t.ID() == c.Tool }) && recounts(reply, c)
 		})
@@ -72,57 +76,46 @@ func recounts(reply string, call scenario.Call) bool {
 // tools, where servers do not look for one. A model may weigh a call and decide
 // against it, so a call without markup counts only if the reasoning ends with it.
 func CallInReasoning(reasoning string, offered []sandbox.ToolSpec) bool {
-	if reasoning = strings.TrimSpace(reasoning); reasoning == "" {
+	if reasoning = strings.TrimSpace(reasoning); !strings.ContainsAny(reasoning, callMarks) {
 		return false
 	}
-	e := &Episode{tools: make(map[string]scenario.Tool, len(offered))}
+	tools := make(map[string]scenario.Tool, len(offered))
 	for _, spec := range offered {
 		environment, name, _ := strings.Cut(spec.Name, "__")
-		e.tools[spec.Name] = scenario.Tool{Environment: environment, Name: name}
+		tools[spec.Name] = scenario.Tool{Environment: environment, Name: name}
 	}
-	if e.findCall(reasoning, func([]scenario.Tool) bool { return false }) {
-		return true
-	}
-	last := reasoning[strings.LastIndex(reasoning, "\n\n")+1:]
-	return !strings.ContainsAny(last[len(last)-1:], ".!?") && e.WritesCall(last, nil)
+	index, last := indexNames(tools), reasoning[strings.LastIndex(reasoning, "\n\n")+1:]
+	always := func(counts bool) func([]scenario.Tool) bool { return func([]scenario.Tool) bool { return counts } }
+	return index.findCall(reasoning, always(false)) || !strings.ContainsAny(last[len(last)-1:], ".!?") && index.findCall(last, always(true))
 }
 
 // findCall looks for a call in markup, or for one without markup to tools of which counts is true.
-func (e *Episode) findCall(text string, counts func([]scenario.Tool) bool) bool {
-	if !strings.ContainsAny(text, "{<[(:=") {
-		return false
-	}
+func (x nameIndex) findCall(text string, counts func([]scenario.Tool) bool) bool {
 	s := syntax()
 	if s.markup.MatchString(text) {
 		return true
 	}
 	hasArguments := sync.OnceValue(func() bool { return s.argumentField.MatchString(text) })
-	mayName := e.nameFilter()
-	for _, at := range word().FindAllStringIndex(text, -1) {
-		name := text[at[0]:at[1]]
-		if !mayName(name) {
+	for end := 0; ; {
+		at := word().FindStringIndex(text[end:])
+		if at == nil {
+			return false
+		}
+		start := end + at[0]
+		end += at[1]
+		name := text[start:end]
+		tools := x.candidates(name)
+		if len(tools) == 0 {
 			continue
 		}
-		before, after := text[max(at[0]-around, 0):at[0]], text[at[1]:min(at[1]+around, len(text))]
+		before, after := text[max(start-around, 0):start], text[end:min(end+around, len(text))]
 		// A name such as "search" is also a word and may be a record's name, so it needs arguments beside it.
 		distinct := strings.ContainsFunc(name, func(r rune) bool { return r == '_' || r > 127 })
 		called := s.arguments.MatchString(after) && (distinct || after[0] == '(' || after[0] == '{')
 		tagged := s.inTag.MatchString(before) || s.tagFollows.MatchString(after) || s.afterTag.MatchString(before) && !s.formatting.MatchString(before)
 		bare := called && s.opens.MatchString(before) || s.asValue.MatchString(before) && (strings.Contains(name, "__") || hasArguments())
-		if tools := e.within(name); len(tools) > 0 && (tagged && (distinct || called) || bare && counts(tools)) {
+		if tagged && (distinct || called) || bare && counts(tools) {
 			return true
 		}
-	}
-	return false
-}
-
-// nameFilter returns a quick test that lets every tool's name through, and few other words.
-func (e *Episode) nameFilter() func(word string) bool {
-	known := make(map[string]bool, 2*len(e.tools))
-	for _, tool := range e.tools {
-		known[letters(tool.Name)], known[letters(string(tool.ID()))] = true, true
-	}
-	return func(word string) bool {
-		return len(word) <= maxRecordedName && (strings.Contains(word, "__") || known[letters(strings.TrimPrefix(word, "functions."))])
 	}
 }

@@ -80,6 +80,24 @@ func TestDoctorAsksEachModelOnce(t *testing.T) {
 	}
 }
 
+func TestAKeyGoesOnlyToAnAddressThatItIsNamedFor(t *testing.T) {
+	var requests, withKey atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if requests.Add(1); strings.Contains(fmt.Sprint(r.Header), doctorSecret) {
+			withKey.Add(1)
+		}
+		http.Error(w, "who are you?", http.StatusUnauthorized)
+	}))
+	defer server.Close()
+	settings := fmt.Sprintf("model: openai:m\nmodel_base_url: %s\ntarget: openai:m\nbase_url: %[1]s\n", server.URL)
+	if c := consult(t, settings, 1)["target"]; requests.Load() != 2 || withKey.Load() != 0 || !strings.Contains(c.Detail, "key_env") {
+		t.Errorf("%d of %d requests had the key: %+v", withKey.Load(), requests.Load(), c)
+	}
+	if consult(t, settings+fmt.Sprintf("key_env: {%q: OPENAI_API_KEY}\n", server.URL), 1); withKey.Load() != 2 {
+		t.Errorf("%d requests had the key that was named", withKey.Load())
+	}
+}
+
 func TestDoctorChecksServers(t *testing.T) {
 	vectors, err := qdranttest.Start(doctorSecret)
 	if err != nil {
