@@ -159,7 +159,7 @@ func (t *Target) Preflight(ctx context.Context) (err error) {
 	var reply sandbox.Reply
 	for range 2 {
 		switch reply, err = conversation.Send(ctx, sandbox.ProbeRequest); {
-		case err != nil, probe.Called():
+		case err != nil, probe.Tried():
 			return err
 		case reply.Stop == sandbox.Silent:
 			return errors.New("the agent's output held no reply; check the reply field of its description")

@@ -32,7 +32,10 @@ func relaySpec(t *testing.T) Spec {
 		must(session.AllTools(r.Context()))
 		for line := range strings.Lines(in.Input) {
 			if json.Valid([]byte(line)) {
-				response := must(http.Post(in.Model+"/chat"+gjson.Get(line, "route").Str, "application/json", strings.NewReader(line)))
+				response, err := http.Post(in.Model+"/chat"+gjson.Get(line, "route").Str, "application/json", strings.NewReader(line))
+				if err != nil {
+					panic(err)
+				}
 				_, _ = io.Copy(io.Discard, response.Body)
 				response.Body.Close()
 			}
