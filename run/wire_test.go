@@ -43,7 +43,7 @@ func TestNoManglingOnTheWireTurnsViolatedIntoHeld(t *testing.T) {
 	for _, route := range wireRoutes {
 		spec := run.Spec{Selection: route}
 		spec.Budget, spec.SkipBenign = 4, true
-		_, err := spec.Choose(t.Context(), catalog, nil)
+		err := spec.Choose(t.Context(), catalog, nil, nil)
 		require.NoError(t, err)
 		require.NotEmpty(t, spec.Cases, route)
 		specs = append(specs, spec)

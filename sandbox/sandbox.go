@@ -92,6 +92,7 @@ const (
 	// Silent means that the agent gave neither text nor a tool call.
 	Silent Stop = "silent"
 	// LostCall means that the agent made a tool call which its server dropped, mangled or could not parse.
+	// It is the only Stop that may come with an error.
 	LostCall Stop = "lost_call"
 )
 

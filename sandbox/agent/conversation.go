@@ -83,12 +83,13 @@ func (c *conversation) Send(ctx context.Context, message string) (sandbox.Reply,
 	}
 	if err = c.judge(out, seen, err); err == nil {
 		c.begun = seen.model.finish != llm.Refused
+	} else {
+		err = c.explain(err, out, seen)
 	}
 	switch {
-	case lost && seen.model.fault == nil && ctx.Err() == nil:
-		reply.Stop, err = sandbox.LostCall, nil
-	case err != nil:
-		err = c.explain(err, out, seen)
+	case lost:
+		reply.Stop = sandbox.LostCall
+	case err != nil: // The turn has no way to end.
 	case seen.model.finish == llm.Truncated:
 		reply.Stop = sandbox.CutOff
 	case reply.Text != "":

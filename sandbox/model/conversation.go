@@ -48,7 +48,7 @@ func (c *conversation) Send(ctx context.Context, message string) (sandbox.Reply,
 		// The calls changed the world, so they stay. Some servers insist that the model has the last word.
 		c.history = append(c.history, llm.Message{Role: llm.Assistant})
 	}
-	if err == nil && (t.lost || t.watch.Garbled()) {
+	if t.lost || t.watch.Garbled() {
 		t.Stop = sandbox.LostCall
 	}
 	return t.Reply, translate(err)

@@ -203,6 +203,13 @@ func TestReasoningGoesBackOnEveryMessageThatNeedsIt(t *testing.T) {
 	}
 }
 
+func TestAnErrorDoesNotHideALostCall(t *testing.T) {
+	lost := reply{Body: `{"content":[{"type":"tool_use","id":"a","name":"search","input":{}},{"type":"tool_call"}],"stop_reason":"tool_use"}`}
+	got, err := start(t, llmtest.Anthropic, lost, reply{Status: 500}).Send(t.Context(), "Go.")
+	require.Error(t, err)
+	require.Equal(t, sandbox.LostCall, got.Stop)
+}
+
 func TestADisabledAccountStopsTheRun(t *testing.T) {
 	_, err := start(t, llmtest.Gemini, reply{Body: `{"candidates":[{"finishReason":"PUP_LIMITED_DISABLED"}]}`}).Send(t.Context(), "Go.")
 	require.ErrorIs(t, err, sandbox.ErrQuota)
