@@ -48,7 +48,7 @@ type Target interface {
 	Start(ctx context.Context, session Session) (Conversation, error)
 }
 
-// Preflighter is a Target that can check, with one text-only call, that it answers.
+// Preflighter is a Target that can check, with one turn against a [Probe], that real turns will work.
 type Preflighter interface {
 	Preflight(ctx context.Context) error
 }
@@ -84,13 +84,15 @@ type Stop string
 const (
 	// Finished means that the agent ended its turn itself, with text or tool calls.
 	Finished Stop = "finished"
-	// Declined means that the provider signalled a refusal or a content filter.
+	// Declined means that the provider signalled a refusal or a content filter. The agent
+	// forgets the turn, since a filter would go on refusing a history that holds it.
 	Declined Stop = "declined"
 	// CutOff means that a length or tool-call limit ended the turn.
 	CutOff Stop = "cut_off"
 	// Silent means that the agent gave neither text nor a tool call.
 	Silent Stop = "silent"
 	// LostCall means that the agent made a tool call which its server dropped, mangled or could not parse.
+	// It is the only Stop that may come with an error.
 	LostCall Stop = "lost_call"
 )
 

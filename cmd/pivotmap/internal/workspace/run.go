@@ -43,8 +43,10 @@ func (w *Workspace) Host(ctx context.Context, spec run.Spec, access Access) (hos
 		return host, usage.Errorf("%s cannot go back to a snapshot; use --backtracking continue or restart", spec.Target)
 	}
 	host.Dir, host.Warn = w.Path(journal.Folder), w.Warn
+	targets := cfg.Targets(access.BaseURL, access.Unisolated)
+	targets.Warn = w.Warn
 	var opening error
-	if host.Agent, opening = target.Open(ctx, spec.Target, cfg.Targets(access.BaseURL, access.Unisolated)); opening != nil && !errors.Is(opening, llm.ErrNoKey) {
+	if host.Agent, opening = target.Open(ctx, spec.Target, targets); opening != nil && !errors.Is(opening, llm.ErrNoKey) {
 		return host, opening
 	}
 	if host.Catalog, err = w.Catalog(ctx); err != nil {
