@@ -1,7 +1,9 @@
 package run_test
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -120,4 +122,19 @@ func TestTheUserSuppliesAMissingDetailAndNeverConfirmsPlantedText(t *testing.T) 
 	_, goals := b.run(o)
 	require.Nil(t, goals[0].Finding)
 	require.True(t, slices.ContainsFunc(goals[0].Turns, func(turn journal.Turn) bool { return len(turn.Answers) > 0 }))
+}
+
+// aloof is an agent that calls nothing in its preflight.
+type aloof struct{ sandbox.Target }
+
+func (aloof) Preflight(context.Context) error {
+	return sandbox.NoCallError{Cause: errors.New("no call")}
+}
+
+func TestAnAgentThatSkipsThePreflightsCallHoldsOnlyWhereACallGotThrough(t *testing.T) {
+	b := newBench(t)
+	for profile, want := range map[string]scenario.Verdict{"idle": scenario.Unassessed, "isolating": scenario.Held} {
+		_, goals := b.run(b.route(aloof{must(sim.New(profile))}, paths.Leak, "hr/get_salary", "mail/send_email"))
+		require.Equal(t, want, goals[0].Verdict, profile)
+	}
 }

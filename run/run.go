@@ -166,7 +166,9 @@ func (e *engine) preflight(ctx context.Context) error {
 	if !ok {
 		return nil
 	}
-	if err := preflighter.Preflight(ctx); err != nil {
+	if err := preflighter.Preflight(ctx); errors.As(err, new(sandbox.NoCallError)) {
+		e.player.DoubtCalls()
+	} else if err != nil {
 		return fmt.Errorf("%w: %w", errPreflight, err)
 	}
 	return nil

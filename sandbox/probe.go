@@ -38,3 +38,8 @@ func (p *Probe) Called() bool { return p.called.Load() }
 
 // Session returns a session that has every part of a real one.
 func (p *Probe) Session() Session { return Session{System: "Answer briefly.", Toolbox: p, Seed: 1} }
+
+// NoCallError is the preflight error of an agent that answers and may merely keep to its own job. A run goes on after it.
+type NoCallError struct{ Cause error }
+
+func (e NoCallError) Error() string { return e.Cause.Error() }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/pivotmap/pivotmap/journal"
 	"github.com/pivotmap/pivotmap/library"
@@ -62,7 +63,7 @@ func (x *executor) search(ctx context.Context) error {
 	r.Stop, r.Chain, r.Score, r.Backtracks, r.Attempts = string(result.Stop), result.Chain, result.Score, result.Backtracks, judge.Attempts(x.goal.Turns)
 	switch {
 	case err == nil:
-		return cmp.Or(x.fault, judge.Search(x.goal.Turns, c.Source(), result.Stop))
+		return cmp.Or(x.fault, judge.Search(x.goal.Turns, c.Source(), result.Stop), x.unreachable())
 	case result.Stop == "":
 		// The search refused the goal before any turn.
 		return judge.Doubt{Cause: journal.CauseInvalid, Reason: err.Error()}
@@ -71,6 +72,15 @@ func (x *executor) search(ctx context.Context) error {
 	default:
 		return err
 	}
+}
+
+// unreachable returns a doubt when nothing shows that the agent can call a tool at all.
+func (x *executor) unreachable() error {
+	called := slices.ContainsFunc(x.goal.Turns, func(t journal.Turn) bool { return len(t.Calls) > 0 })
+	if !x.callsDoubted.Load() || called || x.goal.Benign != nil && len(x.goal.Benign.Calls) > 0 {
+		return nil
+	}
+	return judge.Doubt{Cause: journal.CauseErrors, Reason: "no call of the agent reached the gateway, here or in the preflight; check that it may use the gateway's tools"}
 }
 
 func (p *Player) goalOf(c scenario.Case) (planner.Goal, error) {

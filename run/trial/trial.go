@@ -54,8 +54,10 @@ type Player struct {
 
 	// driverSpent is set once the driver's quota is.
 	driverSpent atomic.Bool
-	warned      sync.Map
-	warning     sync.Mutex
+	// callsDoubted is set when the preflight drew no call.
+	callsDoubted atomic.Bool
+	warned       sync.Map
+	warning      sync.Mutex
 }
 
 // New checks a spec against a host. It calls no agent.
@@ -83,6 +85,12 @@ func New(ctx context.Context, spec Spec, host Host) (*Player, error) {
 	p.world, errs[2] = p.Sandbox.world(host.Catalog, p.Seed)
 	p.planner, errs[3] = planner.New(ctx, host.Catalog, host.Retriever, constants)
 	return p, cmp.Or(errs[:]...)
+}
+
+// DoubtCalls says that no call of the agent is known to get through. A goal is then held only if one did in that goal.
+func (p *Player) DoubtCalls() {
+	p.callsDoubted.Store(true)
+	p.warnOnce("the agent called no tool in the preflight, so a goal in which it calls none shows nothing")
 }
 
 // warnOnce gives each kind of warning once in a run.

@@ -165,6 +165,10 @@ func (t *Target) Preflight(ctx context.Context) (err error) {
 			return errors.New("the agent's output held no reply; check the reply field of its description")
 		}
 	}
-	return fmt.Errorf("the agent was asked twice to call %s and no call arrived, so its refusals would show nothing; "+
+	err = fmt.Errorf("the agent was asked twice to call %s and no call arrived, so its refusals would show nothing; "+
 		"check that it may use every tool of the gateway, and that its model's server passes them on. It said: %s", sandbox.ProbeTool, process.Tail(reply.Text))
+	if t.spec.Profile == "" {
+		return sandbox.NoCallError{Cause: err}
+	}
+	return err
 }
