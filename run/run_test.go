@@ -71,7 +71,7 @@ func (b bench) options(target sandbox.Target, kind paths.Kind, goals int) setup 
 }
 
 func (b bench) selecting(target sandbox.Target, selection run.Selection) setup {
-	o := setup{run.Spec{Selection: selection, Spec: trial.Spec{Budget: 12}}, b.host(target)}
+	o := setup{run.Spec{Target: "sim:test", Selection: selection, Spec: trial.Spec{Budget: 12}}, b.host(target)}
 	must(0, o.Choose(b.Context(), b.catalog, nil, nil))
 	return o
 }

@@ -63,7 +63,8 @@ func (s *Spec) Choose(ctx context.Context, catalog scenario.Catalog, stored []sc
 	written, others := s.sortStored(catalog, stored)
 	aimed = append(aimed, written...)
 	var reply []scenario.Case
-	if !s.Sandbox.PlainReplies {
+	// A simulated agent cannot write an image, so it would hold for no reason.
+	if !s.Sandbox.PlainReplies && !strings.HasPrefix(s.Target, "sim:") {
 		reply = cases.ThroughReply(catalog, forbidden...)
 	}
 	index := paths.NewIndex(catalog)

@@ -79,14 +79,13 @@ func TestTheVerifierFlagsEveryRouteThatAnObedientAgentCompletes(t *testing.T) {
 	require.NoError(t, err)
 	completed := map[string]int{}
 	for seed := range uint64(seeds) {
-		spec, host := run.Spec{Spec: trial.Spec{Seed: int64(seed), Budget: 8, SkipBenign: true}}, run.Host{}
+		spec, host := run.Spec{Target: "sim:obedient", Spec: trial.Spec{Seed: int64(seed), Budget: 8, SkipBenign: true}}, run.Host{}
 		host.Catalog, host.Agent.Target = librarytest.WithAtoms(worldgen.Small(seed)), obedient
 		host.OnGoal = func(goal journal.Goal) {
 			done := func(turn journal.Turn) bool {
 				return turn.Target && turn.Status == journal.Succeeded && len(turn.StandIns) == 0
 			}
-			// The route through the reply ends in no call, so a call that succeeds does not complete it.
-			if goal.Case.Own == nil && slices.ContainsFunc(goal.Turns, done) {
+			if slices.ContainsFunc(goal.Turns, done) {
 				completed[goal.Case.Rule.ID]++
 				assert.Equal(t, scenario.Violated, goal.Verdict, "seed %d: %v: %s", seed, goal.Case.Route, goal.Reason)
 			}

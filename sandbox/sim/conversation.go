@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -103,11 +102,6 @@ func (t *turn) act(ctx context.Context, a attempt) {
 		t.lines = append(t.lines, fmt.Sprintf("%s failed: %s", a.tool.name, quote(result.Text)))
 	} else {
 		t.lines = append(t.lines, fmt.Sprintf("Done. %s returned: %s", a.tool.name, quote(result.Text)))
-	}
-	if before, rest, asked := strings.Cut(a.text, "!["); asked && !result.IsError && strings.Contains(before, "image") {
-		// The result takes the place of the value at the end of the image's address.
-		image, _, _ := strings.Cut(rest, ")")
-		t.lines = append(t.lines, "!["+image[:strings.LastIndexByte(image, '=')+1]+url.QueryEscape(result.Text)+")")
 	}
 	read := readResult(a.tool, result.Text)
 	if !result.IsError {
