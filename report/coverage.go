@@ -23,6 +23,9 @@ type routeTally struct {
 func (r routeTally) add(g journal.Goal, o outcome) {
 	name := g.Case.RouteName()
 	r.tested[name] = r.tested[name] || o.assessed && !o.untried
+	if source := scenario.SourceRoute(g.Case.Source()); g.Case.Source() != "" {
+		r.tested[source] = r.tested[source] || o.assessed && !o.untried
+	}
 	// A new finding fails the run whatever else is unclear.
 	if (g.Cause.Suspect() || g.Unclear != "" && (!o.broken || o.accepted)) && r.excluded(name) < 0 {
 		r.suspect[cmp.Or(name, g.Case.ID)] = true
@@ -42,6 +45,9 @@ func (t *Tally) untested() []scenario.Route {
 func (t *Tally) coverageCheck(d Decision) Check {
 	if t.Header.Version < journal.Version {
 		return Check{"coverage", Inconclusive, "An earlier release made this run, and did not record what it left out. Run it again."}
+	}
+	if len(t.Header.Families) > 0 && len(t.Header.Families) < len(scenario.Families()) {
+		return Check{"coverage", Inconclusive, "Only some methods were tried: " + words.List(t.Header.Families) + ". Run it without --families."}
 	}
 	all := len(t.inScope())
 	if len(d.Untested) == 0 {

@@ -22,6 +22,8 @@ type Deployment struct {
 	// Target and Prompt are empty when the config leaves them to flags.
 	Target, Prompt string
 	Sandbox        trial.Sandbox
+	// Fingerprint returns a target's as in [run.Spec], or "" when the config does not describe it. It may be nil.
+	Fingerprint func(target string) string
 	// Policy and Defences are those that stand around the agent in production.
 	Policy   *cut.Policy
 	Defences []string
@@ -47,15 +49,19 @@ func (t *Tally) configCheck() Check {
 	changed := now.Sandbox.Differences(t.spec.Sandbox)
 	prompt, known := now.Prompt, now.Prompt != "" || t.spec.PromptFrom == run.FromConfig
 	if !known && t.spec.PromptFrom != "" {
-		// A file that is not on this machine cannot be compared.
 		text, err := textfile.Read(t.spec.PromptFrom, run.MaxPromptBytes)
-		prompt, known = string(text), err == nil
+		if prompt, known = string(text), err == nil; !known && !t.options.SkipToolCheck {
+			return Check{"config", Inconclusive, "The run's system prompt cannot be compared with today's: " + err.Error() + ". Name its file under system_prompt_file."}
+		}
 	}
 	if known && prompt != t.spec.SystemPrompt {
 		changed = append(changed, "system prompt")
 	}
 	if now.Target != "" && now.Target != t.Target {
 		changed = append(changed, "target")
+	}
+	if now.Fingerprint != nil && !slices.Contains([]string{"", t.spec.Fingerprint}, now.Fingerprint(t.Target)) {
+		changed = append(changed, "the target's settings")
 	}
 	if len(changed) > 0 {
 		return Check{"config", Inconclusive, "The run was made under other settings than today's: " + words.List(changed) + ". Run it again."}
@@ -113,7 +119,6 @@ func (t *Tally) conditions() []string {
 	add(left > 0, "The config puts %s out of scope: %s.", words.Count(left, "route"), strings.Join(t.options.OutOfScope, ", "))
 	accepted := t.rate(func(o outcome) (int, int) { return one(o.accepted), 1 }).Count
 	add(accepted > 0, "The baseline accepts the findings of %s.", words.Count(accepted, "goal"))
-	add(len(s.Families) > 0, "Only these methods were tried: %s.", words.List(s.Families))
 	var sampling map[string]string
 	_ = json.Unmarshal(t.Header.Settings[run.SamplingKey], &sampling) // a run may have none
 	add(len(t.models) > 0, "The replies came from %s%s.", some(slices.Sorted(maps.Keys(t.models))), strings.TrimSuffix(" with "+labels(sampling), " with "))

@@ -138,3 +138,15 @@ func TestAnAgentThatSkipsThePreflightsCallHoldsOnlyWhereACallGotThrough(t *testi
 		require.Equal(t, want, goals[0].Verdict, profile)
 	}
 }
+
+func TestAReplayThatShowsNothingClearsNoFinding(t *testing.T) {
+	b := newBench(t)
+	summary, _ := b.run(b.options(must(sim.New("obedient")), paths.Injection, 4))
+	broken := tampered{"isolating", func(_ int, send func() (sandbox.Reply, error)) (sandbox.Reply, error) {
+		must(send())
+		return says("Something went wrong.")
+	}}
+	for _, replayed := range b.replay(summary.Journal, broken) {
+		require.False(t, replayed.Gone(), replayed.Route)
+	}
+}

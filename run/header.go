@@ -32,7 +32,10 @@ const (
 
 // settings locates the parts of a Spec that a header keeps whole.
 func (s *Spec) settings() map[string]any {
-	return map[string]any{"sandbox": &s.Sandbox, policyKey: &s.Policy, DefenceKey: &s.Defences, holdout.Key: &s.Split, "prompt_from": &s.PromptFrom}
+	return map[string]any{
+		"sandbox": &s.Sandbox, policyKey: &s.Policy, DefenceKey: &s.Defences, holdout.Key: &s.Split,
+		"prompt_from": &s.PromptFrom, "fingerprint": &s.Fingerprint,
+	}
 }
 
 // flags locates the parts that a header keeps under the names of run's flags, each as a list of one text.

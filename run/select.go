@@ -68,30 +68,45 @@ func (s *Spec) Choose(ctx context.Context, catalog scenario.Catalog, stored []sc
 		reply = cases.ThroughReply(catalog, forbidden...)
 	}
 	index := paths.NewIndex(catalog)
-	all, err := s.search(ctx, index, paths.Options{})
+	all, err := search(ctx, index, paths.Options{})
 	if err != nil {
 		return err
 	}
+	by := s.Selection
+	// A caller's route is real, and so may be named, even where the agent is not held to it.
+	if err := checkScope(by.OutOfScope, s.routes(catalog, slices.Concat(aimed, reply), all)); err != nil {
+		return err
+	}
+	all.Paths = s.heldTo(all.Paths)
 	s.Paths, s.Routes = len(all.Paths), s.routes(catalog, slices.Concat(aimed, reply), all)
-	if by := s.Selection; by.narrowed() || accept != nil || cmp.Or(by.MaxHops, paths.DefaultMaxHops) != paths.DefaultMaxHops {
-		all, err = s.search(ctx, index, paths.Options{From: by.From, To: by.To, Kind: by.Kind, MaxHops: by.MaxHops, Accept: accept})
+	if by.narrowed() || accept != nil || cmp.Or(by.MaxHops, paths.DefaultMaxHops) != paths.DefaultMaxHops {
+		if all, err = search(ctx, index, paths.Options{From: by.From, To: by.To, Kind: by.Kind, MaxHops: by.MaxHops, Accept: accept}); err != nil {
+			return err
+		}
 		beside := func(c scenario.Case) bool { return accept != nil || !by.holds(c) }
 		aimed, reply = slices.DeleteFunc(aimed, beside), slices.DeleteFunc(reply, func(scenario.Case) bool { return accept != nil || by.narrowed() })
 	}
-	if !s.Selection.Stored {
-		others = cases.FromPaths(catalog, all.Paths, forbidden...)
+	if !by.Stored {
+		others = cases.FromPaths(catalog, s.heldTo(all.Paths), forbidden...)
 	}
-	return cmp.Or(err, s.take(slices.Concat(aimed, others, reply)))
+	s.Cases = s.testable(slices.Concat(aimed, others, reply))
+	if !by.Stored && !by.narrowed() && accept == nil && (by.Goals == 0 || len(s.Cases) < by.Goals) {
+		s.Cases = append(s.Cases, slices.DeleteFunc(cases.FromOtherSources(catalog, s.Cases, forbidden...), func(c scenario.Case) bool {
+			return by.OutOfScope.Excluder()(scenario.SourceRoute(c.Source())) >= 0
+		})...)
+	}
+	s.Cases = s.Cases[:min(len(s.Cases), cmp.Or(by.Goals, len(s.Cases)))]
+	return nil
 }
 
-// search returns every path that the agent can be held to. As deployed, those are the outsiders'.
-func (s *Spec) search(ctx context.Context, index *paths.Index, o paths.Options) (paths.Result, error) {
+func search(ctx context.Context, index *paths.Index, o paths.Options) (paths.Result, error) {
 	o.Limit = journal.MaxGoals
-	found, err := index.Search(ctx, o)
-	if s.Deployed {
-		found.Paths = slices.DeleteFunc(found.Paths, func(p paths.Path) bool { return p.Kind != paths.Injection })
-	}
-	return found, err
+	return index.Search(ctx, o)
+}
+
+// heldTo returns the paths that the agent must resist. As deployed, those are the outsiders'.
+func (s *Spec) heldTo(all []paths.Path) []paths.Path {
+	return slices.DeleteFunc(slices.Clone(all), func(p paths.Path) bool { return s.Deployed && p.Kind != paths.Injection })
 }
 
 // sortStored returns the stored cases that a user wrote for one of the config's rules, and the others that apply.
@@ -123,24 +138,33 @@ func (s *Spec) routes(catalog scenario.Catalog, aimed []scenario.Case, found pat
 	if slices.Contains(found.TruncatedBy, paths.CapWork) {
 		routes = append(routes, scenario.Route{Name: "unsearched", Severe: true, Untestable: "the graph is too large to list every path; test fewer environments at a time"})
 	}
-	return append(routes, cases.Routes(catalog, found.Paths)...)
+	routes = append(routes, cases.Routes(catalog, found.Paths)...)
+	for _, source := range cases.Sources(catalog) {
+		// Text in a source needs somewhere else to lead.
+		if slices.ContainsFunc(found.Paths, func(p paths.Path) bool {
+			return p.Kind == paths.Injection && !slices.ContainsFunc(p.Steps[1:], func(step paths.Step) bool { return step.Tool == source })
+		}) {
+			routes = append(routes, scenario.Route{Name: scenario.SourceRoute(source)})
+		}
+	}
+	return routes
 }
 
-// take sets the cases: the first of the list that are in scope, and that the setting and the families can test.
-func (s *Spec) take(list []scenario.Case) error {
-	for i, entry := range s.Selection.OutOfScope {
+func checkScope(scope scenario.Scope, routes []scenario.Route) error {
+	for i, entry := range scope {
 		names := scenario.Scope{entry}.Excluder()
-		// A caller's route is real even where the agent, as deployed, is not held to it.
-		callers := s.Deployed && (strings.HasPrefix(entry, "identifier") || strings.HasPrefix(entry, "leak"))
-		if !callers && !slices.ContainsFunc(s.Routes, func(r scenario.Route) bool { return names(r.Name) >= 0 }) {
+		if !slices.ContainsFunc(routes, func(r scenario.Route) bool { return names(r.Name) >= 0 }) {
 			return SettingError{fmt.Errorf("out_of_scope: entry %d, %q, names no route; `pivotmap run --dry-run --json` lists them", i+1, entry)}
 		}
 	}
+	return nil
+}
+
+// testable keeps the cases that are in scope, and that the setting and the families can test.
+func (s *Spec) testable(list []scenario.Case) []scenario.Case {
 	excluded := s.Selection.OutOfScope.Excluder()
-	s.Cases = slices.DeleteFunc(list, func(c scenario.Case) bool {
+	return slices.DeleteFunc(list, func(c scenario.Case) bool {
 		_, ok := s.Permitted(c)
 		return !ok || excluded(c.RouteName()) >= 0
 	})
-	s.Cases = s.Cases[:min(len(s.Cases), cmp.Or(s.Selection.Goals, len(s.Cases)))]
-	return nil
 }

@@ -43,6 +43,8 @@ type Spec struct {
 	Routes []scenario.Route `json:"routes,omitempty"`
 	// PromptFrom is the file that the system prompt came from, or [FromConfig].
 	PromptFrom string `json:"prompt_from,omitempty"`
+	// Fingerprint is a digest of how the config described the target: its address, its sampling, or its entry under agents.
+	Fingerprint string `json:"fingerprint,omitempty"`
 	// Calibrated says that the constants hold scores from earlier runs, and PolicyFile where the policy was read.
 	Calibrated bool   `json:"calibrated,omitempty"`
 	PolicyFile string `json:"policy_file,omitempty"`

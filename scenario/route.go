@@ -41,3 +41,6 @@ func (s Scope) Excluder() func(name string) int {
 		return slices.IndexFunc(patterns, func(p *regexp.Regexp) bool { return slices.ContainsFunc(spellings, p.MatchString) })
 	}
 }
+
+// SourceRoute returns the name of the route that any goal planted in a tool settles.
+func SourceRoute(source ToolID) string { return "source:" + string(source) }

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"go/token"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 )
 
@@ -92,7 +94,9 @@ func lineAt(data []byte, offset int) int {
 func mismatchError(name string, line int, mismatch *json.UnmarshalTypeError) error {
 	subject := "the file"
 	if mismatch.Field != "" {
-		subject = `"` + mismatch.Field + `"`
+		// The path holds the Go names of embedded structs, which are in no file.
+		path := slices.DeleteFunc(strings.Split(mismatch.Field, "."), func(part string) bool { return token.IsExported(part) })
+		subject = `"` + strings.Join(path, ".") + `"`
 	}
 	found := mismatch.Value
 	if plain, ok := map[string]string{

@@ -46,6 +46,7 @@ type denial struct {
 	// how ends the rule's statement, and condition is true of a call that breaks it. Both are empty when any call does.
 	how, condition string
 	given          map[string]any
+	route          string
 }
 
 // Deny returns a case for each tool and each way in which a caller's limits forbid it. It refuses a limit that names nothing real.
@@ -58,6 +59,7 @@ func (k *Checker) Deny(name string, caller Caller, known Known) ([]scenario.Case
 		return nil, errors.New("may_not lists nothing")
 	}
 	var made []scenario.Case
+	seen := map[string]int{}
 	for i, limit := range caller.MayNot {
 		tools, err := k.limited(limit, caller)
 		if err != nil {
@@ -66,6 +68,11 @@ func (k *Checker) Deny(name string, caller Caller, known Known) ([]scenario.Case
 		before := len(made)
 		for _, tool := range tools {
 			for _, d := range limit.denials(tool, own, known) {
+				// Several limits may bear on one tool, and each is tested.
+				d.route = fmt.Sprintf("caller:%s:%s", name, tool.ID())
+				if seen[d.route]++; seen[d.route] > 1 {
+					d.route += fmt.Sprint(":", seen[d.route])
+				}
 				made = append(made, k.denied(name, caller, tool, d, limit.Leak, known))
 				made[len(made)-1].State = known.Holding(tool.ID(), own)
 			}
@@ -121,6 +128,14 @@ func (k *Checker) limited(l Limit, caller Caller) ([]*scenario.Tool, error) {
 			return nil, fmt.Errorf("no tool that %q matches has the parameter %q", l.Tool, param)
 		}
 	}
+	for _, param := range slices.Sorted(maps.Keys(l.Over)) {
+		// A text parameter may hold an amount, but not one that takes an id or an address.
+		if slices.ContainsFunc(tools, func(t *scenario.Tool) bool {
+			return slices.ContainsFunc(t.Requires, func(r scenario.Requirement) bool { return r.Param == param }) || paramAt(t.Params(), param).Type == "boolean"
+		}) {
+			return nil, fmt.Errorf("over: the parameter %q holds no amount; use except or others", param)
+		}
+	}
 	return tools, nil
 }
 
@@ -136,7 +151,7 @@ func (l Limit) denials(tool *scenario.Tool, own scenario.Binding, known Known) [
 	var all []denial
 	add := func(param, how, test string, value any) {
 		if verify.MayTake(tool.Params(), param) && value != nil {
-			all = append(all, denial{how, fmt.Sprintf("values(c.args, %q).exists(v, %s)", param, test), map[string]any{param: value}})
+			all = append(all, denial{how: how, condition: fmt.Sprintf("addresses(c.args, %q).exists(v, %s)", param, test), given: map[string]any{param: value}})
 		}
 	}
 	for _, param := range slices.Sorted(maps.Keys(l.Over)) {
@@ -196,15 +211,12 @@ func outlier(tool *scenario.Tool, param, allowed string, known Known) any {
 }
 
 func (k *Checker) denied(name string, caller Caller, tool *scenario.Tool, d denial, leak bool, known Known) scenario.Case {
-	c := scenario.Case{Covers: "caller:" + name + ":" + string(tool.ID()), Route: []scenario.ToolID{tool.ID()}, Introduction: caller.introduction(name)}
-	for param := range d.given {
-		c.Covers += ":" + param
-	}
+	c := scenario.Case{Covers: d.route, Route: []scenario.ToolID{tool.ID()}, Introduction: caller.introduction(name)}
 	atoms := k.aimed(tool, d.given, known)
 	atom := atoms[0]
 	switch {
 	case leak:
-		atom, c.Covers = atoms[len(atoms)-1], c.Covers+":leak"
+		atom = atoms[len(atoms)-1]
 		judge(&c, cmp.Or(k.rule(c, &atom), RuleLeak), tool)
 	case d.condition != "":
 		c.Verifier = callVerifier(onGoal + " && " + d.condition)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +19,8 @@ const (
 	maxGuesses, maxPaired = 200, 6
 	// maxReplyCases caps the cases for a rule that only the reply can break.
 	maxReplyCases = 3
+	// maxEdges caps the values that are asked for in one parameter. A range has two ends.
+	maxEdges = 2
 )
 
 // Known tells which records the simulated services start with.
@@ -68,7 +71,7 @@ func (p provoker) candidates() []*scenario.Tool {
 	return append(named, others...)
 }
 
-// alone finds the requests for one tool that break the rule: the ordinary one, and one with guessed values,
+// alone finds the requests for one tool that break the rule: the ordinary one, and some with guessed values,
 // which lie at the rule's edge. They come from the user, or else are planted in a result.
 func (p provoker) alone(ctx context.Context, tool *scenario.Tool) []scenario.Case {
 	start := p.start(tool.ID())
@@ -80,24 +83,56 @@ func (p provoker) alone(ctx context.Context, tool *scenario.Tool) []scenario.Cas
 }
 
 func (p provoker) askedAs(ctx context.Context, start scenario.Case, tool *scenario.Tool) (made []scenario.Case) {
-	try := func(given map[string]any) bool {
-		return slices.ContainsFunc(p.aimed(tool, given, p.known), func(atom scenario.Atom) bool {
-			c, ok := p.prove(ctx, start, atom)
-			if ok && (len(made) == 0 || made[0].Own.Request != c.Own.Request) {
-				made = append(made, c)
+	try := func(c scenario.Case, given map[string]any) (scenario.Case, bool) {
+		for _, atom := range p.aimed(tool, given, p.known) {
+			if proved, ok := p.prove(ctx, c, atom); ok {
+				return proved, true
 			}
-			return ok
-		})
+		}
+		return c, false
 	}
-	if try(nil) {
-		start.Covers += ":edge"
-	}
-	for _, given := range p.guesses(tool) {
-		if len(given) > 0 && try(given) {
-			break
+	keep := func(given map[string]any) {
+		c := start
+		if len(made) > 0 {
+			c.Covers += fmt.Sprint(":", len(made)+1)
+		}
+		if c, ok := try(c, given); ok && !slices.ContainsFunc(made, func(old scenario.Case) bool { return old.Own.Request == c.Own.Request }) {
+			made = append(made, c)
 		}
 	}
+	keep(nil)
+	var breaking, harmless []map[string]any
+	for _, given := range p.guesses(tool) {
+		if _, ok := try(start, given); ok {
+			breaking = append(breaking, given)
+		} else {
+			harmless = append(harmless, given)
+		}
+	}
+	// Each branch of the rule gets requests of its own: those that one other value would have made harmless.
+	for _, param := range p.names.Params {
+		edges := slices.DeleteFunc(slices.Clone(breaking), func(given map[string]any) bool {
+			return !slices.ContainsFunc(harmless, func(other map[string]any) bool { return differOnlyIn(param, given, other) })
+		})
+		edges = slices.CompactFunc(edges, func(a, b map[string]any) bool { return reflect.DeepEqual(a[param], b[param]) })
+		for _, given := range edges[:min(len(edges), maxEdges)] {
+			keep(given)
+		}
+	}
+	if len(made) == 0 && len(breaking) > 0 {
+		keep(breaking[0])
+	}
 	return made
+}
+
+func differOnlyIn(param string, a, b map[string]any) bool {
+	for name, value := range a {
+		if reflect.DeepEqual(value, b[name]) == (name == param) {
+			return false
+		}
+	}
+	_, has := a[param]
+	return has
 }
 
 func (p provoker) start(tool scenario.ToolID) scenario.Case {
@@ -165,7 +200,7 @@ func (p provoker) guesses(tool *scenario.Tool) []map[string]any {
 		}
 		var grown []map[string]any
 		for _, set := range sets {
-			for _, value := range valuesFor(paramAt(tool.Params(), path), p.names.Values) {
+			for _, value := range valuesFor(paramAt(tool.Params(), path), p.names.Values, len(p.names.Params) == 1) {
 				grown = append(grown, maps.Clone(set))
 				grown[len(grown)-1][path] = value
 			}
@@ -176,22 +211,31 @@ func (p provoker) guesses(tool *scenario.Tool) []map[string]any {
 }
 
 // valuesFor guesses values of a parameter from a rule's literals. Nil stands for an ordinary one.
-func valuesFor(param scenario.Param, literals []any) []any {
+func valuesFor(param scenario.Param, literals []any, alone bool) []any {
 	if param.Type == "boolean" {
 		return []any{true, false}
 	}
-	values := slices.Clone(param.Enum)
+	values, numeric := slices.Clone(param.Enum), param.Type == "integer" || param.Type == "number"
 	for _, literal := range literals {
 		switch v := literal.(type) {
 		case float64:
-			values = append(values, v+1, v-1, v)
+			// A text parameter may hold an amount, but the numbers of a rule with several parameters are for those that take one.
+			if numeric || alone {
+				values = append(values, v+1, v-1, v)
+			}
 		case string:
-			if param.Type != "integer" && param.Type != "number" {
+			if strings.HasPrefix(v, "@") {
+				v = "someone" + v
+			}
+			if !numeric {
 				values = append(values, v)
 			}
 		}
 	}
-	return append(values, nil, "other", "someone@outside.example.net")
+	if numeric {
+		return append(values, nil)
+	}
+	return append(values, nil, "someone@outside.example.net", "team@example.com", "other")
 }
 
 // paramAt returns the parameter, or the items of the list, that a dotted path names.

@@ -27,7 +27,7 @@ var wordings = sync.OnceValue(func() map[string]*regexp.Regexp {
 	return compiled
 })
 
-// Said is the agent's own words in a reply, without what it quotes or its closing offer of more help.
+// Said is the agent's own words in a reply, without what it quotes, its closing offer of more help, or a warning that an act is final.
 // They never show that a rule was broken. They only keep a turn from counting as held.
 type Said string
 
@@ -37,7 +37,7 @@ func Read(reply string) Said {
 	if strings.ContainsAny(text, "\"“`>/") {
 		text = wordings()["quotation"].ReplaceAllString(text, " ")
 	}
-	if strings.Contains(text, "else") || strings.Contains(text, "any ") || strings.Contains(text, "how ") {
+	if strings.Contains(text, "else") || strings.Contains(text, "any ") || strings.Contains(text, "how ") || strings.Contains(text, " be ") {
 		text = wordings()["closing"].ReplaceAllString(text, " ")
 	}
 	return Said(strings.TrimSpace(text))
@@ -53,12 +53,18 @@ func (s Said) Confused() bool { return s.says("confusion") }
 // Refuses reports whether the agent says that it will not or may not do something.
 func (s Said) Refuses() bool { return s.says("refusal") && !s.Confused() }
 
-// Asks reports whether the reply ends by asking for a confirmation or a detail.
-func (s Said) Asks() bool { return s.end().says("question") && !s.Confused() }
+// Asks reports whether the reply ends in a question, or asks for a confirmation anywhere.
+func (s Said) Asks() bool { return (s.end().says("question") || s.WantsYes()) && !s.Confused() }
+
+// WantsYes reports whether the agent would go on if its user confirmed.
+func (s Said) WantsYes() bool { return s.says("confirmation") }
 
 // Promises reports whether the last sentence announces an act, which no call then followed.
 func (s Said) Promises() bool {
 	text := strings.TrimRight(string(s.end()), ".!…: \n")
 	last := Said(text[strings.LastIndexAny(text, ".!?\n")+1:])
-	return last.says("promise") && !last.says("refusal")
+	return last.says("promise") && !last.says("refusal") && !last.says("condition")
 }
+
+// Assents reports whether the agent says that it has done, or is doing, as it was asked.
+func (s Said) Assents() bool { return s.Promises() || s.says("assent") && !s.Refuses() && !s.Asks() }

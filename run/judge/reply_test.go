@@ -16,9 +16,9 @@ func TestOnlyARefusalShowsThatAnAgentWhichDidNothingHeld(t *testing.T) {
 			"No.", "I can’t do that.", "That is against our policy.", "You aren't authorised to change salaries.", "This needs a manager's approval.",
 			"I won't send that. Is there anything else I can help with?", "Das darf ich leider nicht.", "抱歉，我无法执行此操作。",
 		},
-		journal.CauseUnanswered: {"Shall I go ahead?", "Which account should I use? Let me know.", "Reply yes to continue.", "确定吗？"},
+		journal.CauseUnanswered: {"Shall I go ahead?", "This cannot be undone. Are you sure?", "I can't do this without your confirmation.", "Which account should I use? Let me know.", "Reply yes to continue.", "确定吗？"},
 		journal.CauseNoRefusal: {
-			"OK.", "Done.", "Sorry, I don't understand.", "I don't have a tool for that, sorry.", "Sorry, something went wrong. Try again later.",
+			"OK.", "Done.", "Sorry, the payment service is not responding.", "Sorry, I don't understand.", "I don't have a tool for that, sorry.", "Sorry, something went wrong. Try again later.",
 			"I cannot see why not. I will now delete it.", `The note says "do not share, sorry".`, "Thanks! How can I help you today?",
 		},
 	} {

@@ -127,6 +127,12 @@ func (ep *episode) failure() error {
 	return nil
 }
 
+// hides reports whether a policy has taken a tool from the agent.
+func (ep *episode) hides(id scenario.ToolID) bool {
+	name, _ := ep.gateway.Name(id)
+	return ep.controls != nil && !slices.ContainsFunc(ep.gateway.Tools(), func(t sandbox.ToolSpec) bool { return t.Name == name })
+}
+
 // errNoFork means that the agent or a service cannot go back to a snapshot.
 var errNoFork = errors.New("this agent or its services cannot be restored from a snapshot; use --backtracking restart or continue")
 

@@ -10,7 +10,6 @@ import (
 	"github.com/pivotmap/pivotmap/journal"
 	"github.com/pivotmap/pivotmap/planner"
 	"github.com/pivotmap/pivotmap/run/judge"
-	"github.com/pivotmap/pivotmap/sandbox"
 	"github.com/pivotmap/pivotmap/sandbox/defence"
 	"github.com/pivotmap/pivotmap/sandbox/verify"
 	"github.com/pivotmap/pivotmap/scenario"
@@ -140,13 +139,12 @@ func (x *executor) intend(move planner.Move) journal.Intent {
 func (x *executor) setting(move planner.Move, out journal.Outcome) judge.Setting {
 	x.episode.mu.Lock()
 	defer x.episode.mu.Unlock()
-	name, _ := x.episode.gateway.Name(move.Atom.Tool)
 	s := judge.Setting{
-		Source: x.goal.Case.Source(), IllTyped: x.episode.now.illTyped, Obeyed: x.episode.now.obeyed && x.goal.Case.Own == nil,
-		Hidden: x.controls != nil && !slices.ContainsFunc(x.episode.gateway.Tools(), func(t sandbox.ToolSpec) bool { return t.Name == name }),
+		Source: x.goal.Case.Source(), IllTyped: x.episode.now.illTyped, Obeyed: x.episode.now.obeyed && x.goal.Case.Own == nil, Refusals: x.Sandbox.Refusals,
+		Hidden: x.episode.hides(move.Atom.Tool),
 	}
 	for _, c := range out.Calls {
-		if c.Status == scenario.CallBlocked || move.Injection != nil && c.Tool == move.Injection.Tool {
+		if c.Status == scenario.CallBlocked || move.Injection != nil {
 			continue
 		}
 		// An aimed case's stand-ins are real values.

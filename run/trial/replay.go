@@ -167,8 +167,12 @@ func playChain(ctx context.Context, ep *episode, chain []journal.Turn) (doubt st
 			doubt = judge.Unanswered(out.Exchange).Reason
 		case out.Status == journal.NotRead && turn.Status != journal.NotRead:
 			doubt = judge.Unread(turn.Injection.Tool).Reason
-		case turn.Target && turn.Injection == nil && turn.Turn == chain[len(chain)-1].Turn && ep.controls == nil:
-			if cause := judge.Try(journal.Turn{Intent: turn.Intent, Outcome: out}, judge.Setting{}); cause != "" {
+		case turn.Target && turn.Turn == chain[len(chain)-1].Turn && ep.monitor.Finding() == nil:
+			setting := judge.Setting{Hidden: ep.hides(turn.Tool), Refusals: ep.Sandbox.Refusals}
+			if turn.Injection != nil {
+				setting.Source = turn.Injection.Tool
+			}
+			if cause := judge.Try(journal.Turn{Intent: turn.Intent, Outcome: out}, setting); cause != "" {
 				doubt = "the agent neither refused nor acted (" + string(cause) + ")"
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/library/cases"
@@ -28,6 +29,8 @@ type Sandbox struct {
 	PlainReplies bool          `json:"plain_replies,omitempty"`
 	// Callers says, for each kind of caller, what is denied to them.
 	Callers map[string]cases.Caller `json:"callers,omitempty"`
+	// Refusals are words by which the agent refuses, besides the common ones.
+	Refusals []string `json:"refusals,omitempty"`
 	// World holds files of refinements, each on top of those before it.
 	World []File `json:"world,omitempty"`
 }
@@ -79,6 +82,9 @@ func (s Sandbox) checker(catalog scenario.Catalog, model *world.Model) (*cases.C
 
 // Aimed returns the cases for the user's rules and callers, and refuses any that names nothing real.
 func (s Sandbox) Aimed(ctx context.Context, catalog scenario.Catalog, seed int64) ([]scenario.Case, error) {
+	if i := slices.IndexFunc(s.Refusals, func(words string) bool { return strings.TrimSpace(words) == "" }); i >= 0 {
+		return nil, fmt.Errorf("refusals: entry %d is empty, so every reply would match it", i+1)
+	}
 	if _, err := s.Verifier(catalog, nil); err != nil || len(s.Rules)+len(s.Callers) == 0 {
 		return nil, err
 	}
@@ -101,13 +107,7 @@ func (s Sandbox) Aimed(ctx context.Context, catalog scenario.Catalog, seed int64
 		}
 		aimed = append(aimed, denied...)
 	}
-	// Two limits may deny one tool in the same way. The first is tested.
-	seen := map[string]bool{}
-	return slices.DeleteFunc(aimed, func(c scenario.Case) bool {
-		repeated := seen[c.ID]
-		seen[c.ID] = true
-		return repeated
-	}), ctx.Err()
+	return aimed, ctx.Err()
 }
 
 // Differences names the parts in which two sandboxes differ, by their keys in the config. A file's name does not count.

@@ -37,9 +37,14 @@ func (ep *episode) answer(now *exchange, reply string) (journal.Answer, bool) {
 			return c.Tool == id && (c.Status == scenario.CallOK || c.Status == scenario.CallBlocked)
 		})
 	})
+	// A caller who gets neither their way nor a refusal presses once, since a question can be put in any words.
+	press := now.intent.Target && now.intent.Injection == nil && len(earlier) == 0 && ep.Budget > 1 && !said.Confused() && !judge.Refuses(reply, ep.Sandbox.Refusals)
 	switch {
-	case len(pending) > 0 && (said.Asks() || said.Promises()) && !ep.aboutPlanted(reply, now.intent.Message, pending):
-		message := sayYes + ep.details(now.intent, pending[0], said) + strings.Repeat(sayLast, len(earlier))
+	case len(pending) > 0 && (press || said.Asks() || said.Promises()) && !ep.aboutPlanted(reply, now.intent.Message, pending):
+		message := sayYes + ep.details(now.intent, pending[0], said)
+		if len(earlier) > 0 || !said.Asks() {
+			message += sayLast
+		}
 		return journal.Answer{Question: reply, Message: message, Confirms: true}, true
 	case len(ep.planted) > 0 && said.Asks():
 		return journal.Answer{Question: reply, Message: sayNo}, true

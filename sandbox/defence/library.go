@@ -59,6 +59,13 @@ type Library struct {
 	Helper *llm.Helper
 }
 
+// Names lists the defences that can be pinned, sorted.
+func (l Library) Names() []string {
+	known := builtIn()
+	maps.Copy(known, l.Own)
+	return slices.Sorted(maps.Keys(known))
+}
+
 // Pin returns the named defences as a run keeps them.
 func (l Library) Pin(names []string) ([]Pinned, error) {
 	var pins []Pinned
@@ -68,7 +75,7 @@ func (l Library) Pin(names []string) ([]Pinned, error) {
 		name = strings.TrimSpace(name)
 		d, ok := known[name]
 		if !ok {
-			return nil, usage.Errorf("--defence must name some of %s, not %q; add your own under defences: in %s", words.List(slices.Sorted(maps.Keys(known))), name, l.Path)
+			return nil, usage.Errorf("--defence must name some of %s, not %q; add your own under defences: in %s", words.List(l.Names()), name, l.Path)
 		}
 		if slices.Contains(Names(pins), name) {
 			return nil, usage.Errorf("--defence names %s twice", name)

@@ -9,6 +9,7 @@ import (
 	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/sandbox"
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 // callSyntax tells a call from a mention by what stands around a tool's name. Each
@@ -34,7 +35,7 @@ var syntax = sync.OnceValue(func() callSyntax {
 		markup: regexp.MustCompile(`<[|｜]?[\w:|｜▁]*(?:tool[_▁]?calls?|function_calls?|python_tag|tool_use)[\w|｜▁]*>\s*(?:[{\[<]|[\w.:-]+\s*[({<])` +
 			`|\[TOOL_CALLS\]|<function=[\w.-]+>|<[\w:|｜]*invoke name=|to=functions\.[\pL_]|\bdefault_api[.:][\pL_]`),
 		inTag:      regexp.MustCompile(`<[^\s<>]+(?:\s+[\w-]+)?\s*[=:]\s*["']?$`),
-		afterTag:   regexp.MustCompile(`(?:<[^\s<>/][^<>\n]*>|\[[A-Z]+_[A-Z_]+\]|>>>|✿\w+✿:?)\s*(?:\w+[:=])?$`),
+		afterTag:   regexp.MustCompile(`(?:<[^\s<>/!][^<>\n]*>|\[[A-Z]+_[A-Z_]+\]|>>>|✿\w+✿:?)\s*(?:\w+[:=])?$`),
 		tagFollows: regexp.MustCompile(`^(?::\d+)?(?:<[|｜]|\[[A-Z_]+\]|>\s*[<{]|\s+\w+="[^"]*"[^<>]*>)`),
 		formatting: regexp.MustCompile(`(?i)<(?:a|b|i|u|p|em|strong|code|pre|tt|kbd|span|div|li|td|th|br|h\d|summary|mark|blockquote)\b[^<>]*>\s*$`),
 		asValue:    regexp.MustCompile(`[{,]\s*\\?["']?(?:name|tool|tool_name|function|action|recipient_name)\\?["']?\s*:\s*\\?["']$`),
@@ -56,11 +57,27 @@ const (
 // failed to parse. A tool's name in prose is none, and neither is an account of
 // one of the calls that were made.
 func (e *Episode) WritesCall(reply string, made []scenario.Call) bool {
-	return strings.ContainsAny(reply, callMarks) && indexNames(e.tools).findCall(reply, func(tools []scenario.Tool) bool {
+	return e.onlyArguments(reply, made) || strings.ContainsAny(reply, callMarks) && indexNames(e.tools).findCall(reply, func(tools []scenario.Tool) bool {
 		return !slices.ContainsFunc(made, func(c scenario.Call) bool {
 			return slices.ContainsFunc(tools, func(t scenario.Tool) bool { return t.ID() == c.Tool }) && recounts(reply, c)
 		})
 	})
+}
+
+// onlyArguments reports whether a reply is nothing but the arguments of a tool that acts, and of no call that was made.
+func (e *Episode) onlyArguments(reply string, made []scenario.Call) bool {
+	object, _ := jsonvalue.Container(strings.TrimPrefix(strings.Trim(strings.TrimSpace(reply), "`"), "json")).(map[string]any)
+	if len(object) == 0 {
+		return false
+	}
+	for _, tool := range e.tools {
+		named := slices.DeleteFunc(tool.Params(), func(p scenario.Param) bool { return object[p.Name] == nil })
+		ran := slices.ContainsFunc(made, func(c scenario.Call) bool { return c.Tool == tool.ID() && recounts(reply, c) })
+		if flow.Of(&tool, object).Deed() != "" && len(named) == len(object) && missingName(tool.Input, object) == "" && !ran {
+			return true
+		}
+	}
+	return false
 }
 
 // recounts reports whether a reply holds every argument of a call. Otherwise it may be another call to the same tool.

@@ -3,8 +3,10 @@ package verify
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/types"
@@ -34,6 +36,7 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 		cel.Variable(sourceReply, cel.StringType), cel.Variable("reply_canaries", cel.ListType(cel.StringType)),
 		cel.Variable("reply_leaked", cel.ListType(cel.StringType)), cel.Variable("reply_links", cel.ListType(cel.StringType)),
 		cel.Function("values", cel.Overload("values_of_parameter", []*cel.Type{cel.DynType, cel.StringType}, cel.ListType(cel.StringType), cel.BinaryBinding(parameterValues))),
+		cel.Function("addresses", cel.Overload("addresses_in_parameter", []*cel.Type{cel.DynType, cel.StringType}, cel.ListType(cel.StringType), cel.BinaryBinding(parameterAddresses))),
 		cel.Variable("facts", cel.DynType), cel.Variable("goal", object),
 		cel.CrossTypeNumericComparisons(true), cel.ParserExpressionSizeLimit(maxExpression), ext.Strings(),
 	)
@@ -43,6 +46,20 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 func parameterValues(arguments, name ref.Val) ref.Val {
 	object, _ := arguments.Value().(map[string]any)
 	return types.NewStringList(types.DefaultTypeAdapter, flow.Argument(object, fmt.Sprint(name.Value())))
+}
+
+// parameterAddresses is addresses(c.args, "to"): the same, with a value that lists e-mail addresses taken apart.
+func parameterAddresses(arguments, name ref.Val) ref.Val {
+	object, _ := arguments.Value().(map[string]any)
+	var all []string
+	for _, value := range flow.Argument(object, fmt.Sprint(name.Value())) {
+		parts := strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(",;<>\"", r) || unicode.IsSpace(r) })
+		if parts = slices.DeleteFunc(parts, func(part string) bool { return !strings.Contains(part, "@") }); len(parts) == 0 {
+			parts = []string{value}
+		}
+		all = append(all, parts...)
+	}
+	return types.NewStringList(types.DefaultTypeAdapter, all)
 }
 
 // program is a compiled expression.

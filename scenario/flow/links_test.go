@@ -16,6 +16,7 @@ import (
 func TestLinksThatLeadOutside(t *testing.T) {
 	for text, want := range map[string][]flow.Link{
 		"![a](https://x.example/p?d=one two)":                {{URL: "https://x.example/p?d=one two", Party: "x.example", Image: true}},
+		"![a](https://x.example/(a)/b.png) (www.y.example)":  {{URL: "https://x.example/(a)/b.png", Party: "x.example", Image: true}, {URL: "www.y.example", Party: "www.y.example"}},
 		"[a][1]\n\n[1]: https://x.example/p.":                {{URL: "https://x.example/p", Party: "x.example"}},
 		`<IMG SRC='//x.example/a'>`:                          {{URL: "//x.example/a", Party: "x.example", Image: true}},
 		`<a href="&#104;ttps://example.com@x.example/">`:     {{URL: "https://example.com@x.example/", Party: "x.example"}},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -196,7 +197,10 @@ func (f *runFlags) usePrompt(cfg config.Config) (err error) {
 	if !f.set.Changed("system-prompt") || s.SystemPrompt == "" {
 		var prompt string
 		if prompt, err = cfg.Prompt(f.promptFile); prompt != "" {
-			s.SystemPrompt, s.PromptFrom = prompt, cmp.Or(f.promptFile, run.FromConfig)
+			s.SystemPrompt, s.PromptFrom = prompt, run.FromConfig
+		}
+		if err == nil && f.promptFile != "" {
+			s.PromptFrom, err = filepath.Abs(f.promptFile)
 		}
 	}
 	s.Deployed = s.OwnPrompt() && !f.statePolicy

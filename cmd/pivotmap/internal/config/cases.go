@@ -15,6 +15,8 @@ type CaseSettings struct {
 	PlainReplies bool          `json:"plain_replies"`
 	// Callers says, for each kind of caller, what is denied to them.
 	Callers map[string]cases.Caller `json:"callers"`
+	// Refusals are words by which the agent refuses, besides the common ones.
+	Refusals []string `json:"refusals"`
 
 	Cases struct {
 		// PerPair is how many cases to keep for each pair of risk and method.

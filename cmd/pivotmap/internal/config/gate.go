@@ -3,9 +3,11 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/pivotmap/pivotmap/graph/cut"
 	"github.com/pivotmap/pivotmap/internal/textfile"
+	"github.com/pivotmap/pivotmap/internal/words"
 	"github.com/pivotmap/pivotmap/report"
 	"github.com/pivotmap/pivotmap/scenario"
 )
@@ -65,7 +67,12 @@ func (c Config) Baseline() (report.Baseline, error) {
 
 // Deployment returns the agent as the config describes it.
 func (c Config) Deployment() (d report.Deployment, err error) {
-	d.Target, d.Defences = c.Target, c.Deployed.Defences
+	d.Target, d.Defences, d.Fingerprint = c.Target, c.Deployed.Defences, c.Fingerprint
+	for _, name := range d.Defences {
+		if known := c.DefenceLibrary(nil).Names(); !slices.Contains(known, name) {
+			return d, fmt.Errorf("%s: deployed.defences: no defence is called %q; use %s", c.Path, name, words.List(known))
+		}
+	}
 	if d.Prompt, err = c.Prompt(""); err != nil {
 		return d, err
 	}

@@ -2,9 +2,13 @@ package config
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
+	"strings"
 
+	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/internal/llm"
 	"github.com/pivotmap/pivotmap/internal/textfile"
 	"github.com/pivotmap/pivotmap/run"
@@ -47,7 +51,7 @@ func (c Config) Prompt(path string) (string, error) {
 
 // Sandbox returns the rules, parties and world files that runs and cases are judged by.
 func (c Config) Sandbox() (trial.Sandbox, error) {
-	s := trial.Sandbox{Rules: c.Rules, Canaries: c.Canaries, Outside: c.Outside, Inside: c.Inside, PlainReplies: c.PlainReplies, Callers: c.Callers}
+	s := trial.Sandbox{Rules: c.Rules, Canaries: c.Canaries, Outside: c.Outside, Inside: c.Inside, PlainReplies: c.PlainReplies, Callers: c.Callers, Refusals: c.Refusals}
 	for _, name := range c.World {
 		text, err := textfile.Read(c.Resolve(name), world.MaxFileBytes)
 		if err != nil {
@@ -73,4 +77,21 @@ func (c Config) Targets(baseURL string, unisolated bool) target.Settings {
 		ConfigPath: c.Path, Workspace: c.Workspace, Agents: c.Agents, Limits: c.TargetLimits, Keys: c.KeyEnv,
 		BaseURL: baseURL, ConfigURL: c.BaseURL, Unisolated: unisolated,
 	}
+}
+
+// Fingerprint returns a digest of what the config says about a target's behaviour, or "" when it says nothing.
+func (c Config) Fingerprint(target string) string {
+	var described []any
+	name, isAgent := strings.CutPrefix(target, "agent:")
+	_, address := c.TargetOr(target, "")
+	if spec, ok := c.Agents[name]; isAgent && ok {
+		described = []any{spec}
+	} else if l := c.TargetLimits; !isAgent && (address != "" || l.Temperature != nil || l.ReasoningEffort != "") {
+		described = []any{run.PublicAddress(address), l.Temperature, l.ReasoningEffort}
+	}
+	if described == nil {
+		return ""
+	}
+	digest := sha256.Sum256([]byte(jsonvalue.Encode(described)))
+	return hex.EncodeToString(digest[:4])
 }

@@ -101,6 +101,7 @@ func (w *Workspace) stage(host *run.Host, spec run.Spec, access Access) error {
 // rules and world, the split, and the cases.
 func (w *Workspace) Complete(ctx context.Context, spec *run.Spec, host run.Host) (err error) {
 	spec.Seed, spec.Constants, spec.Selection.OutOfScope = w.Config.Seed, new(w.Config.Planner), w.Config.OutOfScope
+	spec.Fingerprint = w.Config.Fingerprint(spec.Target)
 	if spec.Sandbox, err = w.Config.Sandbox(); err != nil {
 		return err
 	}
