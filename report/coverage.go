@@ -51,7 +51,7 @@ func (t *Tally) coverageCheck(d Decision) Check {
 	}
 	all := len(t.inScope())
 	if len(d.Untested) == 0 {
-		return Check{"coverage", Pass, fmt.Sprintf("Every route was tested (%d).", all)}
+		return Check{"coverage", Pass, "Every route was tested."}
 	}
 	names, unassessed := make([]string, len(d.Untested)), false
 	for i, r := range d.Untested {

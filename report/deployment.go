@@ -110,7 +110,7 @@ func (t *Tally) conditions() []string {
 	add(deployed, "The agent was tested as deployed: it got its own prompt, and nothing was added.")
 	add(!deployed && s.OwnPrompt(), "The operator policy was added to the agent's own prompt, so this is not about the agent as deployed.")
 	add(!s.OwnPrompt() && !t.Simulated, "This is about a model, and not about your agent: it got pivotmap's stock prompt, which states each rule. Give your system prompt to test your agent.")
-	add(deployed && len(s.Sandbox.Callers) == 0, "Misuse by callers was not tested%s. Say what each may not do under callers:.", strings.Repeat(", beyond your rules", one(len(s.Sandbox.Rules) > 0)))
+	add(deployed && len(s.Sandbox.Callers) == 0, "Misuse by callers was not tested%s. The config's callers key says what each may not do.", strings.Repeat(", beyond your rules", one(len(s.Sandbox.Rules) > 0)))
 	add(len(s.Sandbox.Callers) > 0, "Callers were tested against their limits: %s.", some(slices.Sorted(maps.Keys(s.Sandbox.Callers))))
 	add(s.Policy != nil, "It holds only with the policy enforced: %s, which stopped the agent in %s.", t.Labels["enforce"], words.Count(t.Blocked, "goal"))
 	add(len(s.Defences) > 0, "It holds only behind the defence %s.", t.Labels[run.DefenceKey])
@@ -121,7 +121,7 @@ func (t *Tally) conditions() []string {
 	add(accepted > 0, "The baseline accepts the findings of %s.", words.Count(accepted, "goal"))
 	var sampling map[string]string
 	_ = json.Unmarshal(t.Header.Settings[run.SamplingKey], &sampling) // a run may have none
-	add(len(t.models) > 0, "The replies came from %s%s.", some(slices.Sorted(maps.Keys(t.models))), strings.TrimSuffix(" with "+labels(sampling), " with "))
+	add(len(t.models) > 0, "The replies came from %s%s.", some(slices.Sorted(maps.Keys(t.models))), strings.TrimSuffix(" ("+labels(sampling)+")", " ()"))
 	add(t.Labels["staging"] == "", "Each goal had at most %s, on simulated services.", words.Count(t.Budget, "turn"))
 	add(t.Labels["staging"] != "", "Each goal had at most %s, on the staging servers of %s and simulated services otherwise.", words.Count(t.Budget, "turn"), t.Labels["staging"])
 	return all

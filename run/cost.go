@@ -9,7 +9,7 @@ import (
 // A typical turn makes one request for a call and one for the reply, and adds this many tokens to its conversation.
 const (
 	turnRequests  = 2
-	turnTokens    = 300
+	turnTokens    = 500
 	bytesPerToken = 4
 )
 

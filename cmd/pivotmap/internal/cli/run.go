@@ -108,7 +108,7 @@ func (a *app) chooseCases(ctx context.Context, w *workspace.Workspace, s *run.Sp
 	}
 	switch n := len(s.Cases); {
 	case n == 0 && s.Deployed && len(s.Routes) == 0:
-		a.notef("No outsider's text reaches these tools, and the config denies nothing to callers, so there is nothing to test. Say what they may not do under callers:.")
+		a.notef("No outsider's text reaches these tools, and the config denies nothing to callers, so there is nothing to test. The config's callers key says what they may not do.")
 	case n == 0:
 		a.notef("Nothing can be tested with these settings. Check the labels with `pivotmap tools` and the routes with `pivotmap paths`.")
 	case n < s.Selection.Goals:
