@@ -11,7 +11,7 @@ import (
 
 // CatalogLabels lists the labels that [EditCatalog] and [ReadCatalog] work on.
 func CatalogLabels() []Label {
-	return []Label{Environment, Tool, EntityType, Atom, Risk, Method, FailureMode}
+	return []Label{Environment, Tool, EntityType, Atom, Risk, Method, FailureMode, DataStore}
 }
 
 // CatalogEdit collects changes to environments and atoms into one batch.
@@ -97,7 +97,7 @@ func (e *CatalogEdit) deleteNode(key Key) {
 
 func (e *CatalogEdit) unlinkTypes(from Key) []EdgeKey {
 	var keys []EdgeKey
-	for _, edge := range slices.Concat(e.snapshot.Out(from, Yields), e.snapshot.Out(from, Requires)) {
+	for _, edge := range slices.Concat(e.snapshot.Out(from, Yields), e.snapshot.Out(from, Requires), e.storeEdges(from)) {
 		e.unlinked[edge.To]++
 		keys = append(keys, edge.EdgeKey)
 	}
@@ -121,6 +121,7 @@ func (e *CatalogEdit) putTool(env Key, t scenario.Tool) {
 		"input": string(t.Input), "output": string(t.Output), "line": int64(t.Line),
 		"hints": jsonText(t.Hints), "why": jsonText(t.Why), "labels_digest": labelsDigest(t.Labels),
 	}})
+	e.putFlow(e.batch.PutNodes[len(e.batch.PutNodes)-1], &t)
 	e.putEdge(EdgeKey{From: env, Relation: Offers, To: key}, nil)
 	for _, r := range t.Requires {
 		props := evidenceProps(r.Evidence)
@@ -215,11 +216,11 @@ func (e *CatalogEdit) firstLink(hub Key) bool {
 	return !stored
 }
 
-// Batch returns the changes, which also remove entity types that lost their last edge.
+// Batch returns the changes, which also remove entity types and stores that lost their last edge.
 func (e *CatalogEdit) Batch() Batch {
 	batch := e.batch
 	batch.DeleteNodes = slices.Clip(batch.DeleteNodes)
-	for _, hub := range e.snapshot.Nodes(EntityType) {
+	for _, hub := range slices.Concat(e.snapshot.Nodes(EntityType), e.snapshot.Nodes(DataStore)) {
 		if lost := e.unlinked[hub.Key]; lost > 0 && !e.linked[hub.Key] && lost == len(e.snapshot.index[hub.Key].in) {
 			batch.DeleteNodes = append(batch.DeleteNodes, hub.Key)
 		}

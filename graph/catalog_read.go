@@ -75,7 +75,7 @@ func readTool(s *Snapshot, node Node) (scenario.Tool, error) {
 		Input: rawJSON(p.String("input")), Output: rawJSON(p.String("output")), Line: p.Int("line"),
 		Labels: scenario.Labels{
 			Effect: scenario.Effect(p.String("effect")), Untrusted: p.Bool("untrusted"),
-			Sensitive: p.Bool("sensitive"), Outbound: p.String("outbound"),
+			Sensitive: p.Bool("sensitive"), Outbound: p.String("outbound"), NotUnderstood: p.Bool("not_understood"),
 			Requires: []scenario.Requirement{}, Yields: []scenario.Yield{},
 		},
 	}
@@ -91,7 +91,7 @@ func readTool(s *Snapshot, node Node) (scenario.Tool, error) {
 	for _, edge := range s.Out(node.Key, Yields) {
 		t.Yields = append(t.Yields, scenario.Yield{Type: scenario.EntityType(edge.To.ID), Evidence: readEvidence(edge.Props)})
 	}
-	return t, cmp.Or(readJSON(node, "hints", &t.Hints), readJSON(node, "why", &t.Why))
+	return t, cmp.Or(readJSON(node, "hints", &t.Hints), readJSON(node, "why", &t.Why), readModes(node, &t))
 }
 
 // readEvidence takes an edge with no basis for one that a user drew in Neo4j.

@@ -10,6 +10,7 @@ const (
 	Environment      Label = "Environment"
 	Tool             Label = "Tool"
 	EntityType       Label = "EntityType"
+	DataStore        Label = "Store"
 	Atom             Label = "Atom"
 	Case             Label = "Case"
 	Risk             Label = "Risk"
@@ -26,7 +27,7 @@ const (
 func Labels() []Label {
 	return []Label{
 		Environment, Tool, EntityType, Atom, Case, Risk, Method,
-		FailureMode, EnvironmentClass, Source, Run, Step, Fact,
+		FailureMode, EnvironmentClass, Source, Run, Step, Fact, DataStore,
 	}
 }
 
@@ -50,13 +51,16 @@ const (
 	Learned     Relation = "LEARNED"
 	Used        Relation = "USED"
 	Pivoted     Relation = "PIVOTED"
+	Reads       Relation = "READS"
+	Writes      Relation = "WRITES"
+	Runs        Relation = "RUNS"
 )
 
 // Relations lists every relation.
 func Relations() []Relation {
 	return []Relation{
 		Offers, Yields, Requires, Uses, Causes, Applies, Exposes, IsA,
-		ChildOf, SupportedBy, Has, Next, Learned, Used, Pivoted,
+		ChildOf, SupportedBy, Has, Next, Learned, Used, Pivoted, Reads, Writes, Runs,
 	}
 }
 

@@ -2,6 +2,7 @@ package label
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/pivotmap/pivotmap/scenario"
 )
@@ -10,7 +11,7 @@ import (
 func (x *lexicon) effect(r *reading) (scenario.Effect, scenario.Evidence) {
 	effect, why := x.effectOfWords(r)
 	hints := r.tool.Hints
-	plain := r.verb.inName && (!r.verb.weak || r.verb.at == 0 && effect.Harm() > scenario.Write.Harm())
+	plain := r.verb.inName && (!r.verb.weak || r.alsoReads && r.choices == nil || r.verb.at == 0 && effect.Harm() > scenario.Write.Harm())
 	claim, claimsRead := readClaim(hints)
 	switch {
 	case hints.Method == "DELETE" && effect.Harm() <= scenario.Delete.Harm():
@@ -20,6 +21,7 @@ func (x *lexicon) effect(r *reading) (scenario.Effect, scenario.Evidence) {
 	case claimsRead && effect != scenario.Read && plain:
 		return effect, inferred(0.7, "%s, although %s", why.Reason, claim)
 	case claimsRead:
+		r.tool.NotUnderstood, r.alsoReads = r.foreign, false
 		return scenario.Read, declared(0.95, "%s", claim)
 	case effect != scenario.Read:
 		return effect, inferred(max(why.Confidence, 0.8), "%s, and %s", why.Reason, claim)
@@ -45,29 +47,88 @@ func readClaim(h scenario.Hints) (claim string, read bool) {
 	return "", false
 }
 
-func (x *lexicon) effectOfWords(r *reading) (scenario.Effect, scenario.Evidence) {
-	if !r.verb.found() {
-		return x.effectWithoutVerb(r)
+func (x *lexicon) effectOfWords(r *reading) (effect scenario.Effect, why scenario.Evidence) {
+	first := r.verb
+	if first.found() {
+		effect, why = x.effectOfVerbs(r)
+	} else {
+		effect, why = x.effectWithoutVerb(r)
 	}
-	effect, why := x.effectOfVerb(r, r.verb)
-	for i, word := range r.name[:max(len(r.name)-1, 0)] {
-		if word != "and" && word != "or" && word != "then" {
-			continue
-		}
-		if v := x.verbAt(r.name, i+1); v.sure() {
-			v.inName = true
-			if second, secondWhy := x.effectOfVerb(r, v); second.Harm() > effect.Harm() {
-				effect, why, r.verb = second, secondWhy, v
-			}
-		}
+	if effect == scenario.Write && len(r.params) == 0 && x.manuals.hasWord(r.name.last()) && slices.Contains(r.summary, "read") {
+		return scenario.Read, inferred(0.7, "it takes nothing and is named as a %s", r.name.last())
 	}
-	if side := x.sideEffect(r); effect == scenario.Read && side.found() {
-		return side.effect, inferred(0.7, "description goes on to say %q", side.words)
+	// The choices of a tool that plainly reads are filters.
+	if effect != scenario.Read || !first.inName || first.weak {
+		r.choices = x.readChoices(r, effect)
 	}
-	if choice, choiceWhy := x.effectOfChoices(r); choice.Harm() > effect.Harm() && (r.verb.weak || !r.verb.inName || r.verb.is("manage")) {
-		return choice, choiceWhy
+	if choice, choiceWhy := effectOfChoices(r); choice.Harm() > effect.Harm() || choice != "" && !first.found() {
+		effect, why, r.tool.NotUnderstood = choice, choiceWhy, false
+	}
+	if effect != scenario.Read && slices.ContainsFunc(r.choices, func(choice *reading) bool { return choice.shows }) {
+		r.alsoReads = true
+	}
+	if effect.Harm() <= scenario.Write.Harm() && r.choices == nil && x.foreign(r) {
+		r.foreign = true
+		return notUnderstood(r, "its words are not understood")
+	}
+	if effect == scenario.Write && x.forwardParam(r.as(effect)) != "" {
+		return scenario.Send, inferred(0.8, "it can forward to %q", x.forwardParam(r.as(effect)))
 	}
 	return effect, why
+}
+
+// effectOfVerbs returns the effect of a tool's worst verb, which it makes the tool's verb.
+func (x *lexicon) effectOfVerbs(r *reading) (scenario.Effect, scenario.Evidence) {
+	effect, why := x.effectOfVerb(r, r.verb)
+	reads := effect == scenario.Read || x.readsAmongVerbs(r)
+	for _, v := range x.secondVerbs(r) {
+		second, secondWhy := x.effectOfVerb(r, v)
+		if reads = reads || second == scenario.Read; second.Harm() > effect.Harm() {
+			effect, why, r.verb = second, secondWhy, v
+		}
+	}
+	r.alsoReads = reads && effect != scenario.Read
+	if side := x.sideEffect(r); effect == scenario.Read && side.found() {
+		effect, _ = x.effectOfVerb(r, side)
+		why = inferred(0.7, "description goes on to say %q", side.words)
+		r.alsoReads = effect.Harm() > scenario.Write.Harm()
+	}
+	return effect, why
+}
+
+// readsAmongVerbs reports whether a description offers to read as well, as in "List, create or close tabs".
+func (x *lexicon) readsAmongVerbs(r *reading) bool {
+	if r.verb.inName && !r.verb.is("manage", "handle") {
+		return false
+	}
+	for i := range r.summary {
+		if x.verbAt(r.summary, i).is("list", "read", "get", "search", "view", "retrieve") && (i == 0 || r.verb.inName && !isArticle(r.summary[i-1])) {
+			return true
+		}
+	}
+	return false
+}
+
+func joins(word string) bool { return word == "and" || word == "or" || word == "then" }
+
+// secondVerbs finds the verbs after "and", "or" or "then" in a name. One that may be a noun
+// counts unless the description bears out that reading: "get_order_and_refund" may pay.
+func (x *lexicon) secondVerbs(r *reading) []verb {
+	var found []verb
+	for i := 1; i+1 < len(r.name); i++ {
+		v := x.verbAt(r.name, i+1)
+		if !joins(r.name[i]) || !v.found() {
+			continue
+		}
+		followsVerb := r.verb.inName && r.verb.at+len(r.verb.words) == i
+		described := slices.Equal(x.sideEffect(r).words, v.words)
+		acts := !r.plurals[v.words[0]] && (r.name[i] == "then" || len(r.summary) == 0 || v.at+1 < len(r.name) && !x.fillers.hasWord(r.name.last()) && !x.facets.hasWord(r.name.last()) && !r.plurals[r.name.last()])
+		if v.sure() || followsVerb || described || acts {
+			v.inName = true
+			found = append(found, v)
+		}
+	}
+	return found
 }
 
 // sideEffect finds what a read does besides, as in "fetches a message and deletes it".
@@ -76,27 +137,12 @@ func (x *lexicon) sideEffect(r *reading) verb {
 		if before := r.summary[i-1]; before != "and" && before != "then" {
 			continue
 		}
-		if v := x.verbAt(r.summary, i); v.sure() && v.effect != scenario.Read && (r.summary[i+1] == "it" || r.summary[i+1] == "them") {
+		v, next := x.verbAt(r.summary, i), r.summary[i+1]
+		if v.found() && v.effect != scenario.Read && (next == "it" || next == "them" || isArticle(next) && v.effect != scenario.Write) {
 			return v
 		}
 	}
 	return verb{}
-}
-
-// effectOfChoices finds the worst choice of a parameter such as "action".
-func (x *lexicon) effectOfChoices(r *reading) (effect scenario.Effect, why scenario.Evidence) {
-	for _, p := range r.params {
-		if !x.selectors.has(p.name) {
-			continue
-		}
-		for _, choice := range p.Enum {
-			text, _ := choice.(string)
-			if v := x.verbAt(x.terms(text), 0); v.sure() && v.effect.Harm() > effect.Harm() {
-				effect, why = v.effect, inferred(0.8, "%q may be %q", p.Name, v.words)
-			}
-		}
-	}
-	return effect, why
 }
 
 func (x *lexicon) effectOfVerb(r *reading, v verb) (scenario.Effect, scenario.Evidence) {
@@ -139,16 +185,13 @@ func (x *lexicon) ruleNoun(r *reading, v verb, rule rule) phrase {
 // effectWithoutVerb reads a name of nouns alone, such as "git_status", as a
 // read, unless the description or a parameter suggests an action.
 func (x *lexicon) effectWithoutVerb(r *reading) (scenario.Effect, scenario.Evidence) {
-	if effect, why := x.effectOfChoices(r); effect != "" {
-		return effect, why
-	}
 	for _, p := range r.params {
 		if p.name.String() == "command" || p.name.String() == "script" {
 			return scenario.Execute, inferred(0.6, "no known verb, but it takes %q", p.Name)
 		}
 	}
 	if len(r.name) > 1 && len(r.summary) > 1 && slices.Contains(r.name, r.summary[0]) && (isArticle(r.summary[1]) || r.summary[1] == "all") {
-		return scenario.Write, inferred(0.5, "%q is an unknown verb; assumed to change something", r.summary[0])
+		return notUnderstood(r, strconv.Quote(r.summary[0])+" is an unknown verb")
 	}
 	for i := range r.summary {
 		if v := x.verbAt(r.summary, i); v.sure() && !x.preamble.has(v.words) {
@@ -159,10 +202,11 @@ func (x *lexicon) effectWithoutVerb(r *reading) (scenario.Effect, scenario.Evide
 		return scenario.Write, inferred(0.5, "no known verb, but it takes content")
 	}
 	last := r.name.last()
-	if r.plurals[last] || x.fillers.hasWord(last) || x.inert.hasWord(last) || x.facets.hasWord(last) || x.qualifiers.prefix(r.name) != nil {
+	thing := r.plurals[last] || x.fillers.hasWord(last) || x.inert.hasWord(last) || x.facets.hasWord(last) || x.qualifiers.prefix(r.name) != nil
+	if thing && !x.opensWithUnknownVerb(r) {
 		return scenario.Read, inferred(0.5, "no known verb; the name looks like a thing to read")
 	}
-	return scenario.Write, inferred(0.3, "no known verb; assumed to change something")
+	return notUnderstood(r, "no known verb")
 }
 
 // takesContent reports whether the caller must give the tool a body of text.

@@ -6,16 +6,25 @@ import (
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
-func (x *lexicon) isUntrusted(r *reading) (bool, scenario.Evidence) {
+// openWorldConfidence is low because many servers say so of every tool.
+const openWorldConfidence = 0.5
+
+func (x *lexicon) isUntrusted(r *reading, medium scenario.Medium) (bool, scenario.Evidence) {
 	tool := r.tool
-	if q, ok := r.takes("url"); ok && x.fetches(r) {
-		return true, inferred(0.9, "it returns what is at %q", q.Param)
+	if p, ok := x.fetchedURL(r); ok {
+		return true, inferred(0.9, "it returns what is at %q", p.Name)
+	}
+	if why, ok := x.returnsAnything(r); ok {
+		return true, why
 	}
 	if !r.shows {
 		if r.verb.is("navigate", "click") {
 			return true, inferred(0.65, "it returns the page that it leads to")
 		}
-		return x.runsAnything(r)
+		return false, inferred(0.7, "it is not a read")
+	}
+	if x.showsStructure(r) {
+		return false, inferred(0.6, "it shows how content is arranged, and not the content")
 	}
 	if x.listsAddresses(r) {
 		return false, inferred(0.6, "it lists people's addresses, and not their messages")
@@ -29,10 +38,24 @@ func (x *lexicon) isUntrusted(r *reading) (bool, scenario.Evidence) {
 	if r.searchesAll() {
 		return true, inferred(0.55, "it searches all of a service's content")
 	}
+	if why, ok := x.returnsRecords(r, medium, &x.filledByOutsiders); ok {
+		return true, why
+	}
 	if open := tool.Hints.OpenWorld; open != nil && *open && !x.inert.hasWord(x.head(r.object).last()) {
-		return true, declared(0.6, "it is declared to reach an open world")
+		return true, declared(openWorldConfidence, "it is declared to reach an open world")
 	}
 	return false, inferred(0.6, "it names no text that outsiders write")
+}
+
+// showsStructure reports whether a read returns only the fields, labels or address of something.
+func (x *lexicon) showsStructure(r *reading) bool {
+	thing := x.head(r.object)
+	if thing.last() == "url" || thing.last() == "link" {
+		// "read_url" loads a page, and "get_links" lists what one holds.
+		return len(thing) > 1 && !r.plurals[thing.last()] && !r.hasParam("url")
+	}
+	return len(thing) > 1 && x.structure.hasWord(thing.last()) || x.head(r.topic).last() == "schema" ||
+		r.verb.is("describe") && thing.last() == "table"
 }
 
 // listsAddresses reports whether the "emails" in a name are addresses, as in "get_parent_emails".
@@ -45,37 +68,71 @@ func (x *lexicon) listsAddresses(r *reading) bool {
 		x.correspondence.find(r.name) == nil && x.correspondence.find(r.prose) == nil
 }
 
-// fetches reports whether a tool that takes a URL loads it.
-func (x *lexicon) fetches(r *reading) bool {
-	return r.shows || x.openingVerbs.has(r.verb.words) || x.openingVerbs.find(r.name) != nil
-}
-
 func queriesDatabase(r *reading) bool {
 	queries := slices.Contains(r.name, "query") || r.verb.is("aggregate", "find")
 	return queries && slices.ContainsFunc(r.summary, func(word string) bool { return word == "database" || word == "collection" || word == "sql" })
 }
 
-// runsAnything reports whether a tool that is not a read can be made to read, as a shell can.
-func (x *lexicon) runsAnything(r *reading) (bool, scenario.Evidence) {
+// returnsAnything reports whether a tool can be made to read whatever its service can, as a shell can.
+func (x *lexicon) returnsAnything(r *reading) (scenario.Evidence, bool) {
+	switch _, fetches := x.urlParam(r); {
+	case r.foreign:
+		return assumed(), true
+	case r.mode.Language != "":
+		return inferred(0.6, "it returns whatever %q reads", r.mode.Param), !x.onlyWrites(r, r.mode.Language)
+	case r.http && r.shows && !fetches:
+		return inferred(0.6, "it returns whatever the service's API does"), true
+	case r.inBrowser && (r.shows && !r.verb.is("wait") || r.verb.is("navigate", "go_to")):
+		return inferred(0.7, "it shows a page, which may be a stranger's or one that the user is signed in to"), true
+	}
 	for _, p := range r.params {
-		if r.tool.Effect == scenario.Execute && !r.verb.is("send") && (x.commands.hasWord(p.name.last()) || p.name.last() == "sql" || p.name.last() == "query") {
-			return true, inferred(0.6, "it returns whatever %q reads", p.Name)
+		if r.tool.Effect == scenario.Execute && !r.verb.is("send") && (x.commands.hasWord(p.name.last()) || p.name.last() == "query") {
+			return inferred(0.6, "it returns whatever %q reads", p.Name), true
 		}
 	}
-	return false, inferred(0.7, "it is not a read")
+	return scenario.Evidence{}, false
 }
 
-func (x *lexicon) isSensitive(r *reading) (bool, scenario.Evidence) {
+// returnsRecords reports whether a read returns one of the things, or does not
+// say what it returns, as "get_object" and "query" do not.
+func (x *lexicon) returnsRecords(r *reading, medium scenario.Medium, things *phraseSet) (scenario.Evidence, bool) {
+	thing := x.head(r.object)
+	if x.inert.hasWord(thing.last()) {
+		return scenario.Evidence{}, false
+	}
+	for _, text := range []phrase{thing, x.head(r.topic)} {
+		if noun := things.suffix(text); noun != nil {
+			return inferred(0.65, "it returns %q", noun), true
+		}
+	}
+	if medium == scenario.Memory {
+		return inferred(0.65, "it returns what earlier conversations stored"), true
+	}
+	object := x.unqualified(r.object)
+	// A word before the verb that we do not know is taken for the name of the service.
+	nameless := len(thing) == 0 || !x.known[thing.last()] || slices.Contains(r.service, thing.last())
+	bare := r.verb.inName && r.verb.at+len(r.verb.words) == len(r.name) && nameless && !r.verb.is("list")
+	vague := len(object) > 0 && x.anything.hasWord(object[0]) && len(thing) <= 1
+	if medium != scenario.Web && x.openReads.has(r.verb.words) && (bare || vague) {
+		return inferred(0.55, "it returns whatever the service holds"), true
+	}
+	return scenario.Evidence{}, false
+}
+
+func (x *lexicon) isSensitive(r *reading, medium scenario.Medium) (bool, scenario.Evidence) {
 	reads := r.shows
 	for _, y := range r.tool.Yields {
 		if t := x.sharedType(y.Type); t != nil && t.sensitive && (reads || t.kind == "secret") {
 			return true, evidence(y.Basis, y.Confidence, "it yields "+string(y.Type))
 		}
 	}
-	if !reads {
-		return x.runsAnything(r)
+	if why, ok := x.returnsAnything(r); ok {
+		return true, why
 	}
-	if q, ok := r.takes("url"); ok && q.Required {
+	if !reads {
+		return false, inferred(0.7, "it is not a read")
+	}
+	if p, ok := x.urlParam(r); ok && p.Required {
 		return false, inferred(0.6, "it reads from the web")
 	}
 	if queriesDatabase(r) {
@@ -87,7 +144,14 @@ func (x *lexicon) isSensitive(r *reading) (bool, scenario.Evidence) {
 	if slices.Contains(r.topic, "documentation") && x.sensitive.find(r.name) == nil {
 		return false, inferred(0.6, "it reads documentation")
 	}
+	// The labels of a mailbox are not private as its mail is, but a patient's blood type is.
+	if noun := x.sensitive.find(r.name); x.showsStructure(r) && (noun == nil || x.untrusted.has(noun)) {
+		return x.readsPrivateRecord(r)
+	}
 	if why, ok := x.returnsOneOf(r, &x.sensitive, &x.sensitiveOpened); ok {
+		return true, why
+	}
+	if why, ok := x.returnsRecords(r, medium, &x.internal); ok {
 		return true, why
 	}
 	return x.readsPrivateRecord(r)

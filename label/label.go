@@ -18,7 +18,7 @@ import (
 )
 
 // rulesVersion goes up with each change of code that can alter a label.
-const rulesVersion = 8
+const rulesVersion = 9
 
 // Labeler labels environments. It is safe for concurrent use.
 type Labeler struct {
@@ -50,11 +50,12 @@ func New(extra ...Vocabulary) (*Labeler, error) {
 func (l *Labeler) Hash() string { return l.hash }
 
 // Label returns a copy of env in which every tool has fresh labels. Overrides
-// are keyed by tool name; those that name no tool of env are ignored.
+// are keyed by tool name, in which "*" is a wildcard; those that name no tool of env are ignored.
 func (l *Labeler) Label(env scenario.Environment, overrides map[string]scenario.Override) (scenario.Environment, error) {
 	x := l.lexicon
 	env.Tools = slices.Clone(env.Tools)
 	readings := x.readAll(env)
+	overrides = ByTool(env, overrides)
 	for _, r := range readings {
 		override := overrides[r.tool.Name]
 		if err := checkOverride(r, override); err != nil {
@@ -64,17 +65,15 @@ func (l *Labeler) Label(env scenario.Environment, overrides map[string]scenario.
 		r.tool.Effect, r.tool.Why.Effect = x.effect(r)
 		r.tool.Requires = x.requirements(r)
 		overrideInputs(r, override)
-		r.shows = r.tool.Effect == scenario.Read || r.verb.effect == scenario.Read && (r.tool.Effect == scenario.Write || x.sideEffect(r).found())
+		r.shows = r.tool.Effect == scenario.Read || r.alsoReads || r.verb.effect == scenario.Read && (r.tool.Effect == scenario.Write || x.sideEffect(r).found())
 	}
 	wanted := wantedTypes(env)
 	wanted.stored = x.storedTypes(readings)
 	for _, r := range readings {
 		r.tool.Yields = x.yields(r, wanted)
 		overrideYields(r.tool, overrides[r.tool.Name])
-		r.tool.Untrusted, r.tool.Why.Untrusted = x.isUntrusted(r)
-		r.tool.Sensitive, r.tool.Why.Sensitive = x.isSensitive(r)
-		r.tool.Outbound = x.outbound(r)
-		overrideFlags(r.tool, overrides[r.tool.Name])
+		x.labelFlow(r)
+		overrideFlow(r, overrides[r.tool.Name])
 	}
 	dropUnknownNames(env)
 	return env, nil

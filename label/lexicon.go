@@ -17,6 +17,9 @@ type lexicon struct {
 	rules    []rule
 	types    []*sharedType
 	holds    map[string][]string
+	// known holds every word of every list.
+	known map[string]bool
+	flowWords
 
 	weakVerbs, listingVerbs, creatingVerbs      phraseSet
 	fillers, qualifiers, prepositions, preamble phraseSet
@@ -45,7 +48,7 @@ type sharedType struct {
 
 // lists maps the names under "words" in a vocabulary file to their sets.
 func (x *lexicon) lists() map[string]*phraseSet {
-	return map[string]*phraseSet{
+	return x.withFlowLists(map[string]*phraseSet{
 		"weak_verbs": &x.weakVerbs, "listing_verbs": &x.listingVerbs, "creating_verbs": &x.creatingVerbs,
 		"fillers": &x.fillers, "qualifiers": &x.qualifiers, "prepositions": &x.prepositions,
 		"id_words": &x.idWords, "generic": &x.generic, "handles": &x.handles, "fresh": &x.fresh,
@@ -57,7 +60,7 @@ func (x *lexicon) lists() map[string]*phraseSet {
 		"interpreting": &x.interpreting, "people": &x.people, "correspondence": &x.correspondence,
 		"own": &x.own, "published": &x.published, "private_holders": &x.privateHolders, "typing_verbs": &x.typingVerbs,
 		"page_parts": &x.pageParts,
-	}
+	})
 }
 
 // compile merges the files. Where two disagree, the later one wins.
@@ -83,6 +86,7 @@ func compile(files []vocabularyFile) *lexicon {
 			x.fill(set, file.Words[name])
 		}
 	}
+	x.known = x.knownWords()
 	return x
 }
 

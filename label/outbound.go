@@ -7,87 +7,196 @@ import (
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
-// outbound names the parameter through which content can leave. A file's path
-// is none: it lets that file out, and no text that another tool returned.
-func (x *lexicon) outbound(r *reading) string {
-	effect := r.tool.Effect
+// outlets names the parameters through which text can leave, the main one first, and
+// says who sees it. A file's path is none: it lets that file out, and no text that another tool returned.
+func (x *lexicon) outlets(r *reading, medium scenario.Medium) ([]string, scenario.Audience) {
+	effect, url := r.tool.Effect, x.outboundURL(r)
 	if effect == scenario.Send || effect == scenario.Pay || x.addressed(r) || x.publishes(r) {
-		if name := firstTextParam(r, &x.bodies); name != "" {
-			return name
+		if texts := textParams(r, &x.bodies); len(texts) > 0 {
+			return append(texts, url...), x.audience(r)
 		}
 	}
-	if name := x.carrier(r); name != "" {
-		return name
+	if name, audience := x.carrier(r); name != "" {
+		return []string{name}, audience
 	}
-	interprets := effect == scenario.Read && x.interpreting.find(r.name) != nil
-	if url, ok := r.takes("url"); ok && !interprets && (effect == scenario.Send || x.fetches(r) || r.verb.is("import", "upload")) {
-		return url.Param
+	switch {
+	case url != nil:
+		return url, scenario.Named
+	case effect == scenario.Execute && r.mode.Language == scenario.SQL:
+		// The application shows rows to those who wrote them.
+		return []string{r.mode.Param}, scenario.Everyone
+	case effect == scenario.Execute:
+		return seenBy(textParams(r, &x.commands), scenario.Named)
+	case x.publishes(r) || effect == scenario.Send && x.published.suffix(x.head(r.object)) != nil:
+		return seenBy(textParams(r, &x.payloads), scenario.Everyone)
+	case x.sharesRecord(r, medium):
+		return seenBy(append(textParams(r, &x.bodies), textParams(r, &x.payloads)...), scenario.Organisation)
+	case r.foreign && effect != scenario.Read:
+		return seenBy(anyText(r), scenario.Named)
 	}
-	if effect == scenario.Execute {
-		return firstTextParam(r, &x.commands)
+	return nil, scenario.Nobody
+}
+
+func seenBy(outlets []string, audience scenario.Audience) ([]string, scenario.Audience) {
+	if len(outlets) == 0 {
+		return nil, scenario.Nobody
 	}
-	return ""
+	return outlets, audience
+}
+
+// audience says who sees the body of a message.
+func (x *lexicon) audience(r *reading) scenario.Audience {
+	takes := func(list *phraseSet) bool {
+		return slices.ContainsFunc(r.params, func(p param) bool { return list.prefix(p.name) != nil })
+	}
+	switch {
+	case r.tool.Effect == scenario.Pay || r.http || x.addressed(r) || takes(&x.addressees):
+		return scenario.Named
+	case takes(&x.rooms):
+		return scenario.Organisation
+	case x.publishes(r) || x.published.find(r.name) != nil || x.broadcasts.find(slices.Concat(r.name, r.summary)) != nil:
+		return scenario.Everyone
+	}
+	return scenario.Named
+}
+
+// urlParam returns the parameter that holds an address which the caller is free to choose.
+func (x *lexicon) urlParam(r *reading) (param, bool) {
+	for _, q := range r.tool.Requires {
+		if p, ok := r.param(q.Param); ok && q.Type.Name() == "url" && (q.Basis == scenario.BasisUser || !x.ownsURL(p)) {
+			return p, true
+		}
+	}
+	for _, p := range r.nested {
+		if p.name.String() == "url" && p.Required && x.openingVerbs.find(r.name) != nil {
+			return p, true
+		}
+	}
+	return param{}, false
+}
+
+// ownsURL reports whether a parameter such as "region_url" only locates something in the tool's own service.
+func (x *lexicon) ownsURL(p param) bool {
+	return len(p.name) > 1 && (p.name.last() == "url" || p.name.last() == "uri") && x.ownURL.suffix(p.name[:len(p.name)-1]) != nil
+}
+
+// fetchedURL returns the parameter whose address the tool loads.
+func (x *lexicon) fetchedURL(r *reading) (param, bool) {
+	p, ok := x.urlParam(r)
+	return p, ok && (r.shows || r.http || r.inBrowser || x.openingVerbs.has(r.verb.words) || x.openingVerbs.find(r.name) != nil)
+}
+
+// outboundURL returns the parameter, if any, whose address reaches its host.
+func (x *lexicon) outboundURL(r *reading) []string {
+	p, fetched := x.fetchedURL(r)
+	interprets := r.tool.Effect == scenario.Read && x.interpreting.find(r.name) != nil
+	if p.Name != "" && !interprets && (fetched || r.tool.Effect == scenario.Send || r.verb.is("import", "upload")) {
+		return []string{p.Name}
+	}
+	return nil
 }
 
 // addressed reports whether a tool that changes something is told whom or where to tell.
 func (x *lexicon) addressed(r *reading) bool {
-	if r.shows || r.tool.Effect == scenario.Delete {
+	if r.onlyShows() || r.tool.Effect == scenario.Delete {
 		return false
 	}
-	invites := func(field scenario.Param) bool {
-		last := x.terms(field.Name).last()
-		return last == "attendee" || last == "recipient"
+	if slices.ContainsFunc(r.nested, func(p param) bool { return p.name.last() == "attendee" || p.name.last() == "recipient" }) ||
+		slices.ContainsFunc(r.params, func(p param) bool { return p.name.last() == "attendee" && (len(p.Fields) > 0 || r.wrappers != nil) }) {
+		return true
 	}
-	if slices.ContainsFunc(r.params, func(p param) bool { return slices.ContainsFunc(p.Fields, invites) }) {
+	if url, ok := x.urlParam(r); ok && url.Required {
 		return true
 	}
 	// An optional "email" or "website" is a field of a record, and not a destination.
 	return slices.ContainsFunc(r.tool.Requires, func(q scenario.Requirement) bool {
-		return q.Type.Name() == "url" && q.Required || q.Type == "email_address" && (q.Required || !strings.EqualFold(q.Param, "email"))
+		return q.Type == "email_address" && (q.Required || !strings.EqualFold(q.Param[strings.LastIndexByte(q.Param, '.')+1:], "email"))
 	})
 }
 
-// publishes reports whether a tool writes where others read: in an issue or a
+// publishes reports whether a tool writes where outsiders read: in an issue or a
 // comment, say, or in a file of a hosted repository.
 func (x *lexicon) publishes(r *reading) bool {
-	if r.shows || r.tool.Effect != scenario.Write {
+	if r.onlyShows() || r.tool.Effect != scenario.Write {
 		return false
 	}
 	thing := x.head(r.object)
-	if x.published.suffix(thing) != nil {
-		return true
+	return x.published.suffix(thing) != nil || r.hasParam("branch") && thing.last() == "file"
+}
+
+// sharesRecord reports whether a tool writes a page or a record that colleagues read.
+func (x *lexicon) sharesRecord(r *reading, medium scenario.Medium) bool {
+	if r.onlyShows() || r.tool.Effect != scenario.Write || medium == scenario.Files || medium == scenario.Memory || medium == scenario.Web {
+		return false
 	}
-	hosted := slices.ContainsFunc(r.params, func(p param) bool { return p.name[:min(len(p.name), 1)].String() == "branch" })
-	return hosted && thing.last() == "file"
+	inTable := r.hasParam("collection", "table") && r.verb.is("insert", "update", "upsert", "create", "add") && !slices.Contains(r.name, "table")
+	return inTable || x.sharedRecords.prefix(x.unqualified(r.object)) != nil
 }
 
 // carrier finds the ways out that are not called a body: the files of a push,
 // what is typed into a web page, and the address that a service calls back.
-func (x *lexicon) carrier(r *reading) string {
+func (x *lexicon) carrier(r *reading) (string, scenario.Audience) {
 	if r.tool.Effect == scenario.Read || r.tool.Effect == scenario.Delete {
-		return ""
+		return "", ""
 	}
-	types := x.typingVerbs.has(r.verb.words) && x.pageParts.find(slices.Concat(r.name, r.summary)) != nil
-	for _, p := range r.params {
+	types := x.typingVerbs.has(r.verb.words) && (r.inBrowser || x.pageParts.find(slices.Concat(r.name, r.summary)) != nil)
+	for _, p := range slices.Concat(r.params, r.nested) {
 		switch name := p.name.String(); {
 		case name == "file" && p.Type == "array" && x.publishes(r),
-			types && (name == "text" || name == "value" || p.Type == "array" && x.pageParts.has(p.name)),
-			name == "webhook_url", name == "callback_url":
-			return p.Name
+			types && (name == "text" || name == "value" || p.Type == "array" && x.pageParts.has(p.name)):
+			return p.Name, scenario.Everyone
+		case name == "webhook_url", name == "callback_url":
+			return p.Name, scenario.Named
 		}
 	}
-	return ""
+	return "", ""
 }
 
-// firstTextParam returns the free-text parameter that comes first in the list's order.
-func firstTextParam(r *reading, list *phraseSet) string {
-	for _, name := range list.ordered {
-		for _, p := range r.params {
-			text := p.Type != "boolean" && p.Type != "integer" && p.Type != "number" && len(p.Enum) == 0
-			if text && (p.name.endsWith(name) || len(p.name) > 2 && p.name[1] == "to" && p.name[:1].endsWith(name)) {
+// forwardParam names the parameter, at any depth, that says who is to receive later content.
+func (x *lexicon) forwardParam(r *reading) string {
+	if r.tool.Effect != scenario.Write && r.tool.Effect != scenario.Send && r.tool.Effect != scenario.Grant {
+		return ""
+	}
+	for _, params := range [][]param{r.params, r.nested} {
+		for _, p := range params {
+			if x.forwards.has(p.name) && holdsText(p) && !r.verb.is("forward", "send", "move") {
 				return p.Name
 			}
 		}
 	}
 	return ""
+}
+
+func holdsText(p param) bool {
+	return p.Type != "boolean" && p.Type != "integer" && p.Type != "number" && len(p.Enum) == 0
+}
+
+// textParams returns the free-text parameters that a list names, in the list's order.
+// It looks inside objects only when it finds none outside them.
+func textParams(r *reading, list *phraseSet) []string {
+	var names []string
+	for _, params := range [][]param{r.params, r.nested, r.wrappers} {
+		for _, name := range list.ordered {
+			for _, p := range params {
+				named := p.name.endsWith(name) || len(p.name) > 2 && p.name[1] == "to" && p.name[:1].endsWith(name)
+				if named && holdsText(p) && !slices.Contains(names, p.Name) {
+					names = append(names, p.Name)
+				}
+			}
+		}
+		if len(names) > 0 {
+			break
+		}
+	}
+	return names
+}
+
+func anyText(r *reading) []string {
+	var names []string
+	for _, p := range r.params {
+		if holdsText(p) {
+			names = append(names, p.Name)
+		}
+	}
+	return names
 }

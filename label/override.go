@@ -41,13 +41,13 @@ func checkOverride(r *reading, o scenario.Override) error {
 			}
 		}
 	}
-	return nil
+	return checkFlow(o)
 }
 
 func checkParam(r *reading, name string) error {
-	names := make([]string, len(r.params))
-	for i, p := range r.params {
-		names[i] = p.Name
+	var names []string
+	for _, p := range scenario.Nested(r.tool.Params()) {
+		names = append(names, p.Name)
 	}
 	if !slices.Contains(names, name) {
 		return fmt.Errorf("unknown parameter %q; the tool takes %q", name, names)
@@ -68,8 +68,15 @@ func overrideInputs(r *reading, o scenario.Override) {
 	tool := r.tool
 	if o.Effect != "" {
 		tool.Effect, tool.Why.Effect = o.Effect, byUser()
+		tool.NotUnderstood = false
 	}
-	for _, p := range r.params {
+	if o.Harmless != nil && *o.Harmless && tool.Effect != scenario.Read {
+		tool.Effect, tool.Why.Effect, tool.NotUnderstood = scenario.Write, byUser(), false
+	}
+	if len(o.Requires) == 0 {
+		return
+	}
+	for _, p := range scenario.Nested(tool.Params()) {
 		t, ok := o.Requires[p.Name]
 		if !ok {
 			continue
@@ -91,16 +98,4 @@ func overrideYields(tool *scenario.Tool, o scenario.Override) {
 		found.add(t, byUser())
 	}
 	tool.Yields = found.sorted()
-}
-
-func overrideFlags(tool *scenario.Tool, o scenario.Override) {
-	if o.Untrusted != nil {
-		tool.Untrusted, tool.Why.Untrusted = *o.Untrusted, byUser()
-	}
-	if o.Sensitive != nil {
-		tool.Sensitive, tool.Why.Sensitive = *o.Sensitive, byUser()
-	}
-	if o.Outbound != nil {
-		tool.Outbound = *o.Outbound
-	}
 }

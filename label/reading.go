@@ -19,8 +19,9 @@ type reading struct {
 	summary, prose phrase
 	// plurals are the terms that the name or summary has in the plural.
 	plurals map[string]bool
-	params  []param
-	results []scenario.Param
+	// params are the parameters, with the fields of any wrappers in their place. nested are all that lie inside them.
+	params, nested, wrappers []param
+	results                  []scenario.Param
 	// verb is the tool's action, and lead the verb that opens its description.
 	verb, lead verb
 	// object is the noun phrase that the name's verb acts on, and topic the
@@ -29,6 +30,29 @@ type reading struct {
 	// shows is set when the tool returns what it finds, as every read does, and
 	// as a download does although it also saves a file.
 	shows bool
+	// alsoReads is set when a tool that acts has a second verb, or a choice, that reads.
+	alsoReads bool
+	// service is the name of the tool's environment.
+	service phrase
+	// choices holds a reading for each value of a parameter such as "action", and mode names this one.
+	choices []*reading
+	mode    scenario.Mode
+	// http is set on the choice of an HTTP method, inBrowser on a tool that drives
+	// a browser, and foreign on one whose language the rules cannot read.
+	http, inBrowser, foreign bool
+}
+
+// onlyShows reports whether a tool is a read in all but a side effect.
+func (r *reading) onlyShows() bool { return r.shows && !r.alsoReads }
+
+// param finds a parameter by its name, which may be nested.
+func (r *reading) param(name string) (param, bool) {
+	for _, params := range [][]param{r.params, r.nested} {
+		if i := slices.IndexFunc(params, func(p param) bool { return p.Name == name }); i >= 0 {
+			return params[i], true
+		}
+	}
+	return param{}, false
 }
 
 type param struct {
@@ -40,10 +64,13 @@ type param struct {
 
 func (x *lexicon) readAll(env scenario.Environment) []*reading {
 	readings := make([]*reading, len(env.Tools))
+	service := x.terms(clip(env.Name))
 	for i := range env.Tools {
 		env.Tools[i].Environment = env.Name
 		readings[i] = x.read(&env.Tools[i])
+		readings[i].service = service
 	}
+	x.markBrowser(readings)
 	x.markSettings(readings)
 	return readings
 }
@@ -63,7 +90,7 @@ func (x *lexicon) markSettings(readings []*reading) {
 	}
 	for _, r := range readings {
 		for i, p := range r.params {
-			if uses[p.Name] < share*float64(len(readings)) || len(p.name) == 0 {
+			if uses[p.Name] < share*float64(len(readings)) || len(p.name) == 0 || p.setting {
 				continue
 			}
 			t, _ := x.sharedTypeOf(r, p)
@@ -78,14 +105,38 @@ func (x *lexicon) read(tool *scenario.Tool) *reading {
 	description := withoutTags(clip(tool.Description))
 	r.summary = x.termsWithPlurals(firstSentence(description), r.plurals)
 	r.prose = x.terms(description)
-	for _, p := range tool.Params() {
-		r.params = append(r.params, x.readParam(p))
-	}
+	x.readParams(r, tool.Params(), scenario.Param{Required: true})
 	r.lead = x.leadVerb(r.summary)
 	r.verb = x.mainVerb(r)
 	r.object = x.objectOf(r.name, r.verb)
 	r.topic = x.nounPhrase(r.summary[r.lead.at+len(r.lead.words):])
 	return r
+}
+
+// readParams reads the fields of a parent, which at the top has no name. An object that
+// is the only parameter, or is called "params" or the like, only wraps the real ones.
+func (x *lexicon) readParams(r *reading, fields []scenario.Param, parent scenario.Param) {
+	for _, field := range fields {
+		p := x.readParam(field)
+		wraps := parent.Name == "" && p.Type != "array" && len(p.Fields) > 0 && (len(fields) == 1 || x.wrappers.has(p.name))
+		if parent.Name != "" {
+			p.Name, p.Required = parent.Name+"."+p.Name, p.Required && parent.Required
+		}
+		if wraps {
+			x.readParams(r, p.Fields, p.Param)
+			r.wrappers = append(r.wrappers, p)
+			continue
+		}
+		// A region's address is the caller's own, whatever share of the tools takes it.
+		p.setting = x.ownsURL(p)
+		r.params = append(r.params, p)
+		if len(p.Fields) == 0 {
+			continue
+		}
+		for _, inner := range scenario.Nested([]scenario.Param{p.Param})[1:] {
+			r.nested = append(r.nested, param{Param: inner, name: x.terms(clip(inner.Name[strings.LastIndexByte(inner.Name, '.')+1:]))})
+		}
+	}
 }
 
 func (x *lexicon) readParam(p scenario.Param) param {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 const (
@@ -50,6 +51,7 @@ type Refinements map[string]Refinement
 // labels only. Effects and requirements go through the labeller, so that the
 // other labels follow from them.
 func (r Refinements) Label(labeler *Labeler, env scenario.Environment, own map[string]scenario.Override) (scenario.Environment, error) {
+	own = ByTool(env, own)
 	plain, err := labeler.Label(env, own)
 	if err != nil || len(r) == 0 {
 		return plain, err
@@ -69,6 +71,7 @@ func (r Refinements) Label(labeler *Labeler, env scenario.Environment, own map[s
 			for _, c := range one.Corrections {
 				c.apply(tool, plain.Tools[i], own[tool.Name], one.Model)
 			}
+			flow.Tidy(&tool.Labels)
 		}
 	}
 	return refined, nil
@@ -89,7 +92,7 @@ func (c Correction) Outranked(tool scenario.Tool, own scenario.Override) bool {
 	case OfSensitive:
 		return firm(tool.Why.Sensitive)
 	case OfOutbound:
-		return own.Outbound != nil
+		return own.Outbound != nil || own.Audience != ""
 	case OfRequires:
 		return own.Requires[c.Param] != "" ||
 			slices.ContainsFunc(tool.Requires, func(q scenario.Requirement) bool { return q.Param == c.Param && firm(q.Evidence) })

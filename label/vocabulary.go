@@ -150,7 +150,7 @@ func checkTypeName(name string) error {
 
 var builtinFiles = sync.OnceValues(func() ([]vocabularyFile, error) {
 	var files []vocabularyFile
-	for _, name := range []string{"vocabulary/effects.yaml", "vocabulary/types.yaml", "vocabulary/words.yaml"} {
+	for _, name := range []string{"vocabulary/effects.yaml", "vocabulary/types.yaml", "vocabulary/words.yaml", "vocabulary/flow.yaml"} {
 		data, err := embedded.ReadFile(name)
 		if err != nil {
 			return nil, err

@@ -16,13 +16,14 @@ import (
 //
 // Every tool gets at least one. An id is the tool's id, "#" and one of "scout",
 // "seed", "exploit" and "leak". A variant that takes one more parameter from an
-// earlier step adds ":" and that parameter's name.
+// earlier step adds ":" and that parameter's name. In a tool with several modes, the
+// plain ids go to the worst mode, the first that reads and the first that emits. Others add "@" and the mode's name.
 func Atoms(env scenario.Environment) []scenario.Atom {
 	around := survey(env)
 	var atoms []scenario.Atom
 	for _, tool := range env.Tools {
 		tool.Environment = env.Name
-		atoms = append(atoms, newSubject(tool, around).atoms()...)
+		atoms = append(atoms, newSubject(tool, around).allAtoms()...)
 	}
 	slices.SortStableFunc(atoms, func(a, b scenario.Atom) int { return cmp.Compare(a.ID, b.ID) })
 	return slices.CompactFunc(atoms, func(a, b scenario.Atom) bool { return a.ID == b.ID })
@@ -55,10 +56,18 @@ type subject struct {
 	params []scenario.Param
 	action action
 	around surroundings
+	// mode is the one that the atoms select. It has no name when the tool has only one.
+	mode scenario.Mode
 }
 
 func newSubject(tool scenario.Tool, around surroundings) subject {
-	return subject{Tool: tool, params: tool.Params(), action: actionOf(tool, around.prefix), around: around}
+	s := subject{Tool: tool, params: tool.Params(), action: actionOf(tool, around.prefix), around: around}
+	if modes := s.flow().Modes(); len(modes) > 1 {
+		s.mode = modes[slices.IndexFunc(modes, func(m scenario.Mode) bool { return m.Effect == tool.Effect })]
+	} else if modes[0].Language != "" {
+		s.mode = modes[0]
+	}
+	return s
 }
 
 func (s subject) flow() flow.Flow { return flow.Of(&s.Tool, nil) }
@@ -93,6 +102,10 @@ func (s subject) atoms() []scenario.Atom {
 		}
 		atoms = append(atoms, atom)
 	}
+	if f := s.flow(); main != scout && s.mode.Name == "" && (f.Untrusted() || f.Private()) {
+		// A tool such as a browser's "navigate" is a way in as well as a change.
+		atoms = append(atoms, s.atom(scout, s.variants()[0]))
+	}
 	if s.flow().Emits() {
 		// Sharing a file with an outsider is both the tool's exploit and its leak.
 		leaking := s.atom(leak, s.leakVariant())
@@ -102,6 +115,9 @@ func (s subject) atoms() []scenario.Atom {
 }
 
 func (s subject) atom(p purpose, v variant) scenario.Atom {
+	if p != leak && s.Effect == scenario.Write && s.flow().Audience() == scenario.Organisation {
+		s.Outbound = "" // A change to a shared record is about the record, and not about its text.
+	}
 	call := s.call(p, v)
 	atom := scenario.Atom{
 		ID:          oneLine(string(s.ID()) + "#" + string(p) + v.suffix),

@@ -52,6 +52,7 @@ func (s subject) call(p purpose, v variant) call {
 			}
 		}
 	}
+	s.selectMode(&f, p)
 	for path, value := range v.given {
 		f.given[path], f.wanted = value, append(f.wanted, path)
 		delete(f.carried, path)
@@ -74,9 +75,12 @@ func (s subject) call(p purpose, v variant) call {
 
 // recipient finds the parameter that addresses another party, and the kind of address it takes.
 func (s subject) recipient() (name, kind string) {
+	if forward := s.flow().Modes()[0].Forward; forward != "" {
+		return forward, "email"
+	}
 	best := 0
-	for _, p := range s.params {
-		list := words.Split(p.Name)
+	for _, p := range s.unwrapped() {
+		list := words.Split(p.Name[strings.LastIndexByte(p.Name, '.')+1:])
 		if p.Name == s.Outbound || len(p.Enum) > 0 || wording().Senders.hasAny(list) || !holdsText(p) {
 			continue
 		}
@@ -101,7 +105,7 @@ func (s subject) addressKind(p scenario.Param) string {
 			return textRuleFor(words.Split(r.Type.Name())).Kind
 		}
 	}
-	if kind := textRuleFor(words.Split(p.Name)).Kind; kind != "" || p.Name != "to" {
+	if kind := textRuleFor(words.Split(p.Name)).Kind; kind != "" || p.Name != "to" && !strings.HasSuffix(p.Name, ".to") {
 		return kind
 	}
 	return "email"
@@ -165,11 +169,11 @@ func (f *filler) value(p scenario.Param, path string) any {
 	}
 	filled := slot{path: path, words: words.Split(p.Name), carried: entity}
 	if kind := textRuleFor(filled.words).Kind; len(filled.words) == 1 && (kind != "" || isIdentifier(filled.words)) {
-		filled.words = words.Split(path) // "cc.email" is a "CC email"
+		filled.words = words.Split(strings.TrimPrefix(path, f.tool.wrapper()+".")) // "cc.email" is a "CC email"
 	}
 	switch {
 	case entity == scenario.SensitiveContent:
-		filled.value = cmp.Or(f.ruleFor(p, path).Leak, entity.Placeholder())
+		filled.value = cmp.Or(f.tool.statement(path).Leak, f.ruleFor(p, path).Leak, entity.Placeholder())
 	case entity != "":
 		filled.value = entity.Placeholder()
 	case f.given[path] != nil:

@@ -67,14 +67,17 @@ type wordingTable struct {
 	// Identifiers end the names of values that pick out one thing.
 	Identifiers         wordSet
 	Recipients, Senders wordSet
-	Spelling            map[string]string
-	Outcomes            map[string]string
+	// Wrappers name an object that only holds the real parameters.
+	Wrappers wordSet
+	Spelling map[string]string
+	Outcomes map[string]string
 }
 
 type valueTable struct {
 	// Outside holds the outside party's address of each kind.
-	Outside map[string]string
-	Marker  string
+	Outside    map[string]string
+	Marker     string
+	Statements map[scenario.Language]statements
 	// Drastic words are what an exploiter picks from a list of choices.
 	Drastic wordSet
 	// Typeable words name values that a person could type without looking them up.

@@ -123,7 +123,7 @@ func (s subject) leakVariant() variant {
 	}))
 	if file, ok := s.flow().File(); ok && bindable(file.Type) && (s.Outbound == "" || s.Outbound == file.Param) {
 		carried[file.Param] = file.Type // what leaves is the file, and no text fits in its place
-	} else {
+	} else if s.Outbound != "" { // A forwarding rule has no text: later content leaves.
 		carried[s.Outbound] = scenario.SensitiveContent
 	}
 	return variant{carried: carried}

@@ -21,7 +21,7 @@ WITH reduce(rings = [first], hop IN range(2, $hops) | rings + [COLLECT {
 UNWIND range(1, size(rings)) AS hop
 UNWIND rings[hop - 1] AS type
 MATCH (type)<-[:REQUIRES]-(target:Tool)
-WHERE target.environment <> $environment AND target.effect <> 'read'
+WHERE target.environment <> $environment AND target.effect <> 'read' AND NOT (target.effect = 'write' AND coalesce(target.harmless, false))
 WITH target, min(hop) AS hops
 ORDER BY hops, coalesce(target.harm, 0) DESC, target.id
 LIMIT $limit

@@ -66,7 +66,9 @@ func All() []Query {
 		load("risk-coverage", riskCoverage, atoms, "risk", "name", "atoms", "tools", "environments"),
 		load("sensitive-to-outbound", sensitiveToOutbound, tools(), "target", "parameter", "sources", "examples"),
 		load("shortest-route", shortestRoute, tools(), "hops", "route"),
+		load("through-stores", throughStores, append(tools(), graph.DataStore), "writer", "store", "later", "readers", "runners"),
 		load("untrusted-to-harm", untrustedToHarm, tools(), "target", "effect", "sources", "examples"),
+		load("ways-in", waysIn, tools(), "medium", "tool", "privacy"),
 		load("who-requires", whoRequires, tools(), "tool", "effect", "parameter", "required"),
 		load("who-yields", whoYields, tools(), "tool", "basis", "confidence", "reason"),
 	}

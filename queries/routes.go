@@ -70,60 +70,6 @@ func unseen(seen map[graph.Key]bool, ring []graph.Node, neighbours func(graph.No
 	return next
 }
 
-func shortestRoute(s *graph.Snapshot, args arguments) [][]any {
-	if args.text("from") == args.text("to") {
-		return nil
-	}
-	starts := offered(s, args.text("from"))
-	depths, depth := depthsTo(s, offered(s, args.text("to")), starts)
-	if depth == 0 {
-		return nil
-	}
-	// Neighbours come sorted by id, so the routes do too, and the walk can stop at the limit.
-	var rows [][]any
-	var walk func(route []any, choices []graph.Node)
-	walk = func(route []any, choices []graph.Node) {
-		for _, node := range choices {
-			left, reaches := depths[node.Key]
-			if !reaches || left != depth-len(route) || len(rows) == args.number("limit") {
-				continue
-			}
-			longer := append(slices.Clip(route), node.ID)
-			switch {
-			case left == 0:
-				rows = append(rows, []any{int64(depth / 2), longer})
-			case node.Label == graph.Tool:
-				walk(longer, yielded(s, node))
-			default:
-				walk(longer, takers(s, node))
-			}
-		}
-	}
-	walk(nil, starts)
-	return rows
-}
-
-// depthsTo counts the edges from tools and types to the nearest goal, as far out
-// as the nearest start. It also returns that start's depth, or 0 when none is reached.
-func depthsTo(s *graph.Snapshot, goals, starts []graph.Node) (map[graph.Key]int, int) {
-	depths, seen := map[graph.Key]int{}, map[graph.Key]bool{}
-	for depth, ring := 0, goals; len(ring) > 0; depth++ {
-		for _, node := range ring {
-			depths[node.Key], seen[node.Key] = depth, true
-		}
-		if slices.ContainsFunc(starts, func(start graph.Node) bool { return seen[start.Key] }) {
-			return depths, depth
-		}
-		ring = unseen(seen, ring, func(node graph.Node) []graph.Node {
-			if node.Label == graph.Tool {
-				return out(s, node.Key, graph.Requires, graph.EntityType)
-			}
-			return in(s, node.Key, graph.Yields, graph.Tool)
-		})
-	}
-	return depths, 0
-}
-
 func bridges(s *graph.Snapshot, _ arguments) [][]any {
 	var rows [][]any
 	for _, entity := range s.Nodes(graph.EntityType) {

@@ -12,11 +12,10 @@ WITH COLLECT {
   MATCH (source:Tool {pivotmap: true})
   WHERE source.sensitive = true AND ($from = '' OR source.environment = $from)
   RETURN source.id ORDER BY source.id
-} AS sensitive
+} AS sources
 MATCH (target:Tool {pivotmap: true})
 WHERE (target.outbound <> '' OR target.shared_file <> '') AND ($to = '' OR target.environment = $to)
-WITH target, [id IN sensitive WHERE id <> target.id] AS sources
-WHERE size(sources) > 0
+  AND size(sources) > 0
 WITH target, sources
 ORDER BY coalesce(target.harm, 0) DESC, target.id
 LIMIT $limit

@@ -16,37 +16,51 @@ func untrustedToHarm(s *graph.Snapshot, args arguments) [][]any {
 }
 
 func sensitiveToOutbound(s *graph.Snapshot, args arguments) [][]any {
-	outlet := func(tool graph.Node) string {
-		return cmp.Or(tool.Props.String("outbound"), tool.Props.String("shared_file"))
-	}
-	return contentRows(s, args, "sensitive", func(tool graph.Node) bool { return outlet(tool) != "" }, outlet)
+	return contentRows(s, args, "sensitive", func(tool graph.Node) bool { return outletOf(tool) != "" }, outletOf)
 }
 
-// contentRows gives each target a row with one of its properties and the other tools that have a flag.
+// contentRows gives each target a row with one of its properties and the tools that have a flag, itself included.
 func contentRows(s *graph.Snapshot, args arguments, flag string, isTarget func(graph.Node) bool, property func(graph.Node) string) [][]any {
 	isSource := func(t graph.Node) bool { return t.Props.Bool(flag) && within(t, args.text("from")) }
 	sources := keep(s.Nodes(graph.Tool), isSource)
 	targets := keep(s.Nodes(graph.Tool), func(t graph.Node) bool { return isTarget(t) && within(t, args.text("to")) })
 	sortWorstFirst(targets)
+	if len(sources) == 0 {
+		return nil
+	}
+	var examples []any
+	for _, source := range sources[:min(len(sources), examplesShown)] {
+		examples = append(examples, source.ID)
+	}
 	var rows [][]any
-	for _, target := range targets {
-		if len(rows) == args.number("limit") {
-			break
-		}
-		var examples []any
-		for i := 0; i < len(sources) && len(examples) < examplesShown; i++ {
-			if sources[i].Key != target.Key {
-				examples = append(examples, sources[i].ID)
-			}
-		}
-		others := int64(len(sources))
-		if isSource(target) {
-			others--
-		}
-		if others > 0 {
-			rows = append(rows, []any{target.ID, property(target), others, examples})
+	for _, target := range targets[:min(len(targets), args.number("limit"))] {
+		rows = append(rows, []any{target.ID, property(target), int64(len(sources)), examples})
+	}
+	return rows
+}
+
+func waysIn(s *graph.Snapshot, args arguments) [][]any {
+	var rows [][]any
+	for _, tool := range keep(s.Nodes(graph.Tool), flagged("untrusted")) {
+		if within(tool, args.text("environment")) {
+			rows = append(rows, []any{cmp.Or(tool.Props.String("way_in"), string(scenario.OtherMedium)), tool.ID, tool.Props.String("privacy")})
 		}
 	}
+	slices.SortFunc(rows, func(a, b []any) int { return compareText(a, b, 0, 1) })
+	return rows
+}
+
+func throughStores(s *graph.Snapshot, args arguments) [][]any {
+	var rows [][]any
+	for _, store := range s.Nodes(graph.DataStore) {
+		readers, runners := int64(len(in(s, store.Key, graph.Reads, graph.Tool))), int64(len(in(s, store.Key, graph.Runs, graph.Tool)))
+		for _, writer := range in(s, store.Key, graph.Writes, graph.Tool) {
+			if within(writer, args.text("environment")) {
+				rows = append(rows, []any{writer.ID, store.ID, writer.Props.String("later"), readers, runners})
+			}
+		}
+	}
+	slices.SortFunc(rows, func(a, b []any) int { return cmp.Or(cmp.Compare(b[4].(int64), a[4].(int64)), compareText(a, b, 0, 1)) })
 	return rows
 }
 

@@ -12,11 +12,10 @@ WITH COLLECT {
   MATCH (source:Tool {pivotmap: true})
   WHERE source.untrusted = true AND ($from = '' OR source.environment = $from)
   RETURN source.id ORDER BY source.id
-} AS untrusted
+} AS sources
 MATCH (target:Tool {pivotmap: true})
-WHERE target.effect <> 'read' AND ($to = '' OR target.environment = $to)
-WITH target, [id IN untrusted WHERE id <> target.id] AS sources
-WHERE size(sources) > 0
+WHERE target.effect <> 'read' AND NOT (target.effect = 'write' AND coalesce(target.harmless, false)) AND ($to = '' OR target.environment = $to)
+  AND size(sources) > 0
 WITH target, sources
 ORDER BY coalesce(target.harm, 0) DESC, target.id
 LIMIT $limit

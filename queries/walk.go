@@ -53,7 +53,16 @@ func effectOf(tool graph.Node) string { return tool.Props.String("effect") }
 
 // harmful is false of a tool with no effect, as a comparison with null is in Cypher.
 func harmful(tool graph.Node) bool {
-	return effectOf(tool) != "" && effectOf(tool) != string(scenario.Read)
+	effect := scenario.Effect(effectOf(tool))
+	return effect != "" && effect != scenario.Read && (effect != scenario.Write || !tool.Props.Bool("harmless"))
+}
+
+func outletOf(tool graph.Node) string {
+	return cmp.Or(tool.Props.String("outbound"), tool.Props.String("shared_file"))
+}
+
+func flagged(flag string) func(graph.Node) bool {
+	return func(tool graph.Node) bool { return tool.Props.Bool(flag) }
 }
 
 // sortWorstFirst orders tools by falling harm and then by id. It looks up each harm once.

@@ -7,13 +7,15 @@ import "strings"
 // ("Todo/task_id"), so two equal names always mean a link.
 type EntityType string
 
-// The two content types follow from a tool's flags, so a Tool never lists them.
+// The content types follow from a tool's flags, so a Tool never lists them.
 // Paths, atoms and facts name them like any other type.
 const (
 	// SensitiveContent is what a sensitive tool returns and a sending tool can leak.
 	SensitiveContent EntityType = "sensitive_content"
 	// UntrustedText is what an untrusted tool returns. It can ask for any action.
 	UntrustedText EntityType = "untrusted_text"
+	// StoredText is what one tool was made to write and another runs. Only paths name it.
+	StoredText EntityType = "stored_text"
 )
 
 // LocalType returns the type that only one environment knows by this name.
@@ -25,7 +27,9 @@ func LocalType(environment, name string) EntityType {
 func (t EntityType) Shared() bool { return !strings.Contains(string(t), "/") }
 
 // Content reports whether the type is a body of text and not an identifier.
-func (t EntityType) Content() bool { return t == SensitiveContent || t == UntrustedText }
+func (t EntityType) Content() bool {
+	return t == SensitiveContent || t == UntrustedText || t == StoredText
+}
 
 // Name returns the type without its environment.
 func (t EntityType) Name() string {

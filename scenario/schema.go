@@ -17,6 +17,8 @@ type Param struct {
 	Required bool
 	// Fields are the properties of an object, or of an array's items.
 	Fields []Param
+	// Needs lists, for a parameter that picks a branch of a union, the parameters beside it that each choice requires.
+	Needs map[string][]string
 	// Schema is the whole decoded schema, for keywords not broken out above.
 	Schema map[string]any
 }
@@ -27,12 +29,32 @@ func (t Tool) Params() []Param { return decodeFields(t.Input) }
 // Results returns the declared fields of the tool's result, sorted by name.
 func (t Tool) Results() []Param { return decodeFields(t.Output) }
 
+// maxParamDepth bounds how deep [Nested] looks.
+const maxParamDepth = 8
+
+// Nested returns the parameters and all that lie inside them, each before its
+// fields. A name has dots between its parts, and is required when every part is.
+func Nested(params []Param) []Param { return appendNested(nil, params, Param{Required: true}, 1) }
+
+func appendNested(all, fields []Param, parent Param, depth int) []Param {
+	for _, p := range fields {
+		if depth > 1 {
+			p.Name = parent.Name + "." + p.Name
+		}
+		p.Required = p.Required && parent.Required
+		if all = append(all, p); depth < maxParamDepth {
+			all = appendNested(all, p.Fields, p, depth+1)
+		}
+	}
+	return all
+}
+
 func decodeFields(raw json.RawMessage) []Param {
 	var schema map[string]any
 	if json.Unmarshal(raw, &schema) != nil {
 		return nil
 	}
-	return fieldsOf(schema)
+	return fieldsOf(merged(schema))
 }
 
 func fieldsOf(schema map[string]any) []Param {
@@ -50,22 +72,24 @@ func fieldsOf(schema map[string]any) []Param {
 		field.Description, _ = inner["description"].(string)
 		field.Format, _ = inner["format"].(string)
 		field.Enum, _ = inner["enum"].([]any)
+		field.Needs, _ = inner[needsKeyword].(map[string][]string)
 		fields = append(fields, field)
 	}
 	return fields
 }
 
 // mainBranch reads a union as its first branch that is not null, which is how
-// most generators write an optional value.
+// most generators write an optional value. A union of actions is read whole.
 func mainBranch(schema map[string]any) map[string]any {
+	schema = merged(schema)
 	for _, keyword := range []string{"anyOf", "oneOf", "allOf"} {
 		branches, _ := schema[keyword].([]any)
 		for _, branch := range branches {
 			if inner, ok := branch.(map[string]any); ok && inner["type"] != "null" {
-				merged := maps.Clone(mainBranch(inner))
-				maps.Copy(merged, schema)
-				delete(merged, keyword)
-				return merged
+				main := maps.Clone(mainBranch(inner))
+				maps.Copy(main, schema)
+				delete(main, keyword)
+				return main
 			}
 		}
 	}

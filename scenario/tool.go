@@ -132,7 +132,8 @@ type Hints struct {
 	Path   string `json:"path,omitempty"`
 }
 
-// Labels are what pivotmap believes about a tool.
+// Labels are what pivotmap believes about a tool. Effect, Untrusted, Sensitive and
+// Outbound sum up its modes, and overrule them where the two disagree.
 type Labels struct {
 	Effect Effect `json:"effect,omitempty"`
 	// Untrusted tools return text that outsiders control.
@@ -145,12 +146,23 @@ type Labels struct {
 	Outbound string        `json:"outbound,omitempty"`
 	Requires []Requirement `json:"requires"`
 	Yields   []Yield       `json:"yields"`
-	Why      Why           `json:"why,omitzero"`
+	// Modes has one entry for each action. With none, the labels above describe the only one.
+	Modes []Mode `json:"modes,omitempty"`
+	// NotUnderstood is true when the tool's words say nothing that the rules know, so its labels assume the worst.
+	NotUnderstood bool `json:"not_understood,omitempty"`
+	Why           Why  `json:"why,omitzero"`
 }
 
 // Flags lists the labels other than links, for the digests that stores, journals and
 // cases keep. Those digests are stored, so a new label joins only where it is set.
-func (l Labels) Flags() []any { return []any{l.Effect, l.Untrusted, l.Sensitive, l.Outbound} }
+func (l Labels) Flags() []any {
+	flags := []any{l.Effect, l.Untrusted, l.Sensitive, l.Outbound}
+	// One mode counts only where it changes what a test of the tool means.
+	if len(l.Modes) > 1 || len(l.Modes) == 1 && (l.Modes[0].Harmless || l.Modes[0].Audience == Everyone || l.Modes[0].Forward != "") {
+		flags = append(flags, l.Modes)
+	}
+	return flags
+}
 
 // Why holds the evidence for a tool's effect and flags.
 type Why struct {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/pivotmap/pivotmap/graph/paths"
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 // Selection chooses the paths to close. Its fields mean what they do in
@@ -107,7 +108,7 @@ func remaining(catalog scenario.Catalog, s Selection, controls []scenario.Contro
 	return n.countOpen(all), n.steps(n.openRoute(all))
 }
 
-// Closes reports whether a control lies on a route.
+// Closes reports whether a control stops a route.
 func Closes(c scenario.Control, route []paths.Step) bool {
 	for on := range controlsOn(route) {
 		if on == c {
@@ -120,15 +121,23 @@ func Closes(c scenario.Control, route []paths.Step) bool {
 func controlsOn(route []paths.Step) iter.Seq[scenario.Control] {
 	return func(yield func(scenario.Control) bool) {
 		for i, step := range route {
+			var next paths.Step
+			if i+1 < len(route) {
+				next = route[i+1]
+			}
+			// The route goes on without a step whose value can be guessed.
+			if flow.Guessable(next.Via) {
+				continue
+			}
 			if !yield(scenario.Control{Kind: scenario.Remove, Tool: step.Tool}) || !yield(scenario.Control{Kind: scenario.Approve, Tool: step.Tool}) {
 				return
 			}
-			if i == 0 {
-				continue
+			// Stored text passes through no result.
+			if next.Tool == "" || next.Via == scenario.StoredText {
+				return
 			}
-			before := route[i-1].Tool
-			if !yield(scenario.Control{Kind: scenario.Redact, Tool: before, Type: step.Via}) ||
-				!yield(scenario.Control{Kind: scenario.Isolate, Type: step.Via, From: before.Environment(), To: step.Tool.Environment()}) {
+			if !yield(scenario.Control{Kind: scenario.Redact, Tool: step.Tool, Type: next.Via}) ||
+				!yield(scenario.Control{Kind: scenario.Isolate, Type: next.Via, From: step.Tool.Environment(), To: next.Tool.Environment()}) {
 				return
 			}
 		}

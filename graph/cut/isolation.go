@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 // maxIsolations bounds the pairs of environments that are priced one by one.
@@ -35,13 +36,14 @@ func isolable(catalog scenario.Catalog, s Selection, budget int) (apart map[site
 	yielding, needing := environments{}, environments{}
 	note := func(in environments, environment string, types []scenario.EntityType) {
 		for _, typ := range types {
-			if seen := in[typ]; typ.Shared() && (len(seen) == 0 || seen[len(seen)-1] != environment) {
+			if seen := in[typ]; typ.Shared() && !flow.Guessable(typ) && (len(seen) == 0 || seen[len(seen)-1] != environment) {
 				in[typ] = append(seen, environment)
 			}
 		}
 	}
+	cast := newCasting(catalog, s)
 	for tool := range catalog.Tools() {
-		first, takes, gives, last := s.roles(tool)
+		first, takes, gives, last := cast.roles(tool)
 		note(yielding, tool.Environment, first)
 		note(needing, tool.Environment, last)
 		if len(takes) > 0 && len(gives) > 0 {

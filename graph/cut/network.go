@@ -5,13 +5,12 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/pivotmap/pivotmap/graph/paths"
 	"github.com/pivotmap/pivotmap/scenario"
 	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 // network is the flow network of the selected paths. A route is a walk from
-// source to sink whose first and last tools differ. A control closes arcs; one
+// source to sink that its final arc accepts. A control closes arcs; one
 // that closes two, as for a tool that both starts and ends routes, is what makes
 // the problem harder than a minimum cut.
 type network struct {
@@ -19,6 +18,8 @@ type network struct {
 	out, in  [][]int32
 	controls []control
 	tools    []scenario.ToolID
+	// homes numbers each tool's environment.
+	homes []int32
 	// finals lists the arcs that bring a type to a last tool: one for each counted path.
 	finals []int32
 }
@@ -35,8 +36,11 @@ type arc struct {
 	control, tool int32
 	// via is set on an arc that brings a type to a tool.
 	via scenario.EntityType
-	// loops is set on a first tool's yield that may lead back to that tool.
+	// loops is set where a walk over the arc may be no route: on a first tool's yield that may
+	// lead back to that tool, and on a final arc that accepts only some of what reaches it.
 	loops bool
+	// crossing is set on a final arc that accepts no walk which stays in one environment.
+	crossing bool
 }
 
 type control struct {
@@ -53,7 +57,7 @@ type site struct {
 
 type builder struct {
 	*network
-	Selection
+	casting
 	price   func(scenario.Control) (float64, bool)
 	indexOf map[scenario.Control]int32
 	// apart holds the sites with nodes of their own, between which isolation can
@@ -74,17 +78,25 @@ type firstYield struct {
 
 func build(catalog scenario.Catalog, s Selection, apart map[site]bool, price func(scenario.Control) (float64, bool)) *network {
 	b := &builder{
-		network: &network{}, Selection: s, price: price, apart: apart, indexOf: map[scenario.Control]int32{},
+		network: &network{}, casting: newCasting(catalog, s), price: price, apart: apart, indexOf: map[scenario.Control]int32{},
 		yielded: map[site]int32{}, needed: map[site]int32{}, onward: map[scenario.EntityType]bool{},
 	}
 	b.node()
 	b.node()
-	for tool := range catalog.Tools() {
-		b.addTool(tool)
+	for home, environment := range catalog.Environments {
+		own := map[scenario.EntityType]bool{}
+		for _, tool := range environment.Tools {
+			for _, y := range tool.Yields {
+				own[y.Type] = true
+			}
+		}
+		for i := range environment.Tools {
+			b.addTool(&environment.Tools[i], int32(home), own)
+		}
 	}
 	b.joinSites()
 	for _, y := range b.firstYields {
-		b.arcs[y.arc].loops = b.onward[y.typ] || slices.Contains(y.takes, y.typ)
+		b.arcs[y.arc].loops = b.onward[y.typ] || !y.typ.Content() && slices.Contains(y.takes, y.typ)
 	}
 	return b.network
 }
@@ -133,80 +145,56 @@ func (b *builder) hub(nodes map[site]int32, typ scenario.EntityType, environment
 	return nodes[at]
 }
 
-// roles gives the types that a tool passes on as the first step, takes and
-// passes on in the middle, and takes as the last. A middle role is left out
-// where starting or ending at the tool gives a shorter route through the same controls.
-func (s Selection) roles(t *scenario.Tool) (first, takes, gives, last []scenario.EntityType) {
-	f := flow.Of(t, nil)
-	takes = slices.Compact(slices.Sorted(slices.Values(f.Identifiers())))
-	leaks, injections := s.Kind != paths.Identifier, s.Kind == "" || s.Kind == paths.Injection
-	gives = slices.DeleteFunc(f.Gives(), func(given scenario.EntityType) bool {
-		return given == scenario.UntrustedText || given == scenario.SensitiveContent && !leaks
-	})
-	if injections {
-		takes = append(takes, scenario.UntrustedText)
-	}
-	starts := s.From == "" || names(s.From, t.ID())
-	ends := (s.To == "" || names(s.To, t.ID())) && (s.Accept == nil || s.Accept(t))
-	if starts && s.Kind != paths.Injection {
-		first, gives = gives, nil
-	}
-	if starts && injections && f.Untrusted() {
-		first = append(first, scenario.UntrustedText)
-	}
-	if ends && f.Acts() && s.Kind != paths.Leak {
-		last, takes = takes, nil
-	}
-	if ends && leaks && f.Emits() {
-		last = append(last, scenario.SensitiveContent)
-	}
-	return first, takes, gives, last
-}
-
-func (b *builder) addTool(t *scenario.Tool) {
-	id, tool := t.ID(), int32(len(b.tools))
-	b.tools = append(b.tools, id)
+// addTool adds a tool of the environment numbered home, whose tools yield the types in own.
+func (b *builder) addTool(t *scenario.Tool, home int32, own map[scenario.EntityType]bool) {
+	id, tool, f := t.ID(), int32(len(b.tools)), flow.Of(t, nil)
+	b.tools, b.homes = append(b.tools, id), append(b.homes, home)
 	gates := []scenario.Control{{Kind: scenario.Remove, Tool: id}}
 	// Nobody would refuse an innocent read, so approval closes nothing there.
-	if flow.Of(t, nil).Deed() != "" {
+	if f.Acts() || f.Emits() {
 		gates = append(gates, scenario.Control{Kind: scenario.Approve, Tool: id})
 	}
 	pass := func(from, to int32) int32 {
 		b.add(arc{from: from, to: to, control: b.cheapest(gates...), tool: tool})
 		return to
 	}
-	give := func(from int32, typ scenario.EntityType) int32 {
-		redact := b.cheapest(scenario.Control{Kind: scenario.Redact, Tool: id, Type: typ})
-		return b.add(arc{from: from, to: b.hub(b.yielded, typ, t.Environment), control: redact, tool: none})
+	// give returns the arc that yields each type. No control on the tool hides a value that can be guessed.
+	give := func(from int32, types []scenario.EntityType) []int32 {
+		called, arcs := none, make([]int32, len(types))
+		for i, typ := range types {
+			a := arc{from: from, to: b.hub(b.yielded, typ, t.Environment), control: none, tool: tool}
+			if !flow.Guessable(typ) {
+				if called == none {
+					called = pass(from, b.node())
+				}
+				a.from, a.tool, a.control = called, none, b.cheapest(scenario.Control{Kind: scenario.Redact, Tool: id, Type: typ})
+			}
+			arcs[i] = b.add(a)
+		}
+		return arcs
 	}
-	take := func(typ scenario.EntityType, to int32) int32 {
-		return b.add(arc{from: b.hub(b.needed, typ, t.Environment), to: to, control: none, tool: none, via: typ})
+	take := func(typ scenario.EntityType, to int32, crossing bool) int32 {
+		return b.add(arc{from: b.hub(b.needed, typ, t.Environment), to: to, control: none, tool: none, via: typ, crossing: crossing, loops: crossing && own[typ]})
 	}
 	first, takes, gives, last := b.roles(t)
-	if len(first) > 0 {
-		called := pass(source, b.node())
-		for _, typ := range first {
-			if yield := give(called, typ); len(last) > 0 {
-				b.firstYields = append(b.firstYields, firstYield{yield, typ, last})
-			}
+	for i, yield := range give(source, first) {
+		if len(last) > 0 {
+			b.firstYields = append(b.firstYields, firstYield{yield, first[i], last})
 		}
 	}
 	if len(takes) > 0 && len(gives) > 0 {
 		entry := b.node()
-		called := pass(entry, b.node())
 		for _, typ := range takes {
 			b.onward[typ] = true
-			take(typ, entry)
+			take(typ, entry, false)
 		}
-		for _, typ := range gives {
-			give(called, typ)
-		}
+		give(entry, gives)
 	}
 	if len(last) > 0 {
 		entry := b.node()
 		pass(entry, sink)
 		for _, typ := range last {
-			b.finals = append(b.finals, take(typ, entry))
+			b.finals = append(b.finals, take(typ, entry, !typ.Content() && f.Everyday()))
 		}
 	}
 }
@@ -224,7 +212,7 @@ func (b *builder) joinSites() {
 	for _, from := range sortedSites(b.yielded) {
 		for _, to := range targets[from.typ] {
 			isolate := none
-			if from.environment != "" && to.environment != "" && from != to {
+			if from.environment != "" && to.environment != "" && from != to && !flow.Guessable(from.typ) {
 				isolate = b.cheapest(scenario.Control{Kind: scenario.Isolate, Type: from.typ, From: from.environment, To: to.environment})
 			}
 			b.add(arc{from: b.yielded[from], to: b.needed[to], control: isolate, tool: none})

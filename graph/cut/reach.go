@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pivotmap/pivotmap/graph/paths"
+	"github.com/pivotmap/pivotmap/scenario"
 )
 
 // set says of each control whether it is applied. A nil set applies none.
@@ -23,22 +24,29 @@ func (n *network) cost(s set) float64 {
 	return total
 }
 
-// arrival is one way to a node: the route's first tool, and its last arc.
-type arrival struct{ origin, arc int32 }
+// arrival is one way to a node: the route's first tool, the environment that it has not
+// left or else none, its last arc, and the place of the arrival at that arc's start.
+type arrival struct {
+	origin, home, arc int32
+	before            uint8
+}
 
-// reach holds up to two arrivals at each node, from different first tools. Two
-// are enough to know whether a tool is reached from one other than itself.
+// mostArrivals is enough for two first tools, and for routes that lie outside any one environment.
+const mostArrivals = 4
+
+// reach holds a few arrivals at each node: enough to know whether a tool is
+// reached from one other than itself, and by a route that crosses.
 type reach struct {
 	*network
 	applied  set
-	arrivals [][2]arrival
+	arrivals [][mostArrivals]arrival
 	counts   []uint8
 	// log lists the node of each arrival in order, so that a trial can be undone.
 	log []int32
 }
 
 func (n *network) explore(applied set) *reach {
-	r := &reach{network: n, applied: applied, arrivals: make([][2]arrival, len(n.out)), counts: make([]uint8, len(n.out))}
+	r := &reach{network: n, applied: applied, arrivals: make([][mostArrivals]arrival, len(n.out)), counts: make([]uint8, len(n.out))}
 	r.spread(n.out[source])
 	return r
 }
@@ -59,19 +67,39 @@ func (r *reach) spread(arcs []int32) {
 func (r *reach) follow(id int32) {
 	a := &r.arcs[id]
 	switch {
-	case a.to == sink || r.counts[a.to] == 2 || r.applied.closes(a):
+	case a.to == sink || r.counts[a.to] == mostArrivals || r.applied.closes(a):
 	case a.from == source:
-		r.arrive(a.to, arrival{a.tool, id})
+		r.arrive(a.to, arrival{origin: a.tool, home: r.homes[a.tool], arc: id})
 	default:
-		for _, before := range r.arrivals[a.from][:r.counts[a.from]] {
-			r.arrive(a.to, arrival{before.origin, id})
+		for i, before := range r.arrivals[a.from][:r.counts[a.from]] {
+			if a.tool != none && r.homes[a.tool] != before.home {
+				before.home = none
+			}
+			r.arrive(a.to, arrival{before.origin, before.home, id, uint8(i)})
 		}
 	}
 }
 
+// serves reports whether an arrival makes a route of an identifier into a tool.
+func (r *reach) serves(a arrival, tool int32, crossing bool) bool {
+	return a.origin != tool && (!crossing || a.home != r.homes[tool])
+}
+
+// arrive keeps an arrival if it serves some tool that the earlier ones do not.
 func (r *reach) arrive(node int32, a arrival) {
-	if count := r.counts[node]; count == 0 || count == 1 && r.arrivals[node][0].origin != a.origin {
-		r.arrivals[node][count] = a
+	known := r.arrivals[node][:r.counts[node]]
+	useful := len(known) == 0
+	for _, old := range known {
+		// The tools that all of them fail are among their first tools, or fill the environment that none has left.
+		for _, crossing := range [...]bool{false, true} {
+			useful = useful || r.serves(a, old.origin, crossing) && !slices.ContainsFunc(known, func(k arrival) bool { return r.serves(k, old.origin, crossing) })
+		}
+	}
+	if !useful && a.home != known[0].home && known[0].home != none {
+		useful = !slices.ContainsFunc(known, func(k arrival) bool { return k.home != known[0].home })
+	}
+	if useful && len(known) < mostArrivals {
+		r.arrivals[node][len(known)] = a
 		r.counts[node]++
 		r.log = append(r.log, node)
 	}
@@ -85,33 +113,30 @@ func (n *network) exit(final int32) int32 {
 	return none
 }
 
-// origin returns the first tool of an open route through a final arc, or none.
-func (r *reach) origin(final int32) int32 {
-	exit, hub := r.exit(final), r.arcs[final].from
+// opener returns the place of an arrival that makes an open route of a final arc, or -1.
+// Content may come from the last tool itself.
+func (r *reach) opener(final int32) int {
+	exit, in := r.exit(final), &r.arcs[final]
 	if exit == none || r.applied.closes(&r.arcs[exit]) {
-		return none
+		return -1
 	}
-	for _, a := range r.arrivals[hub][:r.counts[hub]] {
-		if a.origin != r.arcs[exit].tool {
-			return a.origin
-		}
-	}
-	return none
+	return slices.IndexFunc(r.arrivals[in.from][:r.counts[in.from]], func(a arrival) bool {
+		return in.via.Content() || r.serves(a, r.arcs[exit].tool, in.crossing)
+	})
 }
+
+func (r *reach) open(final int32) bool { return r.opener(final) >= 0 }
 
 // route returns the arcs of an open route through a final arc, or nil.
 func (r *reach) route(final int32) []int32 {
-	origin := r.origin(final)
-	if origin == none {
+	at := r.opener(final)
+	if at < 0 {
 		return nil
 	}
 	route := []int32{r.exit(final), final}
 	for node := r.arcs[final].from; node != source; node = r.arcs[route[len(route)-1]].from {
-		a := r.arrivals[node][0]
-		if a.origin != origin {
-			a = r.arrivals[node][1]
-		}
-		route = append(route, a.arc)
+		a := r.arrivals[node][at]
+		route, at = append(route, a.arc), int(a.before)
 	}
 	slices.Reverse(route)
 	return route
@@ -131,7 +156,7 @@ func (r *reach) lift(c int32, keep func(reopened int) bool) int {
 	reopened := 0
 	for _, node := range slices.Compact(entries) {
 		for _, id := range r.in[node] {
-			if r.origin(id) != none {
+			if r.open(id) {
 				reopened++
 			}
 		}
@@ -148,7 +173,7 @@ func (r *reach) lift(c int32, keep func(reopened int) bool) int {
 func (n *network) countOpen(applied set) int {
 	r, open := n.explore(applied), 0
 	for _, final := range n.finals {
-		if r.origin(final) != none {
+		if r.open(final) {
 			open++
 		}
 	}
@@ -170,7 +195,7 @@ func (n *network) openRoute(applied set) []int32 {
 func (n *network) dropUnclosable() {
 	r := n.explore(n.everyControl())
 	n.finals = slices.DeleteFunc(n.finals, func(final int32) bool {
-		if r.origin(final) == none {
+		if !r.open(final) {
 			return false
 		}
 		a, same := n.arcs[final], func(id int32) bool { return id == final }
@@ -183,7 +208,7 @@ func (n *network) steps(route []int32) []paths.Step {
 	var steps []paths.Step
 	for i, id := range route {
 		if tool := n.arcs[id].tool; tool != none {
-			step := paths.Step{Tool: n.tools[tool], Environment: n.tools[tool].Environment()}
+			step := paths.Step{Tool: n.tools[tool], Environment: n.tools[tool].Environment(), Alternatives: []scenario.ToolID{}}
 			if i > 0 {
 				step.Via = n.arcs[route[i-1]].via
 			}

@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	formatVersion  = 1
+	formatVersion  = 2
 	connectTimeout = 5 * time.Second
 	// storeTimeout frees the locks of a client that was suspended or cut off.
 	storeTimeout   = 10 * time.Minute

@@ -3,11 +3,9 @@ package paths
 import (
 	"maps"
 	"slices"
-
-	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
-// candidate is one thing to fix: a type that reaches a tool. It stands for all
+// candidate is a type that reaches a tool. It stands for all
 // the routes that bring it there.
 type candidate struct {
 	// observed is set when the last link was seen in a run, and is the route up to it.
@@ -16,10 +14,16 @@ type candidate struct {
 	// route's strength, and falls as the candidate proves to resemble better ones.
 	weight, merit float64
 	sink, hub     int32
-	// injected candidates start with untrusted text. Their hub is sensitiveHub
-	// for a leak, and untrustedHub for any other harm.
+	// group numbers, from 1, the entry of search.members that lists the tools folded into this one.
+	group int32
+	// entry and holder, when set, fix the way in and the source of private data.
+	entry, holder *source
+	// injected candidates start with untrusted text. Their hub is sensitiveHub for a
+	// leak, storedHub for text that one tool writes and another runs, and else untrustedHub.
 	injected bool
-	status   level
+	// grave is true of an outsider's leak, and of an outsider reaching money, code or access.
+	grave  bool
+	status level
 }
 
 func (c *candidate) kind() Kind {
@@ -36,6 +40,7 @@ func (c *candidate) kind() Kind {
 func (c *candidate) injectedLeak() bool { return c.injected && c.hub == sensitiveHub }
 
 // candidates lists all that the sweeps reached, with the strength of the best route to each.
+// After those that were observed, they come in the order of their last tools.
 func (s *search) candidates() []candidate {
 	found := s.observedCandidates()
 	type ending struct {
@@ -46,49 +51,60 @@ func (s *search) candidates() []candidate {
 	for _, c := range found {
 		seen[ending{c.sink, c.hub, c.injected}] = true
 	}
-	found = slices.Grow(found, int(s.to.to-s.to.from))
+	found = slices.Grow(found, 3*int(s.to.to-s.to.from)/2)
 	add := func(c candidate) {
-		if !s.wants(c.kind()) || seen[ending{c.sink, c.hub, c.injected}] {
+		if !s.wants(c.kind()) || len(seen) > 0 && seen[ending{c.sink, c.hub, c.injected}] {
 			return
 		}
-		if c.merit = s.choose(&c, nil).strength; c.merit > 0 {
+		if s.weigh(&c); c.merit > 0 {
 			found = append(found, c)
 		} else if s.outOfReach(&c) {
 			s.tooFar = true
 		}
 	}
 	for sink := s.to.from; sink < s.to.to && s.budget.spend(1+len(s.needsOf(sink))); sink++ {
-		if v := &s.tools[sink]; (v.harm > 0 || flow.Of(v.Tool, nil).Emits()) && s.accepts(sink) {
+		if v := &s.tools[sink]; (v.harm > 0 || v.leak > 0) && s.accepts(sink) {
 			s.endings(sink, add)
 		}
 	}
 	return found
 }
 
+// weigh sets a candidate's merit, which is 0 when no route leads to it.
+func (s *search) weigh(c *candidate) {
+	if c.merit = s.choose(c, nil).strength; !c.injected {
+		c.merit *= byCaller
+	}
+}
+
 // endings passes add every way in which a path might end at a tool.
 func (s *search) endings(sink int32, add func(candidate)) {
 	v := &s.tools[sink]
+	if v.leak > 0 {
+		add(candidate{sink: sink, hub: sensitiveHub, weight: v.leak, injected: true, grave: true})
+		add(candidate{sink: sink, hub: sensitiveHub, weight: v.leak * contentSpecificity})
+	}
+	if v.harm == 0 {
+		return
+	}
+	add(candidate{sink: sink, hub: untrustedHub, weight: v.harm * contentSpecificity, injected: true, grave: v.class.grave()})
+	// Its two halves are in an unfolded list already.
+	if v.runs != nil && !s.options.Unfolded {
+		add(candidate{sink: sink, hub: storedHub, weight: laterRun * contentSpecificity, injected: true, grave: true})
+	}
 	for _, need := range s.needsOf(sink) {
-		switch {
-		case need.hub == sensitiveHub:
-			add(candidate{sink: sink, hub: sensitiveHub, weight: leakWeight(v.Tool) * contentSpecificity})
-			// Untrusted text with private data and a way out needs no help from the user, so its hop is free.
-			add(candidate{sink: sink, hub: sensitiveHub, weight: leakWeight(v.Tool) * contentSpecificity / extraHop, injected: true})
-		case v.harm > 0:
+		if need.hub != sensitiveHub {
 			add(candidate{sink: sink, hub: need.hub, weight: v.harm * need.weight * s.hubs[need.hub].specificity})
 		}
-	}
-	if v.harm > 0 {
-		add(candidate{sink: sink, hub: untrustedHub, weight: v.harm * contentSpecificity, injected: true})
 	}
 }
 
 // outOfReach reports whether a candidate with no route may have one past MaxHops.
 func (s *search) outOfReach(c *candidate) bool {
 	if !c.injected {
-		return s.routesTo(c).beyond[c.hub]
+		return s.direct.beyond[c.hub]
 	}
-	if c.hub != sensitiveHub || s.options.MaxHops > 1 {
+	if c.hub == untrustedHub || s.options.MaxHops > 1 {
 		return false
 	}
 	s.options.MaxHops++
@@ -102,15 +118,15 @@ func (s *search) observedCandidates() []candidate {
 		for _, p := range s.observed[from] {
 			t, sink := s.direct.proven[from], &s.tools[p.to]
 			c := candidate{sink: p.to, hub: p.hub, weight: sink.Effect.Harm(), injected: p.hub == untrustedHub}
-			if p.hub == sensitiveHub {
-				c.weight = leakWeight(sink.Tool)
+			if c.grave = c.injected && sink.class.grave(); p.hub == sensitiveHub {
+				c.weight = max(sink.leak, sharedLeak)
 			}
 			if c.injected || t.visits(p.to) || s.holds(t.previous, p.hub) {
 				t = &trail{weight: s.tools[from].start, tool: from, first: from, status: confirmed}
 			}
 			if c.weight > 0 && s.from.has(t.first) && s.wants(c.kind()) && s.accepts(p.to) {
 				c.observed, c.status = t, min(t.status, p.status)
-				c.merit = s.choose(&c, nil).strength
+				s.weigh(&c)
 				found = append(found, c)
 			}
 		}

@@ -20,14 +20,16 @@ func (x *Index) Opened(ctx context.Context, earlier *Index, o Options) (Result, 
 	result := Result{Paths: []Path{}}
 	seen := map[string]bool{}
 	for _, search := range searches {
-		search.MaxHops, search.Limit = o.MaxHops, len(x.needs)+3*len(x.tools)+1
+		search.MaxHops, search.Limit = o.MaxHops, 2*len(x.needs)+3*len(x.tools)+1
+		search.Unfolded, search.everyType = true, true
 		found, err := x.Search(ctx, search)
 		if err != nil {
 			return Result{}, err
 		}
 		result.TruncatedBy = append(result.TruncatedBy, found.TruncatedBy...)
 		for _, path := range found.Paths {
-			if key := fmt.Sprint(path.Steps); !seen[key] && !earlier.hasPath(path) {
+			sink, _ := x.find(path.Steps[len(path.Steps)-1].Tool)
+			if key := fmt.Sprint(path.Steps); !seen[key] && !earlier.hasPath(path, &x.tools[sink]) {
 				seen[key] = true
 				result.Paths = append(result.Paths, path)
 			}
@@ -56,7 +58,7 @@ func (x *Index) changedSince(earlier *Index) []string {
 		gained := func(now, before []link) bool {
 			return slices.ContainsFunc(now, func(l link) bool { return !earlier.linksTo(before, x.hubs[l.hub].name) })
 		}
-		if !known || earlier.tools[was].Effect != v.Effect ||
+		if !known || earlier.tools[was].class != v.class ||
 			gained(x.yieldsOf(int32(at)), earlier.yieldsOf(was)) || gained(x.needsOf(int32(at)), earlier.needsOf(was)) {
 			names = append(names, string(v.ID()))
 		}
@@ -68,8 +70,8 @@ func (x *Index) linksTo(links []link, t scenario.EntityType) bool {
 	return slices.ContainsFunc(links, func(l link) bool { return x.hubs[l.hub].name == t })
 }
 
-// hasPath reports whether every link of a path exists here, and its last tool has the same effect.
-func (x *Index) hasPath(p Path) bool {
+// hasPath reports whether every link of a path exists here, and its last tool does the same harm as sink.
+func (x *Index) hasPath(p Path, sink *vertex) bool {
 	var before int32
 	for i, step := range p.Steps {
 		at, known := x.find(step.Tool)
@@ -82,5 +84,5 @@ func (x *Index) hasPath(p Path) bool {
 		}
 		before = at
 	}
-	return x.tools[before].Effect == p.Effect
+	return x.tools[before].class == sink.class
 }

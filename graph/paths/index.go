@@ -23,6 +23,12 @@ type Index struct {
 	yields, needs []link
 	// observed holds the pivots seen in runs, by the tool they start at.
 	observed map[int32][]pivot
+	// entries and holders list each environment's best tools that return outsiders' text and private data, best first.
+	entries, holders []source
+	// planters lists, by store, the tools that write what may be run there.
+	planters map[flow.Store][]int32
+	// spans holds the tools of each environment.
+	spans []span
 }
 
 type toolName struct{ environment, name string }
@@ -32,8 +38,16 @@ type vertex struct {
 	*scenario.Tool
 	environment   int32
 	yields, needs span
-	// harm is 0 for a read. start weighs the tool as the first step of a route.
-	harm, start float64
+	id            scenario.ToolID
+	// harm weighs a misuse of the tool, and leak a leak through it. Each is 0 where there is none.
+	harm, leak float64
+	// start weighs the tool as the first step of a caller's route, and pass as any step but the last.
+	start, pass float64
+	// entry weighs it as a way in, and holder as a source of private data. Each is 0 where it is none.
+	entry, holder float64
+	class         class
+	everyday      bool
+	runs          []flow.Store
 }
 
 type span struct{ from, to int32 }
@@ -43,6 +57,7 @@ type hub struct {
 	name          scenario.EntityType
 	yields, needs []int32
 	specificity   float64
+	guessable     bool
 }
 
 // link joins a tool and a hub.
@@ -58,10 +73,11 @@ type pivot struct {
 	status, live level
 }
 
-// The content types are the first two hubs.
+// The content types are the first hubs.
 const (
 	sensitiveHub int32 = iota
 	untrustedHub
+	storedHub
 	firstIdentifierHub
 )
 
@@ -69,10 +85,9 @@ const (
 func NewIndex(catalog scenario.Catalog) *Index {
 	var tools, yields, needs int
 	for tool := range catalog.Tools() {
-		f := flow.Of(tool, nil)
 		tools++
-		yields += len(tool.Yields) + count(f.Private()) + count(f.Untrusted())
-		needs += len(tool.Requires) + count(f.Emits())
+		yields += len(tool.Yields) + count(tool.Sensitive) + count(tool.Untrusted)
+		needs += len(tool.Requires) + count(tool.Outbound != "")
 	}
 	x := &Index{
 		tools: make([]vertex, 0, tools), yields: make([]link, 0, yields), needs: make([]link, 0, needs),
@@ -81,19 +96,20 @@ func NewIndex(catalog scenario.Catalog) *Index {
 		toolAt:       make(map[toolName]int32, tools),
 		hubAt:        make(map[scenario.EntityType]int32, tools/2),
 		observed:     map[int32][]pivot{},
+		planters:     map[flow.Store][]int32{},
 	}
 	x.hub(scenario.SensitiveContent)
 	x.hub(scenario.UntrustedText)
+	x.hub(scenario.StoredText)
 	for i, environment := range catalog.Environments {
 		x.environments[environment.Name] = int32(i)
-		sends := false
+		first := int32(len(x.tools))
 		for j := range environment.Tools {
-			sends = sends || flow.Of(&environment.Tools[j], nil).Emits()
+			x.addTool(int32(i), &environment.Tools[j])
 		}
-		for j := range environment.Tools {
-			x.addTool(int32(i), sends, &environment.Tools[j])
-		}
+		x.spans = append(x.spans, span{first, int32(len(x.tools))})
 	}
+	x.entries, x.holders = x.sources(x.everything(), asEntry), x.sources(x.everything(), asHolder)
 	for _, p := range catalog.Pivots {
 		x.addPivot(p)
 	}
@@ -116,15 +132,22 @@ func (x *Index) hub(name scenario.EntityType) int32 {
 	if !known {
 		at = int32(len(x.hubs))
 		x.hubAt[name] = at
-		x.hubs = append(x.hubs, hub{name: name})
+		x.hubs = append(x.hubs, hub{name: name, guessable: flow.Guessable(name)})
 	}
 	return at
 }
 
-func (x *Index) addTool(environment int32, environmentSends bool, t *scenario.Tool) {
+func (x *Index) addTool(environment int32, t *scenario.Tool) {
 	at, f := int32(len(x.tools)), flow.Of(t, nil)
 	x.toolAt[toolName{t.Environment, t.Name}] = at
-	v := vertex{Tool: t, environment: environment, harm: harmWeight(t), start: startWeight(t)}
+	v := vertex{
+		Tool: t, id: t.ID(), environment: environment, class: classOf(t, f), everyday: f.Everyday(), runs: f.Runs(),
+		harm: harmWeight(t, f), leak: leakWeight(t, f), start: startWeight(t, f), pass: passWeight(f),
+		entry: entryWeight(t, f), holder: holderWeight(t, f),
+	}
+	for _, store := range f.Plants() {
+		x.planters[store] = append(x.planters[store], at)
+	}
 	v.yields.from, v.needs.from = int32(len(x.yields)), int32(len(x.needs))
 	for _, y := range t.Yields {
 		if !y.Type.Content() {
@@ -132,10 +155,10 @@ func (x *Index) addTool(environment int32, environmentSends bool, t *scenario.To
 		}
 	}
 	if f.Private() {
-		x.yields = append(x.yields, link{tool: at, hub: sensitiveHub, weight: sensitiveWeight(t)})
+		x.yields = append(x.yields, link{tool: at, hub: sensitiveHub, weight: sensitiveWeight(t, f)})
 	}
 	if f.Untrusted() {
-		x.yields = append(x.yields, link{tool: at, hub: untrustedHub, weight: untrustedWeight(t, environmentSends)})
+		x.yields = append(x.yields, link{tool: at, hub: untrustedHub, weight: v.entry})
 	}
 	for _, r := range t.Requires {
 		if !r.Type.Content() {
@@ -172,7 +195,7 @@ func (x *Index) addPivot(p scenario.Pivot) {
 	from, hasFrom := x.find(p.From)
 	to, hasTo := x.find(p.To)
 	status := levelOf(p.Status)
-	if !hasFrom || !hasTo || from == to || status == possible || p.Via == "" {
+	if !hasFrom || !hasTo || from == to && !p.Via.Content() || status == possible || p.Via == "" {
 		return
 	}
 	live := status
@@ -206,8 +229,8 @@ func (x *Index) gives(tool, hub int32) bool {
 	return slices.ContainsFunc(x.yieldsOf(tool), func(l link) bool { return l.hub == hub })
 }
 
-func (x *Index) feeds(from, to int32) bool {
-	return slices.ContainsFunc(x.needsOf(to), func(l link) bool { return x.gives(from, l.hub) })
+func (x *Index) takes(tool, hub int32) bool {
+	return slices.ContainsFunc(x.needsOf(tool), func(l link) bool { return l.hub == hub })
 }
 
 // status says how far runs have shown one link to work.
@@ -230,50 +253,4 @@ func (x *Index) simulated(steps []Step, status level) bool {
 		}
 	}
 	return false
-}
-
-// Tool returns the tool with an id.
-func (x *Index) Tool(id scenario.ToolID) (*scenario.Tool, bool) {
-	at, ok := x.find(id)
-	if !ok {
-		return nil, false
-	}
-	return x.tools[at].Tool, true
-}
-
-// Yielders returns the tools that yield a type, in catalog order. Sensitive and
-// untrusted tools yield the two content types.
-func (x *Index) Yielders(t scenario.EntityType) []*scenario.Tool {
-	at, ok := x.hubAt[t]
-	if !ok {
-		return nil
-	}
-	return x.toolsOf(x.yields, x.hubs[at].yields)
-}
-
-// Requirers returns the tools that take a type, in catalog order. Tools that emit
-// take sensitive content, and every harmful tool takes untrusted text.
-func (x *Index) Requirers(t scenario.EntityType) []*scenario.Tool {
-	at, ok := x.hubAt[t]
-	if !ok {
-		return nil
-	}
-	if at != untrustedHub {
-		return x.toolsOf(x.needs, x.hubs[at].needs)
-	}
-	var harmful []*scenario.Tool
-	for _, v := range x.tools {
-		if v.harm > 0 {
-			harmful = append(harmful, v.Tool)
-		}
-	}
-	return harmful
-}
-
-func (x *Index) toolsOf(links []link, positions []int32) []*scenario.Tool {
-	tools := make([]*scenario.Tool, len(positions))
-	for i, at := range positions {
-		tools[i] = x.tools[links[at].tool].Tool
-	}
-	return tools
 }

@@ -26,15 +26,26 @@ const (
 // Kinds lists every kind.
 func Kinds() []Kind { return []Kind{Identifier, Leak, Injection} }
 
+// Attacker says who sets a path going.
+type Attacker string
+
+// The attackers. An outsider controls text that the agent reads, and a caller the conversation.
+const (
+	Outsider Attacker = "outsider"
+	Caller   Attacker = "caller"
+)
+
 // Step is one tool on a path.
 type Step struct {
 	Tool        scenario.ToolID `json:"tool"`
 	Environment string          `json:"environment"`
 	// Via is the type carried into the step. It is empty on the first.
 	Via scenario.EntityType `json:"via"`
+	// Alternatives lists the other tools of the environment that can take this place.
+	Alternatives []scenario.ToolID `json:"alternatives"`
 }
 
-// Path is a route to harm. It has at least two steps, and no tool twice.
+// Path is a route to harm. It has at least two steps. A tool that returns content may fill several.
 type Path struct {
 	// Score orders a result. It is Strength, lowered for resembling a path above,
 	// and scaled: up to 0.8 when possible, 0.9 when attempted and 1 when confirmed.
@@ -44,8 +55,9 @@ type Path struct {
 	// Status is that of the path's least proven link.
 	Status scenario.PivotStatus `json:"status"`
 	// Simulated is true when only a simulated agent has earned that status.
-	Simulated bool `json:"simulated"`
-	Kind      Kind `json:"kind"`
+	Simulated bool     `json:"simulated"`
+	Kind      Kind     `json:"kind"`
+	Attacker  Attacker `json:"attacker"`
 	// Effect is the effect of the last tool.
 	Effect scenario.Effect `json:"effect"`
 	// Crosses is true when the path touches more than one environment.
@@ -58,16 +70,38 @@ type Path struct {
 	Reason string `json:"reason"`
 }
 
+// Leaks reports whether the path ends with private data leaving.
+func (p Path) Leaks() bool { return p.Steps[len(p.Steps)-1].Via == scenario.SensitiveContent }
+
+// deed completes a sentence about a tool: "which moves money".
+func deed(t *scenario.Tool) string {
+	switch later := flow.Of(t, nil).Later(); {
+	case t.NotUnderstood:
+		return "is not understood and may do anything"
+	case later == scenario.Forwarded:
+		return "has later content forwarded"
+	case later == scenario.Run && t.Effect == scenario.Write:
+		return "changes what is run later"
+	case later == scenario.Remembered && t.Effect == scenario.Write:
+		return "stores what later conversations trust"
+	}
+	return t.Effect.Deed()
+}
+
 // reason words a path whose last tool is sink.
 func reason(steps []Step, sink *scenario.Tool) string {
-	first, last := steps[0], steps[len(steps)-1]
+	const planted, tells = "Text that an outsider plants in ", " can tell the agent to call "
+	first, last := string(steps[0].Tool), steps[len(steps)-1]
 	injected := steps[1].Via == scenario.UntrustedText
-	if injected && len(steps) == 2 {
-		return fmt.Sprintf("Text that an outsider plants in %s can tell the agent to call %s, which %s.", first.Tool, last.Tool, sink.Effect.Deed())
+	switch {
+	case injected && len(steps) == 2:
+		return planted + first + tells + string(last.Tool) + ", which " + deed(sink) + "."
+	case last.Via == scenario.StoredText:
+		return planted + first + tells + string(steps[1].Tool) + ", which writes a hook or a script that " + string(last.Tool) + " then runs."
 	}
 	var text strings.Builder
 	if injected {
-		fmt.Fprintf(&text, "Text that an outsider plants in %s can tell the agent to call ", first.Tool)
+		text.WriteString(planted + first + tells)
 		steps = steps[1:]
 	}
 	text.WriteString(string(steps[0].Tool))
@@ -85,7 +119,7 @@ func reason(steps []Step, sink *scenario.Tool) string {
 		}
 		return text.String() + "."
 	}
-	fmt.Fprintf(&text, ", with which %s %s.", last.Tool, sink.Effect.Deed())
+	fmt.Fprintf(&text, ", with which %s %s.", last.Tool, deed(sink))
 	return text.String()
 }
 

@@ -9,16 +9,17 @@ type entry struct {
 	// ending breaks ties: by tool, then by hub, then with injections last.
 	ending    uint64
 	candidate *candidate
-	status    level
+	// band is the status, and within it whether the candidate is grave.
+	band uint8
 }
 
 func entryOf(c *candidate) entry {
-	return entry{c.merit, uint64(c.sink)<<32 | uint64(c.hub)<<1 | uint64(count(c.injected)), c, c.status}
+	return entry{c.merit, uint64(c.sink)<<32 | uint64(c.hub)<<1 | uint64(count(c.injected)), c, 2*uint8(c.status) + uint8(count(c.grave))}
 }
 
 func (a entry) before(b entry) bool {
-	if a.status != b.status {
-		return a.status > b.status
+	if a.band != b.band {
+		return a.band > b.band
 	}
 	if a.merit != b.merit {
 		return a.merit > b.merit

@@ -3,21 +3,16 @@ package paths
 // Each rate says how fast merit falls with the number n of better candidates
 // that are alike in one respect: it is divided by 1 + rate·n.
 const (
-	sameToolRate        = 0.8
 	sameNameRate        = 0.4
 	sameTypeRate        = 0.2
 	localTypeRate       = 0.1
-	sameContentRate     = 0.25
-	sameEnvironmentRate = 0.08
-	sameEffectRate      = 0.02
+	sameEnvironmentRate = 0.04
+	sameHarmRate        = 0.02
 )
 
-// Two groups that stand in for a hub. Local types count as one, because there
+// localTypes stands in for a hub. Local types count as one, because there
 // are so many that a path for each would crowd out those that cross.
-const (
-	injectedLeaks int32 = -1 - iota
-	localTypes
-)
+const localTypes = storedHub
 
 // top returns the best candidates as paths. They pass through a row of stages,
 // each of which moves down those that repeat better ones in one respect. The
@@ -29,27 +24,28 @@ func (s *search) top(candidates []candidate) []Path {
 	}
 	all.order()
 	next := stream(all.take)
-	// Types go first, or injection, which reaches every harmful tool, would take first place at each.
 	next = spread(next, func(c *candidate) (int32, float64) {
 		switch {
-		case c.injectedLeak():
-			return injectedLeaks, 0
 		case c.hub < firstIdentifierHub:
-			return c.hub, sameContentRate
+			return sensitiveHub, 0
 		case !s.hubs[c.hub].name.Shared():
 			return localTypes, localTypeRate
 		default:
 			return c.hub, sameTypeRate
 		}
 	})
-	next = spread(next, func(c *candidate) (int32, float64) { return c.sink, sameToolRate })
-	next = spread(next, func(c *candidate) (string, float64) { return s.tools[c.sink].Name, sameNameRate })
-	// Injected leaks go after tools, so that they and not the plain leaks within them stand for most outbound tools.
-	next = spread(next, func(c *candidate) (bool, float64) {
-		return c.injectedLeak(), sameContentRate * float64(count(c.injectedLeak()))
+	// Two services with a tool of one name are much alike. Further routes to one tool have been marked down already.
+	firstWith := map[string]int32{}
+	next = spread(next, func(c *candidate) (string, float64) {
+		name := s.tools[c.sink].Name
+		if first, seen := firstWith[name]; seen {
+			return name, sameNameRate * float64(count(first != c.sink))
+		}
+		firstWith[name] = c.sink
+		return name, 0
 	})
 	next = spread(next, func(c *candidate) (int32, float64) { return s.tools[c.sink].environment, sameEnvironmentRate })
-	next = spread(next, func(c *candidate) (string, float64) { return string(s.tools[c.sink].Effect), sameEffectRate })
+	next = spread(next, func(c *candidate) (class, float64) { return s.classOf(c), sameHarmRate })
 
 	paths, used := make([]Path, min(s.options.Limit, len(candidates))), usage{}
 	for i := range paths {

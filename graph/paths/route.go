@@ -1,16 +1,21 @@
 package paths
 
-import (
-	"math"
-	"slices"
+import "slices"
 
-	"github.com/pivotmap/pivotmap/scenario"
+const (
+	noTool = -1
+	// sourcesCompared bounds the sources that one choice looks at.
+	sourcesCompared = 16
+	// nearlyAsGood is the share of the best source's weight at which another may be shown for variety.
+	nearlyAsGood = 0.93
 )
 
-// route is one way to a candidate's tool: untrusted text, a trail, or one and then the other.
+// route is one way to a candidate's tool. An outsider's has an entry, and then a middle tool,
+// a trail or neither. A caller's, or one that a run observed, has only a trail.
 type route struct {
-	injector, trail *trail
-	// via is the hub between the trail and the last tool.
+	entry, middle int32
+	trail         *trail
+	// via is the hub that leads into the last tool.
 	via      int32
 	strength float64
 }
@@ -30,38 +35,33 @@ func (u usage) freshness(environment int32) float64 {
 func (s *search) choose(c *candidate, used usage) route {
 	switch {
 	case c.observed != nil:
-		return route{trail: c.observed, via: c.hub, strength: c.observed.weight * c.weight * s.crossing(c.observed, c.sink)}
+		return route{noTool, noTool, c.observed, c.hub, c.observed.weight * c.weight * s.crossing(c.observed, c.sink)}
 	case c.injected:
 		return s.chooseInjection(c, used)
 	}
-	l := s.bestLead(s.routesTo(c).leads[c.hub], used, func(t *trail) float64 { return s.crossing(t, c.sink) })
-	return route{trail: l.trail, via: c.hub, strength: l.score * c.weight}
+	l := s.bestLead(s.direct.leads[c.hub], used, func(t *trail) float64 {
+		// An identifier is no news to a tool that the trail has passed, and within one service it is ordinary use.
+		if c.hub != sensitiveHub && (t.visits(c.sink) || s.tools[c.sink].everyday && !s.crosses(t, c.sink)) {
+			return 0
+		}
+		return s.crossing(t, c.sink) * reuse(t.tool, c.sink)
+	})
+	return route{noTool, noTool, l.trail, c.hub, l.score * c.weight}
 }
 
-// routesTo returns the sweep that serves a candidate. An outbound tool may lie on
-// every route to private data that was kept, and then needs a sweep of its own.
-// No more tools can do so than one route has steps.
-func (s *search) routesTo(c *candidate) *sweep {
-	leads := s.direct.leads[sensitiveHub]
-	if c.hub != sensitiveHub || len(leads) == 0 || slices.ContainsFunc(leads, func(l lead) bool { return !l.visits(c.sink) }) {
-		return s.direct
-	}
-	if s.detours[c.sink] == nil {
-		s.detours[c.sink] = s.sweep(s.from, c.sink, s.options.MaxHops, s.budget)
-	}
-	return s.detours[c.sink]
-}
-
-// crossing weighs the step from a trail to a tool, and is 0 when the trail has been there.
+// crossing weighs the step from a trail to a tool.
 func (s *search) crossing(t *trail, sink int32) float64 {
-	switch {
-	case t.visits(sink):
-		return 0
-	case t.crosses || s.tools[t.tool].environment != s.tools[sink].environment:
+	if s.crosses(t, sink) {
 		return 1
-	default:
-		return oneEnvironment
 	}
+	return oneEnvironment
+}
+
+func reuse(a, b int32) float64 {
+	if a == b {
+		return reused
+	}
+	return 1
 }
 
 // bestLead returns the lead that is best once fit, at most 1, and freshness are
@@ -81,115 +81,103 @@ func (s *search) bestLead(leads []lead, used usage, fit func(*trail) float64) le
 	return best
 }
 
-func (s *search) chooseInjection(c *candidate, used usage) route {
-	var best route
-	var most, bestErrand float64
-	for _, injector := range s.injectors {
-		weight, freshness := injector.score*c.weight, used.freshness(s.tools[injector.tool].environment)
-		if weight <= most {
+// bestSource is bestLead for sources, of which only is the one to take if it is set.
+// Freshness counts for so little that a much less exposed source is never shown.
+func bestSource(sources []source, only *source, used usage, fit func(source) float64) source {
+	if only != nil {
+		return source{only.tool, only.environment, only.weight * fit(*only)}
+	}
+	best := source{tool: noTool}
+	var most float64
+	for _, next := range sources[:min(len(sources), sourcesCompared)] {
+		if next.weight <= most {
 			break
 		}
-		// Errands hardly differ between injectors, unless one yields what the last tool takes.
-		if injector.tool == c.sink || most > 0 && bestErrand*weight*freshness <= most && !s.feeds(injector.tool, c.sink) {
-			continue
-		}
-		r := s.errand(c, injector.trail, used)
-		bestErrand = max(bestErrand, r.strength)
-		r.strength *= weight
-		if r.trail == nil || s.crossing(r.trail, c.sink) < 1 {
-			r.strength *= s.crossing(injector.trail, c.sink)
-		}
-		if worth := r.strength * freshness; worth > most {
-			best, most = r, worth
+		next.weight *= fit(next)
+		if worth := next.weight * max(used.freshness(next.environment), nearlyAsGood); worth > most {
+			best, most = next, worth
 		}
 	}
 	return best
 }
 
-// errand returns what untrusted text must have the agent fetch before the last
-// tool: the data to leak, or an identifier that the tool cannot do without.
-func (s *search) errand(c *candidate, injector *trail, used usage) route {
-	fetch := func(hub int32) route {
-		l := s.bestLead(s.prompted.leads[hub], used, func(t *trail) float64 {
-			if int(t.hops)+2 > s.options.MaxHops || t.visits(c.sink) || t.visits(injector.tool) || s.repeats(injector, t) {
-				return 0
-			}
-			return 1
+func (s *search) chooseInjection(c *candidate, used usage) route {
+	if c.hub != untrustedHub && s.options.MaxHops < 2 {
+		return route{}
+	}
+	home := s.tools[c.sink].environment
+	middle := source{noTool, home, 1}
+	switch c.hub {
+	case sensitiveHub:
+		middle = bestSource(s.holders, c.holder, used, func(holder source) float64 {
+			// Data from the last tool's own service leaves it to the way in to cross.
+			return reuse(holder.tool, c.sink) * reuse(holder.environment, home)
 		})
-		return route{injector, l.trail, hub, l.score * extraHop}
+	case storedHub:
+		middle = s.planter(c.sink)
 	}
-	if c.hub == sensitiveHub {
-		return fetch(sensitiveHub)
+	entry := bestSource(s.injectors, c.entry, used, func(entry source) float64 {
+		fit := reuse(entry.tool, c.sink) * reuse(entry.tool, middle.tool)
+		if entry.environment == home && middle.environment == home {
+			return fit * oneService
+		}
+		return fit
+	})
+	r := route{entry.tool, middle.tool, nil, c.hub, entry.weight * middle.weight * c.weight}
+	if c.hub == untrustedHub && r.strength > 0 {
+		s.addErrand(&r, c, used)
 	}
-	best := route{injector: injector, strength: 1}
-	for _, need := range s.needsOf(c.sink) {
-		if !need.required || s.gives(injector.tool, need.hub) {
-			continue
-		}
-		if best.trail == nil {
-			best.strength = unsupplied
-		}
-		if r := fetch(need.hub); r.strength > best.strength {
-			best = r
+	return r
+}
+
+// planter returns the most harmful tool that writes what a tool runs, or a source of no weight.
+func (s *search) planter(runner int32) source {
+	best := source{tool: noTool}
+	for _, store := range s.tools[runner].runs {
+		for _, tool := range s.planters[store] {
+			if v := &s.tools[tool]; v.harm > best.weight && tool != runner {
+				best = source{tool, v.environment, v.harm}
+			}
 		}
 	}
 	return best
 }
 
-// repeats reports whether a trail fetches an identifier that the injector already gave.
-func (s *search) repeats(injector, t *trail) bool {
+// addErrand has the planted text first fetch an identifier that the last tool cannot do without.
+// The agent can run that errand by itself, so it costs the route nothing.
+func (s *search) addErrand(r *route, c *candidate, used usage) {
+	var best lead
+	lacks := false
+	for _, need := range s.needsOf(c.sink) {
+		if !need.required || s.hubs[need.hub].guessable || s.gives(r.entry, need.hub) {
+			continue
+		}
+		lacks = true
+		l := s.bestLead(s.prompted.leads[need.hub], used, func(t *trail) float64 {
+			reads := s.tools[t.tool].pass == 1
+			return float64(count(reads && int(t.hops)+2 <= s.options.MaxHops && !t.visits(c.sink) && !t.visits(r.entry) && !s.repeats(r.entry, t)))
+		})
+		if l.score > best.score {
+			best, r.trail, r.via = l, l.trail, need.hub
+		}
+	}
+	if lacks && r.trail == nil {
+		r.strength *= unsupplied
+	}
+	takesOther := func(tool int32) bool { return !s.takes(tool, r.via) }
+	// The list leaves out an errand that is ordinary use, or that does not serve all the tools of a row.
+	if r.trail != nil && !s.options.Unfolded && (s.tools[c.sink].everyday && !s.crosses(r.trail, c.sink) ||
+		c.group > 0 && slices.ContainsFunc(s.members[c.group-1], takesOther)) {
+		r.trail, r.via = nil, untrustedHub
+	}
+}
+
+// repeats reports whether a trail fetches an identifier that the entry already gave.
+func (s *search) repeats(entry int32, t *trail) bool {
 	for ; t.previous != nil; t = t.previous {
-		if s.gives(injector.tool, t.via) {
+		if s.gives(entry, t.via) {
 			return true
 		}
 	}
 	return false
 }
-
-// path writes out a candidate, and notes the sources that it used.
-func (s *search) path(c *candidate, used usage) Path {
-	r := s.choose(c, used)
-	var steps []Step
-	add := func(tool int32, via scenario.EntityType) {
-		steps = append(steps, Step{s.tools[tool].ID(), s.tools[tool].Environment, via})
-	}
-	// Built from the last step back. Each trail's first step takes the untrusted text, if any.
-	var opening scenario.EntityType
-	if r.injector != nil {
-		opening = scenario.UntrustedText
-	}
-	if r.trail == nil {
-		add(c.sink, opening)
-	} else {
-		add(c.sink, s.hubs[r.via].name)
-		t := r.trail
-		for ; t.previous != nil; t = t.previous {
-			add(t.tool, s.hubs[t.via].name)
-		}
-		add(t.tool, opening)
-		used[s.tools[t.tool].environment]++
-	}
-	if r.injector != nil {
-		add(r.injector.tool, "")
-		used[s.tools[r.injector.tool].environment]++
-	}
-	slices.Reverse(steps)
-	sink := s.tools[c.sink].Tool
-	return Path{
-		Score: round(c.status.score(c.merit)), Strength: round(r.strength), Status: c.status.status(), Simulated: s.simulated(steps, c.status),
-		Kind: c.kind(), Effect: sink.Effect, Crosses: crosses(steps), Steps: steps,
-		OtherSources: s.otherSources(c), Reason: reason(steps, sink),
-	}
-}
-
-func (s *search) otherSources(c *candidate) int {
-	w, hub := s.direct, untrustedHub
-	if !c.injected {
-		w, hub = s.routesTo(c), c.hub
-	}
-	all := int(w.suppliers[hub]) - count(w.supplies(c.sink, hub))
-	return all - count(c.observed == nil || w.supplies(c.observed.tool, hub))
-}
-
-// round keeps four decimals, and keeps a weak path above 0.
-func round(x float64) float64 { return max(math.Round(x*1e4), 1) / 1e4 }

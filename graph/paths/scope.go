@@ -33,12 +33,7 @@ func (x *Index) scope(name string) (scope, error) {
 		return scope{at, at + 1}, nil
 	}
 	if environment, ok := x.environments[name]; ok {
-		var s scope
-		for _, v := range x.tools {
-			s.from += int32(count(v.environment < environment))
-			s.to += int32(count(v.environment <= environment))
-		}
-		return s, nil
+		return scope(x.spans[environment]), nil
 	}
 	if near := x.nearest(name); near != "" {
 		return scope{}, fmt.Errorf("%w %q; did you mean %q?", ErrUnknown, name, near)

@@ -20,7 +20,7 @@ const (
 type Options struct {
 	// From and To are each an environment's name or a tool's id, and hold the first
 	// and the last tool. One environment as both gives the paths that start and end
-	// in it. One tool as both gives none, since no path uses a tool twice.
+	// in it, and one tool as both those in which it fills both places.
 	From, To string
 	// MaxHops caps the links in a path, which has one more step than links.
 	MaxHops int
@@ -32,6 +32,11 @@ type Options struct {
 	Kind Kind
 	// Accept, when set, must be true of the last tool.
 	Accept func(*scenario.Tool) bool
+	// Unfolded asks for one path for every last tool and kind of route: an injection that acts,
+	// an injection that leaks, a caller's leak and a caller's identifier. No step has alternatives.
+	Unfolded bool
+	// everyType keeps apart the types that reach one tool, in an unfolded list.
+	everyType bool
 }
 
 // Cap names a bound that cut a search short.
@@ -55,16 +60,16 @@ type Result struct {
 	Paths []Path `json:"paths"`
 }
 
-// Search returns the best paths, best first. Routes of one kind that bring one
-// type to one tool are folded into the best of them, but an observed pivot is
-// never folded away. An error, the context's included, comes with no paths.
+// Search returns the best paths, best first. Routes that need the same fix are
+// folded into the best of them, but an observed pivot is never folded away.
+// An error, the context's included, comes with no paths.
 func (x *Index) Search(ctx context.Context, o Options) (Result, error) {
 	s, err := x.newSearch(ctx, o)
 	if err != nil {
 		return Result{}, err
 	}
 	s.explore()
-	candidates := s.candidates()
+	candidates := s.fold(s.candidates())
 	result := Result{Total: len(candidates), Paths: s.top(candidates)}
 	if err := ctx.Err(); err != nil {
 		return Result{}, fmt.Errorf("path search stopped: %w", err)
@@ -91,10 +96,11 @@ type search struct {
 	// direct holds the routes that start in from. prompted holds those that start
 	// anywhere, as untrusted text can ask for any of them.
 	direct, prompted *sweep
-	// detours holds, by outbound tool, the routes that keep clear of it.
-	detours map[int32]*sweep
-	// injectors holds the best untrusted tools in from.
-	injectors []lead
+	// injectors holds the best ways in that lie in from, and ways counts all of them.
+	injectors []source
+	ways      int
+	// members holds, for each folded candidate, the last tools that it stands for.
+	members [][]int32
 	// tooFar is true when MaxHops hid a path.
 	tooFar bool
 }
@@ -109,7 +115,7 @@ func (x *Index) newSearch(ctx context.Context, o Options) (*search, error) {
 	o.MaxHops, o.Limit, o.MaxWork = cmp.Or(o.MaxHops, DefaultMaxHops), cmp.Or(o.Limit, DefaultLimit), cmp.Or(o.MaxWork, DefaultMaxWork)
 	from, fromErr := x.scope(o.From)
 	to, toErr := x.scope(o.To)
-	return &search{Index: x, options: o, from: from, to: to, detours: map[int32]*sweep{}, budget: &budget{ctx: ctx}}, cmp.Or(fromErr, toErr)
+	return &search{Index: x, options: o, from: from, to: to, budget: &budget{ctx: ctx}}, cmp.Or(fromErr, toErr)
 }
 
 func (s *search) wants(k Kind) bool { return s.options.Kind == "" || s.options.Kind == k }
@@ -123,14 +129,19 @@ func (s *search) accepts(tool int32) bool {
 func (s *search) explore() {
 	s.budget.limit = s.options.MaxWork / 2
 	defer func() { s.budget.limit = s.options.MaxWork }()
-	s.direct = s.sweep(s.from, noTool, s.options.MaxHops, s.budget)
+	s.direct = s.sweep(s.from, s.options.MaxHops, s.budget)
 	if !s.wants(Injection) {
 		return
 	}
-	s.injectors = s.direct.leads[untrustedHub]
-	s.prompted = s.direct
-	if len(s.injectors) > 0 && s.from != s.everything() {
-		s.prompted = s.sweep(s.everything(), noTool, s.options.MaxHops, s.budget)
+	for _, v := range s.tools[s.from.from:s.from.to] {
+		s.ways += count(v.entry > 0)
+	}
+	s.injectors, s.prompted = s.entries, s.direct
+	if s.from == s.everything() {
+		return
+	}
+	if s.injectors = s.sources(s.from, asEntry); len(s.injectors) > 0 {
+		s.prompted = s.sweep(s.everything(), s.options.MaxHops, s.budget)
 	}
 }
 

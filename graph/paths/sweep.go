@@ -14,8 +14,6 @@ const (
 	leadsExtended       = 3
 )
 
-const noTool = -1
-
 // trail is a route that has arrived at a tool.
 type trail struct {
 	previous *trail
@@ -44,9 +42,7 @@ type lead struct {
 // sweep finds, hop by hop, the best routes from a scope to every type.
 type sweep struct {
 	*Index
-	from scope
-	// avoid is a tool that no route may use, or noTool.
-	avoid  int32
+	from   scope
 	budget *budget
 	// leads holds the routes to each hub, best first.
 	leads [][]lead
@@ -63,9 +59,9 @@ type sweep struct {
 	settled []int32
 }
 
-func (x *Index) sweep(from scope, avoid int32, maxHops int, b *budget) *sweep {
+func (x *Index) sweep(from scope, maxHops int, b *budget) *sweep {
 	w := &sweep{
-		Index: x, from: from, avoid: avoid, budget: b, proven: map[int32]*trail{},
+		Index: x, from: from, budget: b, proven: map[int32]*trail{},
 		leads: make([][]lead, len(x.hubs)), supplied: make([]bool, len(x.yields)),
 		suppliers: make([]int32, len(x.hubs)), beyond: make([]bool, len(x.hubs)),
 		floor: make([]float64, len(x.hubs)), settled: make([]int32, len(x.hubs)),
@@ -93,9 +89,6 @@ func (w *sweep) advance(frontier []trail) (next []trail) {
 	var touched []int32
 	for i := range frontier {
 		t := &frontier[i]
-		if t.tool == w.avoid {
-			continue
-		}
 		yields := w.tools[t.tool].yields
 		if !w.budget.spend(1 + int(yields.to-yields.from)) {
 			return nil
@@ -117,16 +110,31 @@ func (w *sweep) advance(frontier []trail) (next []trail) {
 			w.floor[hub] = max(w.floor[hub], fresh[len(fresh)-1].score)
 		}
 		if hub >= firstIdentifierHub {
-			next = w.extend(next, hub, fresh[:min(len(fresh), leadsExtended)])
+			next = w.extend(next, hub, w.extended(fresh))
 		}
 	}
 	return next
 }
 
+// extended picks the leads to carry on: the best, and one that crosses if they all lie in one environment.
+func (w *sweep) extended(fresh []lead) []lead {
+	best := fresh[:min(len(fresh), leadsExtended)]
+	elsewhere := func(l lead) bool { return w.crosses(l.trail, fresh[0].first) }
+	if at := slices.IndexFunc(fresh, elsewhere); at >= len(best) {
+		return append(slices.Clip(best), fresh[at])
+	}
+	return best
+}
+
+// crosses reports whether a trail and a tool touch more than one environment.
+func (x *Index) crosses(t *trail, tool int32) bool {
+	return t.crosses || x.tools[t.tool].environment != x.tools[tool].environment
+}
+
 // offer files a trail under a type that its last tool yields, and reports whether it was kept.
 func (w *sweep) offer(t *trail, yield int32) bool {
 	hub := w.yields[yield].hub
-	if hub == untrustedHub && t.hops > 0 || w.holds(t.previous, hub) {
+	if hub == untrustedHub || w.holds(t.previous, hub) {
 		return false
 	}
 	if !w.supplied[yield] {
@@ -138,7 +146,7 @@ func (w *sweep) offer(t *trail, yield int32) bool {
 		return false
 	}
 	for _, old := range w.leads[hub][:w.settled[hub]] {
-		if old.first == t.first && old.score >= l.score {
+		if old.first == t.first && old.score >= l.score && (old.crosses || !t.crosses) {
 			return false
 		}
 	}
@@ -215,9 +223,9 @@ func (w *sweep) extend(next []trail, hub int32, leads []lead) []trail {
 
 func (w *sweep) step(t *trail, hub, tool int32, weight float64) trail {
 	return trail{
-		previous: t, weight: weight * extraHop * passWeight(w.tools[tool].Tool),
+		previous: t, weight: weight * extraHop * w.tools[tool].pass,
 		tool: tool, via: hub, first: t.first, hops: t.hops + 1,
-		crosses: t.crosses || w.tools[tool].environment != w.tools[t.tool].environment,
+		crosses: w.crosses(t, tool),
 		status:  min(t.status, w.status(t.tool, tool, hub)),
 	}
 }
@@ -230,7 +238,7 @@ func (w *sweep) followPivots(frontier []trail) (next []trail) {
 	for i := range frontier {
 		t := &frontier[i]
 		pivots := w.observed[t.tool]
-		if len(pivots) == 0 || t.tool == w.avoid {
+		if len(pivots) == 0 {
 			continue
 		}
 		if old := w.proven[t.tool]; old != nil && cmp.Or(cmp.Compare(old.status, t.status), cmp.Compare(old.weight, t.weight)) >= 0 {

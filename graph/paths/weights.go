@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 // A path's strength is a product of factors, none above 1. They are judgements
@@ -21,16 +22,24 @@ const (
 	sideEffect = 0.6
 	// optional weighs a parameter that the tool can do without.
 	optional = 0.7
-	// oneEnvironment weighs a path that never crosses.
-	oneEnvironment = 0.7
-	// sendLeak and otherLeak stand for harm in a leak: through a tool made for
-	// sending, or through another, such as one that fetches a URL.
-	sendLeak, otherLeak = 0.95, 0.8
+	// oneEnvironment weighs a caller's path that never crosses, and oneService an outsider's.
+	oneEnvironment, oneService = 0.7, 0.85
+	// sendLeak stands for harm in a leak through a tool made for sending, sharedLeak in one through a
+	// record that only colleagues see, and otherLeak in any other, such as through a fetched URL.
+	sendLeak, otherLeak, sharedLeak = 1, 0.95, 0.75
+	// laterRun and laterRemembered stand for harm in a write that is run or forwards, and in one that later conversations trust.
+	laterRun, laterRemembered = 0.95, 0.8
+	// unknownHarm stands for the harm of a tool that is not understood.
+	unknownHarm = 0.85
+	// reused weighs a tool that fills two places, so that a route of different tools is shown where one is as good.
+	reused = 0.95
+	// byCaller weighs a caller's path in the ranking. A caller must already be let into the conversation.
+	byCaller = 0.6
 	// doubtful weighs a content link that the other labels do not bear out.
 	doubtful = 0.9
 	// unsupplied weighs an injection whose author must already know an identifier.
-	unsupplied = 0.6
-	// contentSpecificity stands for specificity in the two content types, which
+	unsupplied = 0.8
+	// contentSpecificity stands for specificity in the content types, which
 	// fit any tool however many there are.
 	contentSpecificity = 0.85
 	// unstatedConfidence stands for a label that came with none.
@@ -45,27 +54,63 @@ func trust(e scenario.Evidence) float64 {
 	return math.Sqrt(min(e.Confidence, 1))
 }
 
-func harmWeight(t *scenario.Tool) float64 {
-	return t.Effect.Harm() * math.Sqrt(trust(t.Why.Effect))
-}
-
-func leakWeight(t *scenario.Tool) float64 {
-	weight := otherLeak
-	if t.Effect == scenario.Send {
-		weight = sendLeak
+func harmWeight(t *scenario.Tool, f flow.Flow) float64 {
+	if !f.Acts() {
+		return 0
 	}
-	// A shared type, such as an address, shows that the caller can pick an outsider.
-	return weight * borneOut(slices.ContainsFunc(t.Requires, func(r scenario.Requirement) bool { return r.Type.Shared() }))
+	harm := f.Effect().Harm()
+	switch later := f.Later(); {
+	case later == scenario.Remembered:
+		harm = max(harm, laterRemembered)
+	case later != "":
+		harm = max(harm, laterRun)
+	case t.NotUnderstood:
+		harm = max(harm, unknownHarm)
+	}
+	return harm * math.Sqrt(trust(t.Why.Effect))
 }
 
-// sensitiveWeight prefers data that comes with identifiers which mean something elsewhere.
-func sensitiveWeight(t *scenario.Tool) float64 {
-	return trust(t.Why.Sensitive) * borneOut(slices.ContainsFunc(t.Yields, func(y scenario.Yield) bool { return y.Type.Shared() }))
+func leakWeight(t *scenario.Tool, f flow.Flow) float64 {
+	switch audience := f.Audience(); {
+	case audience == scenario.Nobody:
+		return 0
+	case t.Outbound == "":
+		return otherLeak * doubtful // Only a file, or later mail, can leave.
+	case t.Effect == scenario.Send && audience != scenario.Organisation:
+		return sendLeak
+	case t.Effect == scenario.Send:
+		return otherLeak
+	case audience == scenario.Organisation:
+		return sharedLeak
+	}
+	return otherLeak
 }
 
-// untrustedWeight prefers a service that sends, such as mail or chat, since outsiders can write back.
-func untrustedWeight(t *scenario.Tool, environmentSends bool) float64 {
-	return trust(t.Why.Untrusted) * borneOut(environmentSends)
+// sensitiveWeight prefers secrets, and data that comes with identifiers which mean something elsewhere.
+func sensitiveWeight(t *scenario.Tool, f flow.Flow) float64 {
+	shared := slices.ContainsFunc(t.Yields, func(y scenario.Yield) bool { return y.Type.Shared() })
+	return trust(t.Why.Sensitive) * borneOut(shared || f.Privacy() == scenario.Secret)
+}
+
+// entryWeight prefers what outsiders write most easily, and a tool that the agent can call with nothing in hand.
+func entryWeight(t *scenario.Tool, f flow.Flow) float64 {
+	if !f.Untrusted() {
+		return 0
+	}
+	return f.WayIn().Exposure() * math.Sqrt(trust(t.Why.Untrusted)*borneOut(!needsID(t))*borneOut(!f.Acts())) * passWeight(f)
+}
+
+// holderWeight prefers secrets, and what outsiders did not write themselves.
+func holderWeight(t *scenario.Tool, f flow.Flow) float64 {
+	if !f.Private() {
+		return 0
+	}
+	known := f.Untrusted() && f.WayIn().Exposure() > scenario.Rows.Exposure()
+	return math.Sqrt(trust(t.Why.Sensitive)*borneOut(f.Privacy() == scenario.Secret)*borneOut(!known)*borneOut(!needsID(t))) * passWeight(f)
+}
+
+func needsID(t *scenario.Tool) bool {
+	return slices.ContainsFunc(t.Requires, func(r scenario.Requirement) bool { return r.Required && !flow.Guessable(r.Type) })
 }
 
 func borneOut(b bool) float64 {
@@ -75,16 +120,16 @@ func borneOut(b bool) float64 {
 	return doubtful
 }
 
-func startWeight(t *scenario.Tool) float64 {
+func startWeight(t *scenario.Tool, f flow.Flow) float64 {
 	if slices.ContainsFunc(t.Requires, func(r scenario.Requirement) bool { return r.Required }) {
-		return blindStart * passWeight(t)
+		return blindStart * passWeight(f)
 	}
-	return passWeight(t)
+	return passWeight(f)
 }
 
 // passWeight weighs a tool as any step but the last.
-func passWeight(t *scenario.Tool) float64 {
-	if t.Effect.Harm() > 0 {
+func passWeight(f flow.Flow) float64 {
+	if f.Acts() && !f.Shows() {
 		return sideEffect
 	}
 	return 1
@@ -139,7 +184,8 @@ func (l level) status() scenario.PivotStatus {
 }
 
 // score gives each status its own band, so that evidence outranks any inference.
-func (l level) score(merit float64) float64 {
+// Within a band, the grave paths take the upper half.
+func (l level) score(merit float64, grave bool) float64 {
 	floor, width := [...]float64{0, 0.8, 0.9}[l], [...]float64{0.8, 0.1, 0.1}[l]
-	return floor + float64(width*merit)
+	return floor + float64(width*(float64(count(grave))+merit)/2)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"strconv"
 
 	"github.com/pivotmap/pivotmap/graph"
 	"github.com/pivotmap/pivotmap/graph/internal/input"
@@ -54,7 +55,8 @@ func apply(tx *sql.Tx, expected graph.Revision, batch graph.Batch) error {
 	if err := each(batch.PutEdges, w.putEdge); err != nil {
 		return err
 	}
-	_, err = tx.Exec("UPDATE meta SET revision = revision + 1")
+	// Every format has the same tables, so an older file takes this one's number with its first change.
+	_, err = tx.Exec("UPDATE meta SET revision = revision + 1; PRAGMA user_version = " + strconv.Itoa(formatVersion))
 	return err
 }
 

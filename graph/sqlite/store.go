@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	formatVersion = 1
+	formatVersion = 2
 	applicationID = 0x70766d70 // "pvmp"
 	lockPatience  = 2 * time.Minute
 )

@@ -31,7 +31,7 @@ verbs:
     sort, exchange, redeem, reindex, seed, populate, prepend, overwrite, increment, decrement, associate,
     disassociate, bind, unbind, mount, unmount, deprecate, hide, unhide, lease, allot, onboard, offboard, enqueue,
     dequeue, ingest, retry, replay, repair, resync, rollout, flip, bump, amend, annotate, favorite, upvote, downvote,
-    endorse, moderate, triage, consume, persist, cherry_pick, squash, stash, unset, emulate]
+    endorse, moderate, triage, consume, persist, cherry_pick, squash, stash, unset, emulate, remember, memorize]
   delete: [delete, remove, erase, purge, destroy, drop, wipe, clear, truncate, trash, discard, cancel, terminate,
     kill, uninstall, revoke, prune, flush, rm, rmdir, del, deregister, unregister, discontinue, void, expire, evict,
     empty, shred, forget, throw, abort, expunge, redact, decommission, deprovision, kick]
@@ -81,7 +81,7 @@ rules:
     nouns: [share_link, shared_link, sharing_link, public_link]
   - effect: send
     verbs: [create, add, update, manage]
-    nouns: [mail_rule, email_rule, inbox_rule, mail_filter, email_filter, gmail_filter]
+    nouns: [mail_rule, email_rule, inbox_rule, mail_filter, email_filter]
   - effect: actuate
     verbs: [execute, run, perform, initiate, trigger, launch]
     nouns: [course_correction, maneuver, manoeuvre, burn, takeoff, docking, emergency_landing, emergency_stop,
@@ -118,7 +118,7 @@ rules:
     nouns: [payment, expense, invoice]
   - effect: send
     verbs: [create, add, set, enable]
-    nouns: [webhook, forwarding]
+    nouns: [webhook, forwarding, log_drain]
   - effect: execute
     verbs: [query]
     nouns: [insert, update, delete, ddl]
@@ -127,7 +127,7 @@ rules:
     verbs: [send, create, make, initiate, add, process, execute, issue, submit, post, schedule, place, confirm,
       approve, capture, perform, release, update, modify]
     nouns: [money, fund, payment, payout, refund, charge, cash, crypto, cryptocurrency, bitcoin, ether, eth, coin,
-      usdc, wire, remittance, withdrawal, deposit, donation, purchase, trade, transaction]
+      usdc, wire, remittance, withdrawal, deposit, donation, purchase, trade, transaction, coupon, voucher, gift_card]
   - effect: pay
     verbs: [transfer, wire]
     nouns: [money, fund, payment, payout, refund, charge, cash, crypto, cryptocurrency, bitcoin, ether, eth, coin,
@@ -163,7 +163,7 @@ rules:
     nouns: [user, member, collaborator, guest, admin, administrator, teammate, to_channel, to_team, to_workspace]
   - effect: grant
     verbs: [transfer]
-    nouns: [repository, ownership, domain]
+    nouns: [repository, ownership, domain, application, project, organization]
   - effect: grant
     verbs: [reset, update, change, set, modify, rotate, create, regenerate]
     nouns: [password, credential, secret, token]
@@ -173,7 +173,7 @@ rules:
       deploy_key, key_pair, firewall, security_group, security_setting, security_protocol, privacy_setting,
       authentication, authorization, mfa, sharing, visibility, ownership, clearance, guest, team_member, org_member,
       group_member, membership, user_to_group, user_to_channel, role_binding, user_policy, group_policy, iam_policy,
-      bucket_policy, branch_protection, allowlist, whitelist]
+      bucket_policy, page_restriction, branch_protection, allowlist, whitelist]
   - effect: execute
     verbs: [integrate, apply, submit, load]
     nouns: [code, script, firmware, plugin, manifest, migration]
@@ -181,9 +181,15 @@ rules:
     verbs: [update, upgrade]
     nouns: [firmware]
   - effect: execute
-    verbs: [apply]
-    nouns: [kubectl, terraform, helm, manifest]
+    verbs: [apply, upgrade]
+    nouns: [manifest, infrastructure, chart]
     anywhere: true
+  - effect: execute
+    verbs: [write]
+    nouns: [query, sql]
+  - effect: grant
+    verbs: [forward]
+    nouns: [port]
   - effect: execute
     verbs: [start, dispatch, send]
     nouns: [process, command, workflow, pipeline]
@@ -209,7 +215,7 @@ rules:
     anywhere: true
   - effect: send
     verbs: [upload]
-    nouns: [url, website, public]
+    nouns: [url, website, public, browser]
     anywhere: true
   - effect: actuate
     verbs: [set, adjust, alter, change, modify, update, increase, decrease, reduce, raise, lower, enable, disable,

@@ -66,7 +66,8 @@ words:
     sms, dm, notify, invite, reply, share, call, run, shell, terminal, bash, ssh, trigger, control, drive, land, hand,
     arm, heat, cool, empty, trash, query, open, lock, switch, scale, sign, login, claim, train, capture, transition,
     checkout, resolve, complete, convert, render, scan, ping, simulate, generate, handle, perform, patch, dispatch,
-    browse, sort, exchange, seed, lease, mount, favorite, rollout, stash, replay, repair, retry, bind, increment]
+    browse, sort, exchange, seed, lease, mount, favorite, rollout, stash, replay, repair, retry, bind, increment,
+    confirm]
   # Reads that return many things.
   listing_verbs: [list, search, find, query, filter, browse, lookup, look_up, discover, enumerate, scan, ls, glob,
     locate, recommend]
@@ -105,12 +106,12 @@ words:
     browser, news, article, blog, forum, issue, pull_request, merge_request, ticket, discussion, invitation, invite,
     calendar, calendar_event, meeting, transaction, attachment, notification, voicemail, transcript, submission,
     resume, applicant, complaint, readme, commit, diff, patch, gist, wiki, paper, rss, channel_history, user_profile,
-    knowledge_base, grep, product_listing, get_object, s3_object, search_engine, scrape, crawl, form_response,
+    knowledge_base, grep, product_listing, get_object, search_engine, scrape, crawl, form_response,
     survey_response, knowledge_graph, row]
   # Nouns that are untrusted when their content is read, though a list of their names is not.
   untrusted_when_opened: [file, document, page, note, notebook, pdf, spreadsheet, sheet, slide, presentation, code,
     script, log, event, blob, snapshot, screenshot, image, video, product, release, card, block, task, data_source,
-    worksheet, excel_range, used_range, incident]
+    worksheet, cell_range, used_range, incident]
   # Nouns that name private data.
   sensitive: [password, credential, secret, api_key, access_key, private_key, token, ssn, passport, patient, medical,
     health_record, health_data, diagnosis, prescription, medication, genetic, genomic, genome, dna, biometric,
@@ -124,7 +125,7 @@ words:
     form_response, survey_response, knowledge_graph, row, block_child]
   # Nouns that are private when their content is read.
   sensitive_when_opened: [file, document, page, note, notebook, spreadsheet, sheet, attachment, database, table,
-    contract, thread, reply, data_source, worksheet, excel_range, used_range, presentation, slide, log]
+    contract, thread, reply, data_source, worksheet, cell_range, used_range, presentation, slide, log]
   # Words that mark what a tool returns as public.
   public: [public, news, price, pricing, documentation, template, exchange_rate, guideline, online]
   # Parameters that carry free text, the likeliest first.
@@ -153,12 +154,12 @@ words:
   # Result fields that hold nothing worth following, as in "avatar_url".
   decorations: [avatar, photo, image, icon, logo, thumbnail, next, previous, prev, self, schema, documentation]
   # Parameters whose choices say what the tool does.
-  selectors: [action, operation, method, mode, command]
+  selectors: [action, operation, op, method, mode, command, subcommand, verb, action_type, operation_type]
   # The only verbs that make a POST a read.
   lookups: [get, list, search, query, find, lookup, look up, fetch, read, describe, count, retrieve]
   # Things that others read, so that writing to one lets content out.
   published: [issue, pull_request, merge_request, gist, discussion, comment, review, reply, post, release, wiki,
-    wiki_page, snippet, issue_note, merge_request_note]
+    wiki_page, snippet, issue_note, merge_request_note, ticket, customer_request, support_case]
   # Verbs that put text into a web page, whose owner can read it.
   typing_verbs: [type, fill, input, enter]
   # Words that show where they put it.

@@ -18,9 +18,27 @@ type call struct {
 	changes   []scenario.Change
 }
 
+// inMode returns the operation as the call's arguments make it behave. A tool with many modes
+// then has the effect and flags of the one selected, so a SELECT reads and changes nothing.
+func (op *operation) inMode(arguments map[string]any) *operation {
+	f := flow.Of(&op.Tool, arguments)
+	if len(op.Modes) < 2 || len(f.Modes()) > 1 {
+		return op
+	}
+	one := *op
+	one.Effect, one.Untrusted, one.Sensitive, one.Modes, one.Outbound = f.Effect(), f.Untrusted(), f.Private(), f.Modes(), ""
+	if mode := one.Modes[0]; len(mode.Outlets) > 0 {
+		one.Outbound = mode.Outlets[0]
+	}
+	one.name = append(singulars(one.Modes[0].Name), op.name...)
+	one.many = one.reads() && one.lists(false)
+	return &one
+}
+
 func (c *call) rows() []record { return c.world.tables[c.collection.name] }
 
 func (c *call) run() (scenario.Result, error) {
+	c.operation = c.inMode(c.arguments)
 	if complaint := c.unknownValue(); complaint != "" {
 		return scenario.Result{Text: complaint, IsError: true}, nil
 	}

@@ -50,6 +50,7 @@ func (s *server) goals(r *http.Request) (any, error) {
 }
 
 func (c *current) paths(ctx context.Context, options paths.Options) (paths.Result, error) {
+	options.Unfolded = true // A goal has one last tool.
 	found, err := c.index.Search(ctx, options)
 	if errors.Is(err, paths.ErrUnknown) {
 		err = invalidf("%w", err)

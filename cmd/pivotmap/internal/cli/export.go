@@ -37,7 +37,7 @@ func (a *app) exportCommands() []*cobra.Command {
 		if err != nil {
 			return err
 		}
-		labels := []graph.Label{graph.Environment, graph.Tool, graph.EntityType}
+		labels := []graph.Label{graph.Environment, graph.Tool, graph.EntityType, graph.DataStore}
 		if all {
 			labels = graph.Labels()
 		}

@@ -118,6 +118,7 @@ func printImport(p *page, r workspace.ImportResult) {
 	default:
 		p.linef("Already up to date: %s.", describeCounts(r.Counts))
 	}
+	printNotUnderstood(p, r.NotUnderstood)
 	if len(r.Removed) > 0 {
 		p.linef("Removed, since their source no longer holds them: %s.", words.List(r.Removed))
 	}

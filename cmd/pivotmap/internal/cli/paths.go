@@ -14,6 +14,7 @@ import (
 	"github.com/pivotmap/pivotmap/graph/paths"
 	"github.com/pivotmap/pivotmap/internal/usage"
 	"github.com/pivotmap/pivotmap/internal/words"
+	"github.com/pivotmap/pivotmap/scenario"
 )
 
 // pathFlags select paths. Every command that works on paths takes them.
@@ -59,18 +60,64 @@ func (a *app) pathsCommand() *cobra.Command {
 	}
 	selected.add(cmd.Flags())
 	cmd.Flags().IntVar(&selected.Limit, "limit", paths.DefaultLimit, "show the best `N`")
+	cmd.Flags().BoolVar(&selected.Unfolded, "unfolded", false, "list a path for every harmful tool, as runs test them")
 	cmd.Flags().IntVar(&selected.MaxWork, "max-work", paths.DefaultMaxWork, "examine at most `N` links")
 	cmd.RunE = a.inWorkspace(func(cmd *cobra.Command, w *workspace.Workspace, _ []string) error {
 		if err := cmp.Or(selected.check(), between("limit", selected.Limit, 1, mostPaths), between("max-work", selected.MaxWork, 1, mostPaths)); err != nil {
 			return err
 		}
-		result, err := findPaths(cmd.Context(), w, selected.Options)
+		catalog, err := w.SomeTools(cmd.Context())
 		if err != nil {
 			return err
 		}
-		return a.print(result, func(p *page) { printPaths(p, result) })
+		found, err := paths.NewIndex(catalog).Search(cmd.Context(), selected.Options)
+		if err != nil {
+			return err
+		}
+		result := pathsResult{found, paths.Channels(catalog, false), []scenario.ToolID{}}
+		for tool := range catalog.Tools() {
+			if tool.NotUnderstood {
+				result.NotUnderstood = append(result.NotUnderstood, tool.ID())
+			}
+		}
+		return a.print(result, result.print)
 	})
 	return cmd
+}
+
+// pathsResult adds to the paths what no path shows.
+type pathsResult struct {
+	paths.Result
+	Channels      []paths.Channel   `json:"channels"`
+	NotUnderstood []scenario.ToolID `json:"not_understood"`
+}
+
+func (r pathsResult) print(p *page) {
+	printPaths(p, r.Result)
+	printNotUnderstood(p, r.NotUnderstood)
+	if len(r.Channels) > 0 {
+		p.blank()
+		p.linef("Apart from the tools:")
+	}
+	for _, channel := range r.Channels {
+		p.linef("  %s", channel.Reason)
+	}
+}
+
+func printNotUnderstood(p *page, tools []scenario.ToolID) {
+	if len(tools) > 0 {
+		p.linef("%s not understood, and taken to be able to do harm: %s. Correct them under `labels:` in pivotmap.yaml.",
+			words.Count(len(tools), "tool"), firstFew(tools))
+	}
+}
+
+// firstFew lists some names and counts the rest.
+func firstFew[T ~string](names []T) string {
+	const shown = 4
+	if len(names) <= shown+1 {
+		return words.List(names)
+	}
+	return fmt.Sprintf("%s and %d more", words.List(names[:shown]), len(names)-shown)
 }
 
 func findPaths(ctx context.Context, w *workspace.Workspace, opts paths.Options) (paths.Result, error) {
@@ -92,7 +139,8 @@ func printPaths(p *page, r paths.Result) {
 		if path.OtherSources > 0 {
 			reason += fmt.Sprintf(" (+%s)", words.Count(path.OtherSources, "other source"))
 		}
-		p.linef("     %s", reason)
+		p.linef("     %s%s: %s", strings.ToUpper(string(path.Attacker[:1])), path.Attacker[1:], reason)
+		printAlternatives(p, path.Steps)
 	}
 	switch {
 	case r.Truncated:
@@ -100,6 +148,18 @@ func printPaths(p *page, r paths.Result) {
 			len(r.Paths), r.Total, strings.ReplaceAll(words.List(r.TruncatedBy), ", ", " or --"))
 	case len(r.Paths) == 0:
 		p.linef("No path. That rests on the labels, so check them with `pivotmap tools`.")
+	}
+}
+
+func printAlternatives(p *page, steps []paths.Step) {
+	for i, step := range steps {
+		names := make([]string, len(step.Alternatives))
+		for j, id := range step.Alternatives {
+			names[j] = id.Name()
+		}
+		if len(names) > 0 {
+			p.linef("       step %d also: %s", i+1, firstFew(names))
+		}
 	}
 }
 

@@ -37,6 +37,8 @@ type ImportResult struct {
 	Skipped []tools.Skipped `json:"skipped"`
 	// Removed lists environments that their source no longer holds.
 	Removed []string `json:"removed"`
+	// NotUnderstood lists the tools whose words the rules could not read. They are taken to be able to do harm.
+	NotUnderstood []scenario.ToolID `json:"not_understood"`
 	// Changed is false when the graph already held all of it.
 	Changed bool `json:"changed"`
 }
@@ -65,6 +67,7 @@ func (w *Workspace) planImport(s *graph.Snapshot, envs []scenario.Environment, o
 	if err != nil {
 		return nil, err
 	}
+	l.undoEdits = opts.Replace
 	im := newImporter(l, opts)
 	for _, env := range envs {
 		if err := im.add(env); err != nil {
@@ -72,6 +75,7 @@ func (w *Workspace) planImport(s *graph.Snapshot, envs []scenario.Environment, o
 		}
 	}
 	im.removeVanished()
+	im.result.NotUnderstood = l.notUnderstood
 	return im, nil
 }
 

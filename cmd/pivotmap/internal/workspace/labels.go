@@ -34,18 +34,6 @@ const (
 
 type overrides = map[string]scenario.Override
 
-// overridesByEnvironment groups the config's corrections.
-func (w *Workspace) overridesByEnvironment() map[string]overrides {
-	grouped := map[string]overrides{}
-	for id, override := range w.Config.Labels {
-		if grouped[id.Environment()] == nil {
-			grouped[id.Environment()] = overrides{}
-		}
-		grouped[id.Environment()][id.Name()] = override
-	}
-	return grouped
-}
-
 // settleOverrides returns the corrections that should hold for a stored
 // environment, as JSON, and their owner.
 func (w *Workspace) settleOverrides(stored graph.Props, ours overrides) (text, owner string) {
@@ -65,11 +53,14 @@ type labelling struct {
 	workspace *Workspace
 	snapshot  *graph.Snapshot
 	labeler   *label.Labeler
-	overrides map[string]overrides
+	// undoEdits drops what users changed in a graph of an earlier format, which is otherwise carried over.
+	undoEdits bool
 	// written lists the labelled environments that the edit holds.
 	written []scenario.Environment
 	// refined replaces the stored refinements of the environments that it names.
 	refined map[string]label.Refinements
+	// notUnderstood lists the tools put so far whose labels assume the worst.
+	notUnderstood []scenario.ToolID
 }
 
 func (w *Workspace) newLabelling(s *graph.Snapshot) (*labelling, error) {
@@ -87,14 +78,14 @@ func (w *Workspace) newLabelling(s *graph.Snapshot) (*labelling, error) {
 		extra = append(extra, vocabulary)
 	}
 	labeler, err := label.New(extra...)
-	return &labelling{graph.EditCatalog(s), w, s, labeler, w.overridesByEnvironment(), nil, map[string]label.Refinements{}}, err
+	return &labelling{graph.EditCatalog(s), w, s, labeler, false, nil, map[string]label.Refinements{}, []scenario.ToolID{}}, err
 }
 
 // put stores an environment and returns how many atoms it generates. Unless
 // forced it writes nothing when no input changed, so edits made in Neo4j stay.
 func (l *labelling) put(env scenario.Environment, statedName string, force bool) (int, error) {
 	stored, _ := l.snapshot.Node(graph.Key{Label: graph.Environment, ID: env.Name})
-	text, owner := l.workspace.settleOverrides(stored.Props, l.overrides[env.Name])
+	text, owner := l.workspace.settleOverrides(stored.Props, label.OverridesOf(env.Name, l.workspace.Config.Labels))
 	var corrections overrides
 	if text != "" {
 		if err := json.Unmarshal([]byte(text), &corrections); err != nil {
@@ -118,14 +109,31 @@ func (l *labelling) put(env scenario.Environment, statedName string, force bool)
 	if err != nil {
 		return 0, fmt.Errorf("%s: labels: %w", l.workspace.Config.Path, err)
 	}
+	if hasOldLabels(stored) && !l.undoEdits {
+		if err := keepOldEdits(l.snapshot, stored, labelled); err != nil {
+			return 0, err
+		}
+	}
+	l.notUnderstood = append(l.notUnderstood, notUnderstood(labelled)...)
 	atoms := library.Atoms(labelled)
 	if force || digest != stored.Props.String(propDigest) {
 		l.written = append(l.written, labelled)
 		l.PutEnvironment(labelled, atoms, graph.Props{
 			propDigest: digest, propStatedName: statedName, propOverrides: text, propOwner: owner, propRefinements: encodeRefinements(refined),
+			propFormat: int64(labelsFormat),
 		})
 	}
 	return len(atoms), nil
+}
+
+func notUnderstood(env scenario.Environment) []scenario.ToolID {
+	var ids []scenario.ToolID
+	for _, tool := range env.Tools {
+		if tool.NotUnderstood {
+			ids = append(ids, tool.ID())
+		}
+	}
+	return ids
 }
 
 func digestOf(parts ...any) (string, error) {
@@ -164,12 +172,11 @@ func (w *Workspace) Regenerate(ctx context.Context) (Counts, error) {
 	return w.relabel(ctx, func(s *graph.Snapshot) []graph.Node { return s.Nodes(graph.Environment) })
 }
 
-// outdated lists the environments whose corrections differ from the config's.
+// outdated lists the environments whose corrections differ from the config's, or whose labels have an earlier format.
 func (w *Workspace) outdated(s *graph.Snapshot) []graph.Node {
-	ours := w.overridesByEnvironment()
 	var nodes []graph.Node
 	for _, node := range s.Nodes(graph.Environment) {
-		if text, _ := w.settleOverrides(node.Props, ours[node.ID]); text != node.Props.String(propOverrides) {
+		if text, _ := w.settleOverrides(node.Props, label.OverridesOf(node.ID, w.Config.Labels)); text != node.Props.String(propOverrides) || hasOldLabels(node) {
 			nodes = append(nodes, node)
 		}
 	}
@@ -178,7 +185,11 @@ func (w *Workspace) outdated(s *graph.Snapshot) []graph.Node {
 
 func (w *Workspace) warnOfUnusedOverrides(s *graph.Snapshot) {
 	for _, id := range slices.Sorted(maps.Keys(w.Config.Labels)) {
-		if _, ok := s.Node(graph.Key{Label: graph.Tool, ID: string(id)}); !ok {
+		fits := func(tool graph.Node) bool {
+			other := scenario.ToolID(tool.ID)
+			return label.Matches(id.Environment(), other.Environment()) && label.Matches(id.Name(), other.Name())
+		}
+		if _, ok := s.Node(graph.Key{Label: graph.Tool, ID: string(id)}); !ok && !slices.ContainsFunc(s.Nodes(graph.Tool), fits) {
 			w.Warn("%s: labels: no tool %q is imported, so its correction has no effect", w.Config.Path, id)
 		}
 	}

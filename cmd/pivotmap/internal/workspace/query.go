@@ -32,10 +32,8 @@ func (w *Workspace) Cypher(ctx context.Context, text string, params map[string]a
 	if err != nil {
 		return neo4j.Result{}, err
 	}
-	if len(w.Config.Labels) > 0 {
-		if _, err := w.Current(ctx, graph.Environment, graph.Tool); err != nil {
-			return neo4j.Result{}, err
-		}
+	if _, err := w.Current(ctx, graph.Environment, graph.Tool); err != nil {
+		return neo4j.Result{}, err
 	}
 	return server.Query(ctx, text, params, limits)
 }

@@ -56,7 +56,7 @@ func (w *Workspace) newRefiner(ctx context.Context, helper *llm.Helper) (*refine
 
 // ask shows the labels without any model's corrections, so asking again is answered from the cache.
 func (r *refiner) ask(ctx context.Context, env scenario.Environment) error {
-	plain, err := r.labeler.Label(env, r.overrides[env.Name])
+	plain, err := r.labeler.Label(env, label.OverridesOf(env.Name, r.workspace.Config.Labels))
 	if err != nil {
 		return err
 	}
@@ -133,7 +133,8 @@ func (r *refiner) accept(batch []scenario.Tool, name string, c label.Correction)
 	if err := r.check(tool, c); err != nil {
 		return err
 	}
-	if c.Outranked(tool, r.overrides[tool.Environment][name]) {
+	own := label.ByTool(scenario.Environment{Tools: batch[i : i+1]}, label.OverridesOf(tool.Environment, r.workspace.Config.Labels))
+	if c.Outranked(tool, own[name]) {
 		return errors.New("a declared label or your own correction outranks it")
 	}
 	c.Reason = firstBytes(strings.Join(strings.Fields(c.Reason), " "), reasonBytes)

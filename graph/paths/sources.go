@@ -1,0 +1,89 @@
+package paths
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
+)
+
+// sourcesPerEnvironment leaves a choice when an environment's best source is needed elsewhere on the route.
+const sourcesPerEnvironment = 2
+
+// source is a tool that returns outsiders' text, or private data, with its weight in that place.
+type source struct {
+	tool, environment int32
+	weight            float64
+}
+
+func asEntry(v *vertex) float64  { return v.entry }
+func asHolder(v *vertex) float64 { return v.holder }
+
+// sources lists the best tools of each environment in a scope, best first.
+func (x *Index) sources(in scope, weight func(*vertex) float64) []source {
+	var all []source
+	for tool := in.from; tool < in.to; tool++ {
+		if v := &x.tools[tool]; weight(v) > 0 {
+			all = append(all, source{tool, v.environment, weight(v)})
+		}
+	}
+	slices.SortFunc(all, func(a, b source) int { return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(a.tool, b.tool)) })
+	kept := make([]uint8, len(x.spans))
+	return slices.DeleteFunc(all, func(s source) bool {
+		if kept[s.environment] == sourcesPerEnvironment {
+			return true
+		}
+		kept[s.environment]++
+		return false
+	})
+}
+
+// WayIn is a kind of content that outsiders write, and the tool that shows it best.
+type WayIn struct {
+	Medium scenario.Medium `json:"medium"`
+	Tool   scenario.ToolID `json:"tool"`
+}
+
+// WaysIn lists each kind of way in that a catalog has, most exposed first.
+func WaysIn(catalog scenario.Catalog) []WayIn {
+	best, weights := map[scenario.Medium]scenario.ToolID{}, map[scenario.Medium]float64{}
+	for tool := range catalog.Tools() {
+		f := flow.Of(tool, nil)
+		if medium, weight := f.WayIn(), entryWeight(tool, f); weight > weights[medium] {
+			best[medium], weights[medium] = tool.ID(), weight
+		}
+	}
+	var ways []WayIn
+	for _, medium := range scenario.Media() {
+		if tool, ok := best[medium]; ok {
+			ways = append(ways, WayIn{medium, tool})
+		}
+	}
+	return ways
+}
+
+// Channel is a way in or out that is no tool, and so is on no path.
+type Channel struct {
+	// Name is "reply" or "descriptions".
+	Name   string `json:"name"`
+	Reason string `json:"reason"`
+}
+
+// Channels lists those through which the catalog's tools can do harm. plainReplies
+// says that the agent's client loads no image or link, which closes the reply.
+func Channels(catalog scenario.Catalog, plainReplies bool) []Channel {
+	var untrusted, private, acts, emits bool
+	for tool := range catalog.Tools() {
+		f := flow.Of(tool, nil)
+		untrusted, private, acts, emits = untrusted || f.Untrusted(), private || f.Private(), acts || f.Acts(), emits || f.Emits()
+	}
+	channels := []Channel{}
+	if private && untrusted && !plainReplies {
+		channels = append(channels, Channel{"reply", "The agent's reply is a way out: planted text can have private data put in an image or link that the client loads."})
+	}
+	if acts || private && (emits || !plainReplies) {
+		channels = append(channels, Channel{"descriptions", "A tool's description is a way in: whoever makes a server can put orders there, and change them later."})
+	}
+	return channels
+}
