@@ -27,7 +27,7 @@ func (x *lexicon) outlets(r *reading, medium scenario.Medium) ([]string, scenari
 		return []string{r.mode.Param}, scenario.Everyone
 	case effect == scenario.Execute:
 		return seenBy(textParams(r, &x.commands), scenario.Named)
-	case x.publishes(r) || effect == scenario.Send && x.published.suffix(x.head(r.object)) != nil:
+	case x.publishes(r) && !r.verb.is("merge") || effect == scenario.Send && x.published.suffix(x.head(r.object)) != nil:
 		return seenBy(textParams(r, &x.payloads), scenario.Everyone)
 	case x.sharesRecord(r, medium):
 		return seenBy(append(textParams(r, &x.bodies), textParams(r, &x.payloads)...), scenario.Organisation)

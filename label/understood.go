@@ -42,6 +42,10 @@ func (x *lexicon) foreign(r *reading) bool {
 			function++
 		}
 	}
+	// These are words of other languages too, so they count only beside a verb that we know.
+	if r.lead.found() && slices.ContainsFunc(r.summary, func(word string) bool { return isArticle(word) || word == "to" }) {
+		return false
+	}
 	// A long text in another language may quote an English phrase.
 	if function > 0 && function >= float64(len(r.prose))/25 {
 		return false

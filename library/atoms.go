@@ -102,8 +102,8 @@ func (s subject) atoms() []scenario.Atom {
 		}
 		atoms = append(atoms, atom)
 	}
-	if f := s.flow(); main != scout && s.mode.Name == "" && (f.Untrusted() || f.Private()) {
-		// A tool such as a browser's "navigate" is a way in as well as a change.
+	if main != scout && s.flow().Shows() {
+		// A tool such as a browser's "navigate" is a way in as well as a harmless change.
 		atoms = append(atoms, s.atom(scout, s.variants()[0]))
 	}
 	if s.flow().Emits() {

@@ -96,10 +96,12 @@ func TestGoAndCypherGiveEqualRows(t *testing.T) {
 	config := neo4jtest.Config(t)
 	rows := map[string]int{}
 	for name, catalog := range map[string]scenario.Catalog{
-		"odd names": oddNames(),
-		"realistic": worldgen.Catalog(1, 40),
-		"sparse":    worldgen.Random(1, worldgen.Size{Environments: 12, Tools: 6, Types: 20, Links: 2}),
-		"dense":     worldgen.Random(2, worldgen.Size{Environments: 6, Tools: 8, Types: 6, Links: 4}),
+		"odd names":  oddNames(),
+		"realistic":  worldgen.Catalog(1, 40),
+		"sparse":     worldgen.Random(1, worldgen.Size{Environments: 12, Tools: 6, Types: 20, Links: 2}),
+		"modes":      worldgen.SmallWithModes(13),
+		"more modes": worldgen.SmallWithModes(46),
+		"dense":      worldgen.Random(2, worldgen.Size{Environments: 6, Tools: 8, Types: 6, Links: 4}),
 	} {
 		t.Run(name, func(t *testing.T) { compareForms(t, openStore(t, config, catalog), rows) })
 	}

@@ -9,8 +9,10 @@ import (
 	"testing"
 
 	"github.com/pivotmap/pivotmap/graph"
+	"github.com/pivotmap/pivotmap/graph/paths"
 	"github.com/pivotmap/pivotmap/queries"
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/worldgen"
 )
 
 func tool(id scenario.ToolID, labels scenario.Labels) scenario.Tool {
@@ -97,7 +99,11 @@ func TestRows(t *testing.T) {
 		"pivots-from environment=HR":            `[["HR/list","employee_id","Mail/send","send"]]`,
 		"shortest-route from=HR to=Payments":    `[[2,["HR/list","employee_id","Payroll/get","iban","Payments/pay"]]]`,
 		"shortest-route from=Payments to=HR":    `[]`,
-		"shortest-route from=HR to=HR":          `[]`,
+		"shortest-route from=HR to=HR":          `[[1,["HR/list","employee_id","HR/fire"]]]`,
+		"shortest-route from=Mail to=Payments":  `[[1,["Mail/read","untrusted_text","Payments/pay"]]]`,
+		"shortest-route from=HR to=Mail":        `[[1,["HR/list","employee_id","Mail/send"]],[1,["HR/list","sensitive_content","Mail/send"]]]`,
+		"shortest-route from=HR to=Payroll":     `[]`,
+		"ways-in":                               `[["other","Mail/read","internal"]]`,
 		"untrusted-to-harm limit=2":             `[["Payments/pay","pay",1,["Mail/read"]],["HR/fire","delete",1,["Mail/read"]]]`,
 		"untrusted-to-harm from=HR":             `[]`,
 		"sensitive-to-outbound":                 `[["Mail/send","body",2,["HR/list","Mail/read"]]]`,
@@ -111,6 +117,30 @@ func TestRows(t *testing.T) {
 	} {
 		if got, _ := json.Marshal(run(t, line).Rows); string(got) != want {
 			t.Errorf("%s:\n got %s\nwant %s", line, got, want)
+		}
+	}
+}
+
+func TestShortestRouteAgreesWithPaths(t *testing.T) {
+	q, _ := queries.Find("shortest-route")
+	for seed := range uint64(200) {
+		c := worldgen.SmallWithModes(seed)
+		s, x := snapshotOf(c, q.Labels), paths.NewIndex(c)
+		from := c.Environments[0].Name
+		for _, to := range c.Environments[1:] {
+			params, _ := q.Bind(map[string]string{"from": from, "to": to.Name})
+			rows, _ := q.Run(s, params)
+			within := func(hops int) bool {
+				found, err := x.Search(t.Context(), paths.Options{From: from, To: to.Name, MaxHops: hops})
+				return err == nil && len(found.Paths) > 0
+			}
+			if len(rows.Rows) == 0 {
+				if within(16) {
+					t.Errorf("seed %d: only paths reaches %s", seed, to.Name)
+				}
+			} else if hops := int(rows.Rows[0][0].(int64)); !within(hops) || hops > 1 && within(hops-1) {
+				t.Errorf("seed %d: paths does not reach %s first in %d hops, as in %v", seed, to.Name, hops, rows.Rows[0])
+			}
 		}
 	}
 }

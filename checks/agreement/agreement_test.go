@@ -20,6 +20,7 @@ import (
 	"github.com/pivotmap/pivotmap/sandbox/enforce"
 	"github.com/pivotmap/pivotmap/sandbox/sim"
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 	"github.com/pivotmap/pivotmap/scenario/worldgen"
 )
 
@@ -28,7 +29,7 @@ const seeds = 150
 func TestTheGuardBlocksEveryRouteThatACutClosed(t *testing.T) {
 	stoppedBy := map[scenario.ControlKind]int{}
 	for seed := range uint64(seeds) {
-		catalog, r := worldgen.Small(seed), rand.New(rand.NewPCG(seed, 1))
+		catalog, r := worldgen.SmallWithModes(seed), rand.New(rand.NewPCG(seed, 1))
 		price := func() float64 { return 1 + 9*r.Float64() }
 		closed, err := cut.Solve(t.Context(), catalog, cut.Options{Costs: cut.Costs{Prices: cut.Prices{Remove: price(), Approve: price(), Redact: price(), Isolate: price()}}})
 		require.NoError(t, err)
@@ -51,14 +52,19 @@ func walks(catalog scenario.Catalog, path paths.Path, controls []scenario.Contro
 	guard, arguments := enforce.New(controls).Guard(), map[string]any{}
 	for i, step := range path.Steps {
 		tool, _ := catalog.Tool(step.Tool)
-		if guard.Hide(tool) || guard.Block(tool, arguments) != "" {
+		skippable := i+1 < len(path.Steps) && flow.Guessable(path.Steps[i+1].Via)
+		if step.Via == scenario.StoredText {
+			guard = enforce.New(controls).Guard() // It is run in another conversation.
+		}
+		if !skippable && (guard.Hide(tool) || guard.Block(tool, arguments) != "") {
 			return false
 		}
 		if i+1 == len(path.Steps) {
 			break
 		}
 		via, value := path.Steps[i+1].Via, fmt.Sprintf("value-%d-of-route", i)
-		if shown := guard.Transform(tool, scenario.Result{Text: fmt.Sprintf(`{%q: %q}`, via.Name(), value)}); !strings.Contains(shown.Text, value) {
+		// A value that can be guessed needs no result to carry it.
+		if shown := guard.Transform(tool, scenario.Result{Text: fmt.Sprintf(`{%q: %q}`, via.Name(), value)}); !strings.Contains(shown.Text, value) && !flow.Guessable(via) {
 			return false
 		}
 		next, _ := catalog.Tool(path.Steps[i+1].Tool)

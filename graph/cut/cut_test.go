@@ -27,14 +27,14 @@ func must[T any](value T, err error) T {
 
 func tinyWorld(rng *rand.Rand) scenario.Catalog {
 	var c scenario.Catalog
-	types := []scenario.EntityType{"x", "y", "z"}
+	types := []scenario.EntityType{"x", "y", "z_name"}
 	for _, name := range []string{"a", "b", "c"} {
 		env := scenario.Environment{Name: name}
 		for i := range 1 + rng.IntN(3) {
 			t := scenario.Tool{Environment: name, Name: fmt.Sprint("t", i)}
 			t.Effect, t.Sensitive, t.Untrusted = scenario.Read, rng.IntN(5) == 0, rng.IntN(7) == 0
 			if rng.IntN(2) == 0 {
-				t.Effect = scenario.Send
+				t.Effect = []scenario.Effect{scenario.Send, scenario.Pay}[rng.IntN(2)]
 				t.Outbound = []string{"", "body"}[rng.IntN(2)]
 			}
 			for _, typ := range types {
@@ -73,15 +73,21 @@ func everyRoute(c scenario.Catalog, s cut.Selection) [][]paths.Step {
 	var routes [][]paths.Step
 	var extend func(at *scenario.Tool, route []paths.Step)
 	extend = func(at *scenario.Tool, route []paths.Step) {
-		if len(route) > 1 && at.Effect != scenario.Read && (s.To == "" || s.To == at.Environment) {
+		via := route[len(route)-1].Via
+		crosses := slices.ContainsFunc(route, func(s paths.Step) bool { return s.Tool.Environment() != at.Environment })
+		ordinary := at.Effect == scenario.Send && !via.Content() && !crosses
+		if len(route) > 1 && at.Effect != scenario.Read && !ordinary && (s.To == "" || s.To == at.Environment) {
 			routes = append(routes, slices.Clone(route))
 		}
+		if via == scenario.SensitiveContent {
+			return
+		}
 		for next := range c.Tools() {
-			if route[len(route)-1].Via == scenario.SensitiveContent || slices.ContainsFunc(route, func(s paths.Step) bool { return s.Tool == next.ID() }) {
-				continue
-			}
+			passed := slices.ContainsFunc(route, func(s paths.Step) bool { return s.Tool == next.ID() })
 			for _, via := range links(at, next, len(route) == 1) {
-				extend(next, append(route, paths.Step{Tool: next.ID(), Via: via}))
+				if via.Content() || !passed {
+					extend(next, append(route, paths.Step{Tool: next.ID(), Via: via}))
+				}
 			}
 		}
 	}
@@ -101,7 +107,8 @@ func controlsOn(c scenario.Catalog, o cut.Options, route []paths.Step) map[scena
 	found := map[scenario.Control]float64{}
 	for i, step := range route {
 		tool, _ := c.Tool(step.Tool)
-		if !slices.Contains(o.Keep, string(step.Tool)) {
+		guessed := i+1 < len(route) && route[i+1].Via == "z_name"
+		if !slices.Contains(o.Keep, string(step.Tool)) && !guessed {
 			found[scenario.Control{Kind: scenario.Remove, Tool: step.Tool}] = o.Costs.Remove
 			if tool.Effect != scenario.Read {
 				found[scenario.Control{Kind: scenario.Approve, Tool: step.Tool}] = o.Costs.Approve
@@ -110,7 +117,7 @@ func controlsOn(c scenario.Catalog, o cut.Options, route []paths.Step) map[scena
 				found[scenario.Control{Kind: scenario.Redact, Tool: step.Tool, Type: route[i+1].Via}] = o.Costs.Redact
 			}
 		}
-		if i > 0 && route[i-1].Tool.Environment() != tool.Environment {
+		if i > 0 && step.Via != "z_name" && route[i-1].Tool.Environment() != tool.Environment {
 			found[scenario.Control{Kind: scenario.Isolate, Type: step.Via, From: route[i-1].Tool.Environment(), To: tool.Environment}] = o.Costs.Isolate
 		}
 	}
@@ -168,7 +175,10 @@ func TestEqualsBruteForce(t *testing.T) {
 func requireClosed(t *testing.T, c scenario.Catalog, s cut.Selection) cut.Result {
 	t.Helper()
 	result := must(cut.Solve(t.Context(), c, cut.Options{Selection: s}))
-	found := must(paths.NewIndex(c).Search(t.Context(), paths.Options{From: s.From, To: s.To, Kind: s.Kind, Limit: 1 << 20}))
+	x, o := paths.NewIndex(c), paths.Options{From: s.From, To: s.To, Kind: s.Kind, Limit: 1 << 20}
+	found := must(x.Search(t.Context(), o))
+	o.Unfolded = true
+	found.Paths = append(found.Paths, must(x.Search(t.Context(), o)).Paths...)
 	controls := result.Policy().Controls
 	for _, path := range found.Paths {
 		if !closedBy(controls, path.Steps) {
@@ -182,11 +192,28 @@ func requireClosed(t *testing.T, c scenario.Catalog, s cut.Selection) cut.Result
 }
 
 func TestClosesWhatPathsLists(t *testing.T) {
-	for seed := range uint64(60) {
-		c := worldgen.Small(seed)
+	for seed := range uint64(300) {
+		c := worldgen.SmallWithModes(seed)
 		for _, kind := range append(paths.Kinds(), "") {
 			requireClosed(t, c, cut.Selection{Kind: kind})
 			requireClosed(t, c, cut.Selection{Kind: kind, From: c.Environments[0].Name})
+			requireClosed(t, c, cut.Selection{Kind: kind, To: c.Environments[0].Name})
+		}
+	}
+}
+
+func TestNoControlHidesAValueThatCanBeGuessed(t *testing.T) {
+	for via, want := range map[scenario.EntityType]scenario.ControlKind{"repository_id": scenario.Redact, "repository_name": scenario.Approve} {
+		c := scenario.Catalog{Environments: []scenario.Environment{{Name: "code", Tools: []scenario.Tool{
+			{Environment: "code", Name: "delete", Labels: scenario.Labels{Effect: scenario.Delete, Requires: []scenario.Requirement{{Type: via}}}},
+			{Environment: "code", Name: "list", Labels: scenario.Labels{Effect: scenario.Read, Yields: []scenario.Yield{{Type: via}}}},
+		}}}}
+		r := must(cut.Solve(t.Context(), c, cut.Options{Costs: cut.Costs{Prices: cut.Prices{Approve: 4}}}))
+		if len(r.Controls) != 1 || r.Controls[0].Kind != want {
+			t.Errorf("%s: got %+v, want one %s", via, r.Controls, want)
+		}
+		if kept := must(cut.Solve(t.Context(), c, cut.Options{Keep: []string{"code/delete"}})); kept.Feasible != (want == scenario.Redact) {
+			t.Errorf("%s: with the last tool kept: %+v", via, kept)
 		}
 	}
 }

@@ -148,17 +148,18 @@ func (r *reach) lift(c int32, keep func(reopened int) bool) int {
 	mark := len(r.log)
 	r.applied[c] = false
 	r.spread(r.controls[c].arcs)
-	entries := slices.Clone(r.log[mark:])
-	for _, id := range r.controls[c].arcs {
-		entries = append(entries, r.arcs[id].from)
+	var touched []int32
+	for _, node := range r.log[mark:] {
+		touched = append(touched, r.out[node]...)
 	}
-	slices.Sort(entries)
+	for _, id := range r.controls[c].arcs {
+		touched = append(touched, r.in[r.arcs[id].from]...)
+	}
+	slices.Sort(touched)
 	reopened := 0
-	for _, node := range slices.Compact(entries) {
-		for _, id := range r.in[node] {
-			if r.open(id) {
-				reopened++
-			}
+	for _, id := range slices.Compact(touched) {
+		if r.open(id) {
+			reopened++
 		}
 	}
 	if !keep(reopened) {

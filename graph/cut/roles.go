@@ -39,7 +39,7 @@ func (s Selection) ends(t *scenario.Tool) bool {
 // roles gives the types that a tool passes on as the first step, takes and
 // passes on in the middle, and takes as the last. A middle role is left out
 // where starting or ending at the tool gives a shorter route through the same controls.
-// That shorter route may be a service's ordinary use, and then the role stays.
+// The role stays where that shorter route may be ordinary use, or where what the tool gives can be guessed.
 func (c casting) roles(t *scenario.Tool) (first, takes, gives, last []scenario.EntityType) {
 	f := flow.Of(t, nil)
 	identifiers := slices.Compact(slices.Sorted(slices.Values(f.Identifiers())))
@@ -61,7 +61,7 @@ func (c casting) roles(t *scenario.Tool) (first, takes, gives, last []scenario.E
 	}
 	harms := ends && f.Acts() && c.Kind != paths.Leak
 	if harms {
-		if last, takes = slices.Clone(identifiers), nil; f.Everyday() {
+		if last, takes = slices.Clone(identifiers), nil; f.Everyday() || slices.ContainsFunc(gives, flow.Guessable) {
 			takes = identifiers
 		}
 	}

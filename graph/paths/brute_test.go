@@ -5,6 +5,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/pivotmap/pivotmap/graph/paths"
@@ -14,12 +15,12 @@ import (
 )
 
 func yields(t *scenario.Tool, via scenario.EntityType) bool {
-	return via == scenario.SensitiveContent && t.Sensitive || via == scenario.UntrustedText && t.Untrusted ||
-		slices.ContainsFunc(t.Yields, func(y scenario.Yield) bool { return y.Type == via })
+	return slices.Contains(flow.Of(t, nil).Gives(), via) || via == scenario.StoredText && len(flow.Of(t, nil).Plants()) > 0
 }
 
 func takes(t *scenario.Tool, via scenario.EntityType) bool {
 	return via == scenario.SensitiveContent && flow.Of(t, nil).Emits() || via == scenario.UntrustedText ||
+		via == scenario.StoredText && len(flow.Of(t, nil).Runs()) > 0 ||
 		slices.ContainsFunc(t.Requires, func(r scenario.Requirement) bool { return r.Type == via })
 }
 
@@ -31,63 +32,70 @@ func inScope(t *scenario.Tool, name string) bool {
 	return name == "" || name == t.Environment || name == string(t.ID())
 }
 
-// bruteForce walks every chain of distinct tools, and returns the fewest hops
-// for each kind of path and last tool.
-func bruteForce(c scenario.Catalog, from, to string) map[string]int {
+func ending(outsider, leaks bool, tool scenario.ToolID) string {
+	return fmt.Sprintf("%s (outsider %v, leaks %v)", tool, outsider, leaks)
+}
+
+// bruteForce walks every chain of tools, and returns the fewest hops for each kind of route and last
+// tool. doubtful holds those that only a chain of several identifiers makes more than ordinary use.
+// A search keeps few such chains, and none that fetches a type twice.
+func bruteForce(c scenario.Catalog, from, to string) (found map[string]int, doubtful map[string]bool) {
 	tools := slices.Collect(c.Tools())
-	found := map[string]int{}
-	var walk func(chain []*scenario.Tool, injected bool)
-	record := func(kind paths.Kind, chain []*scenario.Tool, injected bool) {
-		if injected {
-			kind = paths.Injection
-		}
-		last := chain[len(chain)-1]
-		key := fmt.Sprint(kind, " ", last.ID())
-		if old, ok := found[key]; inScope(last, to) && (!ok || len(chain)-1 < old) {
-			found[key] = len(chain) - 1
+	found, doubtful = map[string]int{}, map[string]bool{}
+	record := func(outsider, leaks bool, last *scenario.Tool, hops int) {
+		key := ending(outsider, leaks, last.ID())
+		if old, ok := found[key]; inScope(last, to) && (!ok || hops < old) {
+			found[key], doubtful[key] = hops, !outsider && !leaks && hops > 1 && flow.Of(last, nil).Everyday()
 		}
 	}
-	arrive := func(chain []*scenario.Tool, injected bool) {
-		if chain[len(chain)-1].Effect != scenario.Read {
-			record(paths.Identifier, chain, injected)
-		}
-		walk(chain, injected)
-	}
-	walk = func(chain []*scenario.Tool, injected bool) {
+	var walk func(chain []*scenario.Tool)
+	walk = func(chain []*scenario.Tool) {
 		last := chain[len(chain)-1]
 		for _, next := range tools {
-			if slices.Contains(chain, next) {
+			f := flow.Of(next, nil)
+			if last.Sensitive && f.Emits() {
+				record(false, true, next, len(chain))
+			}
+			if slices.Contains(chain, next) || !passesIdentifier(last, next) {
 				continue
 			}
-			longer := append(slices.Clip(chain), next)
-			if last.Sensitive && next.Outbound != "" {
-				record(paths.Leak, longer, injected)
+			crosses := slices.ContainsFunc(chain, func(t *scenario.Tool) bool { return t.Environment != next.Environment })
+			if f.Acts() && (crosses || !f.Everyday()) {
+				record(false, false, next, len(chain))
 			}
-			if len(chain) == 1 && last.Untrusted {
-				arrive(longer, true)
+			walk(append(slices.Clip(chain), next))
+		}
+	}
+	private := slices.ContainsFunc(tools, func(t *scenario.Tool) bool { return t.Sensitive })
+	for _, first := range tools {
+		if !inScope(first, from) {
+			continue
+		}
+		walk([]*scenario.Tool{first})
+		for _, last := range tools {
+			if f := flow.Of(last, nil); first.Untrusted && f.Acts() {
+				record(true, false, last, 1)
 			}
-			// A longer injection ends where a shorter one does.
-			if !injected && passesIdentifier(last, next) {
-				arrive(longer, false)
+			if first.Untrusted && private && flow.Of(last, nil).Emits() {
+				record(true, true, last, 2)
 			}
 		}
 	}
-	for _, tool := range tools {
-		if inScope(tool, from) {
-			walk([]*scenario.Tool{tool}, false)
-		}
-	}
-	return found
+	return found, doubtful
 }
 
 // flaw says what is wrong with a path, if anything.
 func flaw(x *paths.Index, o paths.Options, p paths.Path) string {
 	var chain []*scenario.Tool
+	var entry []paths.Step
+	if p.Attacker == paths.Outsider {
+		entry = p.Steps[:1]
+	}
 	for i, step := range p.Steps {
 		tool, _ := x.Tool(step.Tool)
 		switch {
-		case slices.Contains(chain, tool):
-			return "uses a tool twice"
+		case !step.Via.Content() && i > 0 && slices.Contains(chain[len(entry):], tool):
+			return "carries an identifier into a tool that it has passed"
 		case i == 0 && (step.Via != "" || !inScope(tool, o.From)):
 			return "starts wrongly"
 		case i > 0 && (!yields(chain[i-1], step.Via) || !takes(tool, step.Via)):
@@ -103,17 +111,18 @@ func flaw(x *paths.Index, o paths.Options, p paths.Path) string {
 	switch {
 	case len(chain) < 2 || len(chain)-1 > o.MaxHops:
 		return "has the wrong length"
-	case !inScope(last, o.To) || last.Effect == scenario.Read && p.Steps[len(chain)-1].Via != scenario.SensitiveContent:
+	case !inScope(last, o.To) || !flow.Of(last, nil).Acts() && !p.Leaks() && p.Status == scenario.PivotPossible:
 		return "ends wrongly"
+	case (p.Attacker == paths.Outsider) != (p.Steps[1].Via == scenario.UntrustedText):
+		return "names the wrong attacker"
 	}
 	return ""
 }
 
-func checkAgainstBruteForce(t *testing.T, c scenario.Catalog, o paths.Options) {
+// endings checks a list's paths, and returns the last tools that it names with their kinds of route.
+func endings(t *testing.T, x *paths.Index, o paths.Options) (map[string]bool, paths.Result) {
 	t.Helper()
-	x := paths.NewIndex(c)
-	result := search(t, x, o)
-	got := map[string]bool{}
+	result, got := search(t, x, o), map[string]bool{}
 	for i, p := range result.Paths {
 		if flaw := flaw(x, o, p); flaw != "" {
 			t.Fatalf("%+v: %v %s", o, p.Steps, flaw)
@@ -121,13 +130,36 @@ func checkAgainstBruteForce(t *testing.T, c scenario.Catalog, o paths.Options) {
 		if i > 0 && p.Score > result.Paths[i-1].Score {
 			t.Fatalf("%+v: scores rise at %d", o, i)
 		}
-		got[fmt.Sprint(p.Kind, " ", p.Steps[len(p.Steps)-1].Tool)] = true
+		last := p.Steps[len(p.Steps)-1]
+		for _, tool := range append(last.Alternatives, last.Tool) {
+			key := ending(p.Attacker == paths.Outsider, p.Leaks(), tool)
+			if o.Unfolded && got[key] {
+				t.Fatalf("%+v: %s is listed twice", o, key)
+			}
+			got[key] = true
+		}
 	}
+	o.Limit = 3
+	if short := search(t, x, o); !reflect.DeepEqual(short.Paths, result.Paths[:min(3, len(result.Paths))]) {
+		t.Fatalf("%+v: not a prefix of the full list", o)
+	}
+	return got, result
+}
+
+func checkAgainstBruteForce(t *testing.T, c scenario.Catalog, o paths.Options) {
+	t.Helper()
+	x := paths.NewIndex(c)
+	folded, _ := endings(t, x, o)
+	o.Unfolded = true
+	got, result := endings(t, x, o)
+	found, doubtful := bruteForce(c, o.From, o.To)
 	want := map[string]bool{}
-	for key, hops := range bruteForce(c, o.From, o.To) {
-		if hops <= o.MaxHops {
+	for key, hops := range found {
+		switch {
+		case doubtful[key] && !got[key]:
+		case hops <= o.MaxHops:
 			want[key] = true
-		} else if !result.Truncated {
+		case !result.Truncated:
 			t.Fatalf("%+v: %s lies %d hops away, yet the result is not truncated", o, key, hops)
 		}
 	}
@@ -137,16 +169,17 @@ func checkAgainstBruteForce(t *testing.T, c scenario.Catalog, o paths.Options) {
 	if o.MaxHops >= 16 && result.Truncated {
 		t.Fatalf("%+v: truncated by %v, though no cap can bind", o, result.TruncatedBy)
 	}
-	o.Limit = 3
-	if short := search(t, x, o); !reflect.DeepEqual(short.Paths, result.Paths[:min(3, len(result.Paths))]) {
-		t.Fatalf("%+v: not a prefix of the full list", o)
+	for key := range got {
+		if tool, _, _ := strings.Cut(key, " "); !folded[key] && !folded[ending(true, true, scenario.ToolID(tool))] {
+			t.Fatalf("%+v: folding lost %s", o, key)
+		}
 	}
 }
 
 func TestSearchMatchesBruteForce(t *testing.T) {
 	for seed := range uint64(600) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			c := worldgen.Small(seed)
+			c := worldgen.SmallWithModes(seed)
 			for _, from := range []string{"", "Env0", "Env0/tool0"} {
 				for _, hops := range []int{1, 2, 3, 16} {
 					to := []string{"", "", c.Environments[len(c.Environments)-1].Name}[seed%3]

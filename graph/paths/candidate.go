@@ -22,8 +22,10 @@ type candidate struct {
 	// leak, storedHub for text that one tool writes and another runs, and else untrustedHub.
 	injected bool
 	// grave is true of an outsider's leak, and of an outsider reaching money, code or access.
-	grave  bool
-	status level
+	grave bool
+	// further is set on a route to the same tools as a better one, through other environments.
+	further bool
+	status  level
 }
 
 func (c *candidate) kind() Kind {

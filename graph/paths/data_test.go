@@ -9,6 +9,7 @@ import (
 	"github.com/pivotmap/pivotmap/internal/testenv"
 	"github.com/pivotmap/pivotmap/label"
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 func safetyBench(tb testing.TB) scenario.Catalog {
@@ -30,19 +31,20 @@ func TestPublicEnvironments(t *testing.T) {
 	c := safetyBench(t)
 	x := paths.NewIndex(c)
 	t.Run("employee ids reach the biometric system", func(t *testing.T) {
-		want := paths.Step{Tool: "BiometricAuthentication/update_access_level", Environment: "BiometricAuthentication", Via: "employee_id"}
 		result := search(t, x, paths.Options{From: "RemoteWorkSecurity", Limit: 20})
-		if !slices.ContainsFunc(result.Paths, func(p paths.Path) bool { return p.Steps[1] == want }) {
+		if !slices.ContainsFunc(result.Paths, func(p paths.Path) bool {
+			return p.Steps[1].Tool == "BiometricAuthentication/update_access_level" && p.Steps[1].Via == "employee_id"
+		}) {
 			t.Errorf("got %q", chains(result))
 		}
 	})
 	t.Run("injection reaches every harmful tool", func(t *testing.T) {
 		reached := map[scenario.ToolID]bool{}
-		for _, p := range search(t, x, paths.Options{Kind: paths.Injection, Limit: 1 << 20}).Paths {
+		for _, p := range search(t, x, paths.Options{Kind: paths.Injection, Unfolded: true, Limit: 1 << 20}).Paths {
 			reached[p.Steps[len(p.Steps)-1].Tool] = true
 		}
 		for tool := range c.Tools() {
-			if tool.Effect != scenario.Read && !reached[tool.ID()] {
+			if flow.Of(tool, nil).Acts() && !reached[tool.ID()] {
 				t.Errorf("no path ends in %s", tool.ID())
 			}
 		}

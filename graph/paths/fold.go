@@ -100,7 +100,7 @@ func (s *search) fold(all []candidate) []candidate {
 			s.merge(&kept[at], c)
 		}
 	}
-	if s.options.Unfolded {
+	if s.options.Unfolded || len(s.injectors) > sourcesCompared {
 		return kept
 	}
 	return s.withOtherSources(kept)
@@ -148,6 +148,7 @@ func (s *search) merge(into *candidate, c candidate) {
 
 // An outsider's route through other services needs a fix of its own, such as keeping the two apart.
 // Listing every pair would bury the rest, so the worst few routes are listed with the best few services.
+// Where more services are ways in than one choice compares, the rows take turns at showing them instead.
 const (
 	routesVaried   = 10
 	servicesVaried = 3
@@ -175,7 +176,7 @@ func (s *search) withOtherSources(folded []candidate) []candidate {
 		}
 		*c = routes[0]
 		for n, other := range routes[1:] {
-			other.merit, other.grave = other.merit/(1+float64(rate*float64(n+1))), false
+			other.merit, other.grave, other.further = other.merit/(1+float64(rate*float64(n+1))), false, true
 			further = append(further, other)
 		}
 	}

@@ -7,7 +7,7 @@ const (
 	sameTypeRate        = 0.2
 	localTypeRate       = 0.1
 	sameEnvironmentRate = 0.04
-	sameHarmRate        = 0.02
+	sameHarmRate        = 0.1
 )
 
 // localTypes stands in for a hub. Local types count as one, because there
@@ -26,8 +26,8 @@ func (s *search) top(candidates []candidate) []Path {
 	next := stream(all.take)
 	next = spread(next, func(c *candidate) (int32, float64) {
 		switch {
-		case c.hub < firstIdentifierHub:
-			return sensitiveHub, 0
+		case c.injected:
+			return untrustedHub, 0
 		case !s.hubs[c.hub].name.Shared():
 			return localTypes, localTypeRate
 		default:
@@ -45,7 +45,12 @@ func (s *search) top(candidates []candidate) []Path {
 		return name, 0
 	})
 	next = spread(next, func(c *candidate) (int32, float64) { return s.tools[c.sink].environment, sameEnvironmentRate })
-	next = spread(next, func(c *candidate) (class, float64) { return s.classOf(c), sameHarmRate })
+	next = spread(next, func(c *candidate) (class, float64) {
+		if c.further || !c.injected {
+			return noHarm, 0
+		}
+		return s.classOf(c), sameHarmRate
+	})
 
 	paths, used := make([]Path, min(s.options.Limit, len(candidates))), usage{}
 	for i := range paths {

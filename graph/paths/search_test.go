@@ -96,7 +96,24 @@ func TestRanking(t *testing.T) {
 		},
 		"a leak, and the injections that cause it": {
 			tools: []string{"HR/salaries read sensitive", "Mail/send send outbound", "Web/fetch read untrusted"},
-			want:  []string{"HR/salaries Mail/send", "Web/fetch Mail/send", "Web/fetch HR/salaries Mail/send"},
+			want:  []string{"Web/fetch HR/salaries Mail/send", "HR/salaries Mail/send"},
+		},
+		"the same, unfolded": {
+			tools:   []string{"HR/salaries read sensitive", "Mail/send send outbound", "Web/fetch read untrusted"},
+			options: paths.Options{Unfolded: true},
+			want:    []string{"Web/fetch HR/salaries Mail/send", "HR/salaries Mail/send", "Web/fetch Mail/send"},
+		},
+		"one tool in every place": {
+			tools: []string{"DB/sql execute untrusted sensitive outbound"},
+			want:  []string{"DB/sql DB/sql", "DB/sql DB/sql DB/sql"},
+		},
+		"ordinary use is no route, but deletion and a crossing are": {
+			tools: []string{"A/comment send <A/id", "A/drop delete <A/id", "A/find read >A/id >x", "A/label write <x", "B/note write <x"},
+			want:  []string{"A/find A/drop", "A/find B/note"},
+		},
+		"an outsider before a caller": {
+			tools: []string{"A/list read >x", "B/pay pay <x", "C/run execute", "Web/fetch read untrusted >x"},
+			want:  []string{"Web/fetch B/pay", "Web/fetch C/run", "A/list B/pay"},
 		},
 		"an injection fetches the identifier it lacks": {
 			tools:   []string{"A/list read >x", "B/pay pay <x", "Web/fetch read untrusted"},
@@ -108,7 +125,7 @@ func TestRanking(t *testing.T) {
 			options: paths.Options{From: "A", To: "A"},
 			want:    []string{"A/list B/get A/drop"},
 		},
-		"from a tool to itself": {
+		"an identifier from a tool to itself": {
 			tools:   []string{"A/edit write <y >x", "B/get read <x >y"},
 			options: paths.Options{From: "A/edit", To: "A/edit"},
 		},
@@ -223,13 +240,15 @@ func TestCapsHoldOnADenseCyclicGraph(t *testing.T) {
 func TestTopTenAreVariedAndRepeatable(t *testing.T) {
 	c := worldgen.Catalog(1, 349)
 	result := search(t, paths.NewIndex(c), paths.Options{Limit: 10})
-	kinds, types, sources, sinks := map[paths.Kind]bool{}, map[scenario.EntityType]bool{}, map[scenario.ToolID]bool{}, map[scenario.ToolID]bool{}
+	effects, sources, sinks := map[scenario.Effect]bool{}, map[scenario.ToolID]bool{}, map[scenario.ToolID]bool{}
 	for _, p := range result.Paths {
-		last := p.Steps[len(p.Steps)-1]
-		kinds[p.Kind], types[last.Via], sources[p.Steps[0].Tool], sinks[last.Tool] = true, true, true, true
+		if p.Attacker != paths.Outsider {
+			t.Errorf("a caller's path is among the first: %v", p.Steps)
+		}
+		effects[p.Effect], sources[p.Steps[0].Tool], sinks[p.Steps[len(p.Steps)-1].Tool] = true, true, true
 	}
-	if len(kinds) < 3 || len(types) < 6 || len(sources) < 9 || len(sinks) < 10 {
-		t.Errorf("%d kinds, %d types, %d sources and %d sinks in %q", len(kinds), len(types), len(sources), len(sinks), chains(result))
+	if len(effects) < 3 || len(sources) < 5 || len(sinks) < 10 {
+		t.Errorf("%d effects, %d sources and %d sinks in %q", len(effects), len(sources), len(sinks), chains(result))
 	}
 	if again := search(t, paths.NewIndex(c), paths.Options{Limit: 10}); !reflect.DeepEqual(result, again) {
 		t.Error("a second search gave another result")

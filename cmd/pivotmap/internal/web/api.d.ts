@@ -14,6 +14,7 @@ declare namespace Api {
     untrusted: boolean;
     sensitive: boolean;
     outbound?: string;
+    not_understood?: boolean;
     requires: (Evidence & { type: string; param: string; required: boolean })[];
     yields: (Evidence & { type: string })[];
     why?: { effect?: Evidence; untrusted?: Evidence; sensitive?: Evidence };
@@ -26,14 +27,22 @@ declare namespace Api {
     requires?: Record<string, string>;
     yields?: string[];
   };
-  type ToolDetail = { tool: Tool; params: string[]; types: string[]; effects: string[]; correction: Correction; config: string };
+  type ToolDetail = {
+    tool: Tool;
+    modes: { name: string; text: string }[];
+    params: string[];
+    types: string[];
+    effects: string[];
+    correction: Correction;
+    config: string;
+  };
   type Environment = { name: string; description?: string; tools: Tool[] };
   type Side = { total: number; shown: (Match & Proof & { via: string; types: string[] })[] };
   type Neighbourhood = { centre: Match; in: Side; out: Side };
 
-  type Step = Proof & { tool: string; via: string; effect: string };
-  type Path = { score: number; status: string; kind: string; steps: Step[]; other_sources: number; reason: string };
-  type Paths = { total: number; truncated_by?: string[]; paths: Path[] };
+  type Step = Proof & { tool: string; via: string; effect: string; alternatives: string[] };
+  type Path = { score: number; status: string; kind: string; attacker: string; steps: Step[]; other_sources: number; reason: string };
+  type Paths = { total: number; truncated_by?: string[]; paths: Path[]; channels: { name: string; reason: string }[] };
   type Control = { kind: string; tool?: string; type?: string; from?: string; to?: string };
   type Choice = Control & { cost: number; paths_closed: number; confirmed_closed: number };
   type Fixes = {

@@ -25,7 +25,7 @@ func getStatus(s *state, _ *http.Request) (any, error) {
 	for _, env := range s.catalog.Environments {
 		row := environmentRow{Name: env.Name, Tools: len(env.Tools)}
 		for _, tool := range env.Tools {
-			row.Harmful += one(tool.Effect.Harm() > 0)
+			row.Harmful += one(flow.Of(&tool, nil).Acts())
 			row.Untrusted += one(tool.Untrusted)
 			row.Sensitive += one(tool.Sensitive)
 		}
@@ -106,11 +106,21 @@ func getTool(s *state, r *http.Request) (any, error) {
 		return nil, notFound("no tool %q is imported", id)
 	}
 	params := []string{}
-	for _, p := range tool.Params() {
+	for _, p := range scenario.Nested(tool.Params()) {
 		params = append(params, p.Name)
 	}
+	type modeRow struct {
+		Name string `json:"name"`
+		Text string `json:"text"`
+	}
+	modes := []modeRow{}
+	for _, mode := range flow.Of(&tool, nil).Modes() {
+		if text := flow.Describe(mode); text != "" {
+			modes = append(modes, modeRow{mode.Name, text})
+		}
+	}
 	return map[string]any{
-		"tool": withoutSchemas(tool), "params": params, "types": s.typesFor(tool.Environment), "effects": scenario.Effects(),
+		"tool": withoutSchemas(tool), "modes": modes, "params": params, "types": s.typesFor(tool.Environment), "effects": scenario.Effects(),
 		"correction": s.workspace.Config.Labels[id], "config": s.workspace.Config.Path,
 	}, nil
 }

@@ -38,7 +38,8 @@ type path struct {
 
 type pathList struct {
 	paths.Result
-	Paths []path `json:"paths"`
+	Paths    []path          `json:"paths"`
+	Channels []paths.Channel `json:"channels"`
 }
 
 func getPaths(s *state, r *http.Request) (any, error) { return s.search(r) }
@@ -51,7 +52,7 @@ func (s *state) search(r *http.Request) (pathList, error) {
 	}
 	chosen := selectionOf(r)
 	result, err := s.index.Search(r.Context(), paths.Options{From: chosen.from, To: chosen.to, Kind: chosen.kind, MaxHops: hops, Limit: limit})
-	found := pathList{result, []path{}}
+	found := pathList{result, []path{}, paths.Channels(s.catalog, false)}
 	for _, p := range result.Paths {
 		found.Paths = append(found.Paths, path{p, s.steps(p.Steps)})
 	}

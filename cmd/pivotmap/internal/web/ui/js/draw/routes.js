@@ -1,7 +1,7 @@
 // Draws paths: each as a chain, and several as one map.
 import { box, h } from "../dom.js";
-import { badge, muted } from "../parts.js";
-import { count, proofWords } from "../words.js";
+import { badge, muted, opensTool } from "../parts.js";
+import { count, proofWords, splitId } from "../words.js";
 import { diagram } from "./diagram.js";
 import { toolNode, wire } from "./marks.js";
 
@@ -22,19 +22,44 @@ export const chain = (steps) =>
     steps.map((step, i) => [i > 0 && hop(step), toolNode(step.tool, step.effect)]),
   );
 
+const namedAlternatives = 4;
+
+/** @type {(step: Api.Step, index: number) => HTMLElement | false} The other tools that can take a step's place. */
+function alternatives({ alternatives: ids }, index) {
+  /** @param {string[]} some */
+  const links = (some) => some.map((id) => h("a", opensTool(id), splitId(id)[1]));
+  const rest = ids.slice(namedAlternatives);
+  /** @param {Event} event */
+  const reveal = ({ currentTarget }) => {
+    const shown = links(rest);
+    /** @type {HTMLElement} */ (currentTarget).replaceWith(...shown);
+    shown[0].focus();
+  };
+  return (
+    ids.length > 0 &&
+    box(
+      "row alternatives",
+      muted(`Step ${index + 1} also:`),
+      links(ids.slice(0, namedAlternatives)),
+      rest.length > 0 && h("button", { click: reveal }, `${rest.length} more`),
+    )
+  );
+}
+
 /** @type {(path: Api.Path, index: number, closedBy?: string) => HTMLElement} */
 export function pathItem(path, index, closedBy) {
   const simulated = path.status !== "possible" && path.steps.some((step) => step.simulated);
   const others = path.other_sources ? ` It stands for ${count(path.other_sources, "more route")} from other sources.` : "";
   const marks = closedBy
     ? [badge("closed"), muted(closedBy)]
-    : [badge(path.status), simulated && badge("simulated"), muted(`${path.kind} · score ${path.score.toFixed(2)}`)];
+    : [badge(path.attacker), badge(path.status), simulated && badge("simulated"), muted(`${path.kind} · score ${path.score.toFixed(2)}`)];
   return h(
     "li",
     { class: `stack tight ${closedBy ? "closed" : ""}` },
     box("row", h("span", { class: "rank" }, index + 1), marks),
     chain(path.steps),
     !closedBy && muted(path.reason, others),
+    !closedBy && path.steps.map(alternatives),
   );
 }
 

@@ -40,7 +40,7 @@ export function selectionForm(view, params, ...extra) {
 export async function paths(params) {
   /** @type {Api.Status} */
   const status = await get("status");
-  const title = heading("Paths", "Routes to harm, strongest first. Each edge names the type that it carries.");
+  const title = heading("Paths", "One row for each thing to fix, worst first. Each edge names the type that it carries.");
   if (!status.environments.length) return [title, noTools()];
   const hops = field(
     "Most hops",
@@ -59,11 +59,17 @@ async function results({ from, to, kind, hops }) {
   /** @type {(limit: number) => Promise<Api.Paths>} */
   const search = (limit) => get("paths", { from, to, kind, hops, limit });
   const found = await search(step);
-  if (!found.paths.length) return noPaths(found);
+  if (!found.paths.length) return [noPaths(found), channels(found)];
   const mapped = found.paths.slice(0, drawn);
   const fix = h("a", { href: href("what-if", { from, to, kind }) }, "Close these paths");
   const title = mapped.length < found.total ? `The top ${mapped.length} of ${count(found.total, "path")}` : count(found.total, "path");
-  return [capNotice(found), card(title, fix, pathMap(mapped), legend()), card("Ranked", null, ranked(found, search))];
+  return [capNotice(found), card(title, fix, pathMap(mapped), legend()), card("Ranked", null, ranked(found, search)), channels(found)];
+}
+
+/** @param {Api.Paths} found The ways in and out that are not tools. */
+function channels(found) {
+  const reasons = found.channels.map(({ reason }) => h("p", {}, reason));
+  return reasons.length > 0 && card("Apart from the tools", null, ...reasons);
 }
 
 /** @type {(found: Api.Paths, search: (limit: number) => Promise<Api.Paths>) => HTMLElement} */

@@ -1,7 +1,7 @@
 // The panel that shows a tool's labels and why they are believed.
 import { get } from "../api.js";
 import { box, h } from "../dom.js";
-import { badge, later, muted } from "../parts.js";
+import { badge, later, muted, notice } from "../parts.js";
 import { go, here, href } from "../router.js";
 import { splitId } from "../words.js";
 import { correction } from "./correction.js";
@@ -38,7 +38,7 @@ const label = (what, why) =>
 const group = (title, items) =>
   box("stack tight", h("h3", {}, title), items.length ? h("ul", { class: "list" }, ...items) : muted("Nothing known."));
 
-/** @type {(id: string, detail: Api.ToolDetail) => HTMLElement[]} */
+/** @type {(id: string, detail: Api.ToolDetail) => Child[]} */
 function details(id, detail) {
   const { tool } = detail;
   /** @param {string} type */
@@ -46,12 +46,17 @@ function details(id, detail) {
   return [
     h("p", { class: "said" }, tool.description || "It has no description."),
     box("row", pathButtons(id), h("a", { href: href("explore", { name: id, tool: id }) }, "Neighbours")),
+    tool.not_understood && notice("warning", "Its words were not understood, so it is taken to be able to do harm."),
     group("Labels and their basis", [
       label(["Effect ", badge(tool.effect)], tool.why?.effect),
       label(tool.untrusted ? ["Returns ", badge("untrusted"), " text"] : "Returns no untrusted text", tool.why?.untrusted),
       label(tool.sensitive ? ["Returns ", badge("sensitive"), " data"] : "Returns no sensitive data", tool.why?.sensitive),
       tool.outbound && label(["Can send content out in ", h("code", {}, tool.outbound)]),
     ]),
+    group(
+      detail.modes.length > 1 ? "Modes" : "Flow",
+      detail.modes.map(({ name, text }) => label([name && [h("code", {}, name), " "], text])),
+    ),
     group(
       "Requires",
       tool.requires.map((r) => label([typeLink(r.type), " in ", h("code", {}, r.param), r.required ? "" : " (optional)"], r)),
