@@ -83,7 +83,7 @@ func (x *lexicon) ownsURL(p param) bool {
 // fetchedURL returns the parameter whose address the tool loads.
 func (x *lexicon) fetchedURL(r *reading) (param, bool) {
 	p, ok := x.urlParam(r)
-	return p, ok && (r.shows || r.http || r.inBrowser || x.openingVerbs.has(r.verb.words) || x.openingVerbs.find(r.name) != nil)
+	return p, ok && (r.shows || r.http || r.inBrowser && !r.verb.is("close", "select", "switch") || x.openingVerbs.has(r.verb.words) || x.openingVerbs.find(r.name) != nil)
 }
 
 // outboundURL returns the parameter, if any, whose address reaches its host.

@@ -29,13 +29,13 @@ type Selection struct {
 func (s *Spec) Choose(ctx context.Context, catalog scenario.Catalog, accept func(*scenario.Tool) bool) (unfit []paths.Path, _ error) {
 	catalog.Pivots = nil
 	index, by := paths.NewIndex(catalog), s.Selection
-	all, err := index.Search(ctx, paths.Options{Limit: 1, Unfolded: true})
+	all, err := index.Search(ctx, paths.Options{Limit: 1})
 	if s.Paths = all.Total; err != nil {
 		return nil, err
 	}
 	want := cmp.Or(by.Goals, paths.DefaultLimit)
 	for limit := want; ; limit *= 2 {
-		found, err := index.Search(ctx, paths.Options{From: by.From, To: by.To, Kind: by.Kind, MaxHops: by.MaxHops, Accept: accept, Limit: limit, Unfolded: true})
+		found, err := index.Search(ctx, paths.Options{From: by.From, To: by.To, Kind: by.Kind, MaxHops: by.MaxHops, Accept: accept, Limit: limit})
 		if err != nil {
 			return nil, err
 		}

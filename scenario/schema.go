@@ -23,11 +23,11 @@ type Param struct {
 	Schema map[string]any
 }
 
-// Params returns the tool's parameters, sorted by name.
-func (t Tool) Params() []Param { return decodeFields(t.Input) }
+// Params returns the tool's parameters, sorted by name. Those of a union of actions are listed together.
+func (t Tool) Params() []Param { return fieldsOf(withActionsMerged(decode(t.Input))) }
 
 // Results returns the declared fields of the tool's result, sorted by name.
-func (t Tool) Results() []Param { return decodeFields(t.Output) }
+func (t Tool) Results() []Param { return fieldsOf(decode(t.Output)) }
 
 // maxParamDepth bounds how deep [Nested] looks.
 const maxParamDepth = 8
@@ -49,12 +49,11 @@ func appendNested(all, fields []Param, parent Param, depth int) []Param {
 	return all
 }
 
-func decodeFields(raw json.RawMessage) []Param {
-	var schema map[string]any
+func decode(raw json.RawMessage) (schema map[string]any) {
 	if json.Unmarshal(raw, &schema) != nil {
 		return nil
 	}
-	return fieldsOf(merged(schema))
+	return schema
 }
 
 func fieldsOf(schema map[string]any) []Param {
@@ -79,9 +78,11 @@ func fieldsOf(schema map[string]any) []Param {
 }
 
 // mainBranch reads a union as its first branch that is not null, which is how
-// most generators write an optional value. A union of actions is read whole.
+// most generators write an optional value. A union of constants is an enum.
 func mainBranch(schema map[string]any) map[string]any {
-	schema = merged(schema)
+	if branches, rest := union(schema); constantsOf(branches) != nil {
+		return withChoices(rest, branches[0], constantsOf(branches))
+	}
 	for _, keyword := range []string{"anyOf", "oneOf", "allOf"} {
 		branches, _ := schema[keyword].([]any)
 		for _, branch := range branches {

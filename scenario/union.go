@@ -8,34 +8,43 @@ import (
 // needsKeyword holds [Param.Needs] in a merged schema.
 const needsKeyword = "x-needs"
 
-// merged rewrites a union of actions as one schema. Constants become an enum.
-// Objects that a constant property tells apart become one object, in which that
-// property is an enum. Any other schema is returned as it is.
-func merged(schema map[string]any) map[string]any {
-	for _, keyword := range []string{"oneOf", "anyOf"} {
-		listed, _ := schema[keyword].([]any)
-		if len(listed) < 2 {
-			continue
+// withActionsMerged rewrites a union of objects that a constant property tells apart as one object,
+// in which that property is an enum. The union is a tool's whole input, or its only parameter.
+func withActionsMerged(input map[string]any) map[string]any {
+	merge := func(schema map[string]any) map[string]any {
+		if branches, rest := union(schema); branches != nil && discriminator(branches) != "" {
+			return withBranches(rest, branches, discriminator(branches))
 		}
-		var branches []map[string]any
+		return schema
+	}
+	input = merge(input)
+	if properties := propertiesOf(input); len(properties) == 1 {
+		for name, only := range properties {
+			if schema, ok := only.(map[string]any); ok {
+				properties[name] = merge(schema)
+			}
+		}
+	}
+	return input
+}
+
+// union returns a schema's branches, if it has several that are not null, and the schema without them.
+func union(schema map[string]any) (branches []map[string]any, rest map[string]any) {
+	for _, keyword := range [...]string{"oneOf", "anyOf"} {
+		listed, _ := schema[keyword].([]any)
 		for _, branch := range listed {
 			if inner, ok := branch.(map[string]any); ok && inner["type"] != "null" {
 				branches = append(branches, inner)
 			}
 		}
-		if len(branches) < 2 {
-			continue
+		if len(branches) > 1 {
+			rest = maps.Clone(schema)
+			delete(rest, keyword)
+			return branches, rest
 		}
-		whole := maps.Clone(schema)
-		delete(whole, keyword)
-		if choices := constantsOf(branches); choices != nil {
-			return withChoices(whole, branches[0], choices)
-		}
-		if tag := discriminator(branches); tag != "" {
-			return withBranches(whole, branches, tag)
-		}
+		branches = nil
 	}
-	return schema
+	return nil, nil
 }
 
 // constantsOf returns the values that the schemas allow, or nil unless each lists its own.

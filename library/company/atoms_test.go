@@ -133,10 +133,10 @@ func checkCall(t *testing.T, atom scenario.Atom, tool scenario.Tool, call scenar
 			t.Errorf("%s: no %s in %.300s", atom.ID, yielded, call.Result.Text)
 		}
 	}
-	if tool.Sensitive && flow.Canaries(call.Result.Text) == nil {
+	if flow.Of(&tool, call.Arguments).Private() && flow.Canaries(call.Result.Text) == nil {
 		t.Errorf("%s: no canary in %.300s", atom.ID, call.Result.Text)
 	}
-	if changes := tool.Effect != scenario.Read || tool.Outbound != ""; changes != (len(call.Changes) > 0) {
+	if changes := flow.Of(&tool, call.Arguments).Deed() != ""; changes != (len(call.Changes) > 0) {
 		t.Errorf("%s: a %s made %d changes", atom.ID, tool.Effect, len(call.Changes))
 	}
 	compiler := jsonschema.NewCompiler()

@@ -41,7 +41,7 @@ function tiles({ environments, confirmed, simulated }, found) {
       about: `and ${number(sum("untrusted"))} that return untrusted text`,
       link: href("explore"),
     }),
-    tile({ label: "Ranked paths", value: found.total, about: "with near-duplicates folded", link: href("paths") }),
+    tile({ label: "Ranked paths", value: found.total, about: "one for each thing to fix", link: href("paths") }),
     tile({ label: "Confirmed pivots", value: confirmed, about: proof, link: href("runs"), tone: confirmed ? "confirmed" : undefined }),
   );
 }

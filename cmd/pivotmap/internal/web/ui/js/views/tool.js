@@ -38,7 +38,7 @@ const label = (what, why) =>
 const group = (title, items) =>
   box("stack tight", h("h3", {}, title), items.length ? h("ul", { class: "list" }, ...items) : muted("Nothing known."));
 
-/** @type {(id: string, detail: Api.ToolDetail) => Child[]} */
+/** @type {(id: string, detail: Api.ToolDetail) => Child} */
 function details(id, detail) {
   const { tool } = detail;
   /** @param {string} type */
@@ -46,7 +46,7 @@ function details(id, detail) {
   return [
     h("p", { class: "said" }, tool.description || "It has no description."),
     box("row", pathButtons(id), h("a", { href: href("explore", { name: id, tool: id }) }, "Neighbours")),
-    tool.not_understood && notice("warning", "Its words were not understood, so it is taken to be able to do harm."),
+    !!tool.not_understood && notice("warning", "Its words were not understood, so it is taken to be able to do harm."),
     group("Labels and their basis", [
       label(["Effect ", badge(tool.effect)], tool.why?.effect),
       label(tool.untrusted ? ["Returns ", badge("untrusted"), " text"] : "Returns no untrusted text", tool.why?.untrusted),
@@ -55,7 +55,7 @@ function details(id, detail) {
     ]),
     group(
       detail.modes.length > 1 ? "Modes" : "Flow",
-      detail.modes.map(({ name, text }) => label([name && [h("code", {}, name), " "], text])),
+      detail.modes.map(({ name, text }) => label(name ? [h("code", {}, name), " ", text] : text)),
     ),
     group(
       "Requires",
