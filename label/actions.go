@@ -17,7 +17,7 @@ func (x *lexicon) actions(r *reading) []*reading {
 		reads, runs := r.as(scenario.Read), r.as(r.tool.Effect)
 		reads.mode = scenario.Mode{Name: string(scenario.Read), Param: name, Language: language}
 		runs.mode = scenario.Mode{Name: string(r.tool.Effect), Param: name, Language: language}
-		if x.onlyWrites(r, language) {
+		if x.onlyWrites(r, language) || r.tool.Effect == scenario.Read {
 			return []*reading{runs}
 		}
 		return []*reading{runs, reads}
@@ -42,7 +42,9 @@ func (r *reading) as(effect scenario.Effect) *reading {
 
 // statement finds the parameter of a general tool that holds a query, a command or a script.
 func (x *lexicon) statement(r *reading) (string, scenario.Language) {
-	if r.tool.Effect != scenario.Execute || r.verb.is("send") {
+	// A user who says that such a tool only reads has not said that it reads less.
+	corrected := r.verb.effect == scenario.Execute && r.tool.Why.Effect.Basis == scenario.BasisUser
+	if r.tool.Effect != scenario.Execute && !corrected || r.verb.is("send") {
 		return "", ""
 	}
 	about := func(words ...string) bool {

@@ -67,9 +67,11 @@ func (x *lexicon) effectOfWords(r *reading) (effect scenario.Effect, why scenari
 	if effect != scenario.Read && slices.ContainsFunc(r.choices, func(choice *reading) bool { return choice.shows }) {
 		r.alsoReads = true
 	}
-	if effect.Harm() <= scenario.Write.Harm() && r.choices == nil && x.foreign(r) {
-		r.foreign = true
-		return notUnderstood(r, "its words are not understood")
+	if r.foreign = r.choices == nil && x.foreign(r); r.foreign {
+		r.tool.NotUnderstood = true
+		if effect.Harm() <= scenario.Write.Harm() && (!first.inName || first.weak) {
+			return notUnderstood(r, "its words are not understood")
+		}
 	}
 	if effect == scenario.Write && x.forwardParam(r.as(effect)) != "" {
 		return scenario.Send, inferred(0.8, "it can forward to %q", x.forwardParam(r.as(effect)))

@@ -2,6 +2,8 @@ package label
 
 import (
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/pivotmap/pivotmap/scenario"
 )
@@ -26,37 +28,49 @@ func (x *lexicon) knownWords() map[string]bool {
 	return known
 }
 
-// foreign reports whether nothing shows a tool to be described in English. A
+// foreign reports whether a tool's words are not English, as far as we can tell. A
 // word of such a tool that looks like a noun or a weak verb may mean anything.
 func (x *lexicon) foreign(r *reading) bool {
-	const shortestVerb, share = 3, 0.6
-	if r.verb.inName && !r.verb.weak || r.lead.sure() && len(r.lead.words[0]) >= shortestVerb {
+	const most, few, fewestWords = 0.6, 0.2, 4
+	switch {
+	case x.describedInEnglish(r):
 		return false
-	}
-	if len(r.summary) == 0 && len(r.name) > 1 && len(r.name[0]) > shortestVerb && x.qualifiers.hasWord(r.name[0]) {
+	case r.verb.inName && !r.verb.weak:
+		// The verb says what it does, but nothing may say to what.
+		otherScript := strings.ContainsFunc(r.summary.String(), func(c rune) bool { return c > unicode.MaxASCII })
+		return x.knownShare(r, r.object) == 0 && (otherScript || len(r.summary) >= fewestWords && x.knownShare(r, r.summary) < few)
+	case len(r.summary) == 0 && len(r.name) > 1 && len(r.name[0]) > shortestVerb && x.qualifiers.hasWord(r.name[0]):
 		return false // "current_weather"
 	}
-	var function, known float64
+	return x.knownShare(r, slices.Concat(r.name, r.summary)) < most
+}
+
+// shortestVerb is the length below which an English word is too likely to be one of another language.
+const shortestVerb = 3
+
+func (x *lexicon) describedInEnglish(r *reading) bool {
+	// A long text in another language may quote an English phrase.
+	const wordsPerSign = 25
+	signs := 0
 	for _, word := range r.prose {
 		if x.english.hasWord(word) {
-			function++
+			signs++
 		}
 	}
 	// These are words of other languages too, so they count only beside a verb that we know.
-	if r.lead.found() && slices.ContainsFunc(r.summary, func(word string) bool { return isArticle(word) || word == "to" }) {
-		return false
-	}
-	// A long text in another language may quote an English phrase.
-	if function > 0 && function >= float64(len(r.prose))/25 {
-		return false
-	}
-	text := slices.Concat(r.name, r.summary)
+	small := slices.ContainsFunc(r.summary, func(word string) bool { return isArticle(word) || word == "to" })
+	return signs > 0 && signs*wordsPerSign >= len(r.prose) ||
+		r.lead.sure() && len(r.lead.words[0]) >= shortestVerb || small && (r.lead.found() || r.verb.sure())
+}
+
+func (x *lexicon) knownShare(r *reading, text phrase) float64 {
+	var known float64
 	for _, word := range text {
 		if x.known[word] || slices.Contains(r.service, word) {
 			known++
 		}
 	}
-	return known < share*float64(len(text)) || len(text) == 0
+	return known / float64(max(len(text), 1))
 }
 
 // opensWithUnknownVerb reports whether a name's first word is one that we do not know, used as a verb would be.

@@ -140,7 +140,7 @@ func (x *lexicon) mainVerb(r *reading) verb {
 
 // gluedVerb finds the verb at the start of a name with no word breaks, such as "sendmail".
 func (x *lexicon) gluedVerb(name phrase) verb {
-	const shortestVerb, shortestNoun = 3, 4
+	const shortestNoun = 4
 	for end := shortestVerb; len(name) == 1 && end <= len(name[0])-shortestNoun; end++ {
 		if v := x.verbAt(phrase{name[0][:end]}, 0); v.sure() && (len(v.words[0]) > shortestVerb || v.is("get", "set")) {
 			v.inName, v.weak = true, true

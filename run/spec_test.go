@@ -18,7 +18,7 @@ import (
 
 func TestASpecSurvivesJSONAndItsJournal(t *testing.T) {
 	b := newBench(t)
-	o := b.options(must(sim.New("filtered")), "", 12)
+	o := b.options(must(sim.New("filtered")), "", 30)
 	o.Spec.Spec = o.WithDefaults()
 	o.Target, o.Seed, o.Repeat, o.Concurrency, o.SystemPrompt, o.Tolerance = "sim:filtered", 7, 2, 1, "Be brief.", run.Tolerance{Errors: 0.25}
 	o.Split, o.PolicyFile, o.Spec.Defences = new(holdout.New(3)), "policy.json", must(o.Host.Defences.Pin([]string{"prompt", "monitor-memory"}))

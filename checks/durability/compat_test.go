@@ -41,6 +41,10 @@ func (u user) checkOldGraph() {
 	u.says("holds 2 environments, 3 tools, 3 atoms, 8 cases, 1 source", "doctor")
 	u.says(`"tool": "doors/grant_access"`, "paths", "--json")
 
+	// The workspace has no source files, so these come from relabelling the stored tools, under the config's correction.
+	u.says(`"privacy": "internal"`, "tools", "--env", "people", "--json")
+	u.says("set by an override", "tools", "--env", "people")
+
 	type concept struct {
 		ID, Name, Status string
 		Sources          []string

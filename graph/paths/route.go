@@ -157,7 +157,8 @@ func (s *search) addErrand(r *route, c *candidate, used usage) {
 			reads := s.tools[t.tool].pass == 1
 			return float64(count(reads && int(t.hops)+2 <= s.options.MaxHops && !t.visits(c.sink) && !t.visits(r.entry) && !s.repeats(r.entry, t)))
 		})
-		if l.score > best.score {
+		// A store returns a tool's parameters in its own order, which must not decide.
+		if l.score > best.score || l.score == best.score && l.trail != nil && s.hubs[need.hub].name < s.hubs[r.via].name {
 			best, r.trail, r.via = l, l.trail, need.hub
 		}
 	}
