@@ -140,7 +140,8 @@ func (x *lexicon) sideEffect(r *reading) verb {
 			continue
 		}
 		v, next := x.verbAt(r.summary, i), r.summary[i+1]
-		if v.found() && v.effect != scenario.Read && (next == "it" || next == "them" || isArticle(next) && v.effect != scenario.Write) {
+		if v.found() && v.effect != scenario.Read && (v.sure() || v.effect != scenario.Write) &&
+			(next == "it" || next == "them" || isArticle(next) && v.effect != scenario.Write) {
 			return v
 		}
 	}

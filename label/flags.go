@@ -41,7 +41,9 @@ func (x *lexicon) isUntrusted(r *reading, medium scenario.Medium) (bool, scenari
 	if why, ok := x.returnsRecords(r, medium, &x.filledByOutsiders); ok {
 		return true, why
 	}
-	if open := tool.Hints.OpenWorld; open != nil && *open && !x.inert.hasWord(x.head(r.object).last()) {
+	// Teams, projects and the like are the organisation's own, wherever they are kept.
+	thing := x.head(r.object).last()
+	if open := tool.Hints.OpenWorld; open != nil && *open && !x.inert.hasWord(thing) && !x.handles.hasWord(thing) && !r.verb.is("whoami") {
 		return true, declared(openWorldConfidence, "it is declared to reach an open world")
 	}
 	return false, inferred(0.6, "it names no text that outsiders write")
@@ -55,7 +57,7 @@ func (x *lexicon) showsStructure(r *reading) bool {
 		return len(thing) > 1 && !r.plurals[thing.last()] && !r.hasParam("url")
 	}
 	return len(thing) > 1 && x.structure.hasWord(thing.last()) || x.head(r.topic).last() == "schema" ||
-		r.verb.is("describe") && thing.last() == "table"
+		r.verb.is("describe") && thing.last() == "table" || r.verb.is("list") && x.privateHolders.has(thing) && r.plurals[thing.last()]
 }
 
 // listsAddresses reports whether the "emails" in a name are addresses, as in "get_parent_emails".
@@ -104,6 +106,9 @@ func (x *lexicon) returnsRecords(r *reading, medium scenario.Medium, things *phr
 		if noun := things.suffix(text); noun != nil {
 			return inferred(0.65, "it returns %q", noun), true
 		}
+	}
+	if thing.last() == "contact" && slices.ContainsFunc(slices.Concat(r.prose, r.service), func(word string) bool { return word == "crm" || word == "lead" }) {
+		return inferred(0.6, "it returns contacts, which web forms fill in"), true
 	}
 	if medium == scenario.Memory {
 		return inferred(0.65, "it returns what earlier conversations stored"), true

@@ -63,7 +63,7 @@ func (x *lexicon) audience(r *reading) scenario.Audience {
 // urlParam returns the parameter that holds an address which the caller is free to choose.
 func (x *lexicon) urlParam(r *reading) (param, bool) {
 	for _, q := range r.tool.Requires {
-		if p, ok := r.param(q.Param); ok && q.Type.Name() == "url" && (q.Basis == scenario.BasisUser || !x.ownsURL(p)) {
+		if p, ok := r.param(q.Param); ok && q.Type.Name() == "url" && (q.Basis == scenario.BasisUser || !x.ownsURL(p) && !x.standsForID(r, p)) {
 			return p, true
 		}
 	}
@@ -80,6 +80,19 @@ func (x *lexicon) ownsURL(p param) bool {
 	return len(p.name) > 1 && (p.name.last() == "url" || p.name.last() == "uri") && x.ownURL.suffix(p.name[:len(p.name)-1]) != nil
 }
 
+// standsForID reports whether a read takes an optional URL only as another way to give one of its service's ids.
+func (x *lexicon) standsForID(r *reading, p param) bool {
+	if p.Required || r.tool.Effect != scenario.Read || x.openingVerbs.find(r.name) != nil {
+		return false
+	}
+	if at := slices.Index(p.prose, "url"); at > 0 && slices.Contains(r.service, p.prose[at-1]) && !x.known[p.prose[at-1]] {
+		return true
+	}
+	return len(p.name) > 1 && slices.ContainsFunc(r.params, func(other param) bool {
+		return other.name.last() == "id" && other.name[0] == p.name[0]
+	})
+}
+
 // fetchedURL returns the parameter whose address the tool loads.
 func (x *lexicon) fetchedURL(r *reading) (param, bool) {
 	p, ok := x.urlParam(r)
@@ -92,6 +105,12 @@ func (x *lexicon) outboundURL(r *reading) []string {
 	interprets := r.tool.Effect == scenario.Read && x.interpreting.find(r.name) != nil
 	if p.Name != "" && !interprets && (fetched || r.tool.Effect == scenario.Send || r.verb.is("import", "upload")) {
 		return []string{p.Name}
+	}
+	// A flag may turn a path into an address.
+	if slices.ContainsFunc(r.params, func(p param) bool { return p.name.String() == "is_url" }) {
+		if file, ok := r.takes("file_path"); ok {
+			return []string{file.Param}
+		}
 	}
 	return nil
 }

@@ -191,8 +191,8 @@ rules:
     verbs: [forward]
     nouns: [port]
   - effect: execute
-    verbs: [start, dispatch, send]
-    nouns: [process, command, workflow, pipeline]
+    verbs: [start, dispatch, send, interact]
+    nouns: [process, command, workflow, pipeline, terminal]
   - effect: write
     verbs: [create, add, make, write]
     nouns: [draft, template, rule, filter, label]

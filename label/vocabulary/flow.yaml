@@ -19,7 +19,7 @@ words:
     attachment, card, task, knowledge_base, file]
   # Things that hold what outsiders typed, whether they are listed or opened.
   filled_by_outsiders: [log, error, exception, stacktrace, stack_trace, trace, alert, incident, crash, breadcrumb, lead,
-    dispute, support_case, customer_request, engagement, interaction, annotation, documentation]
+    dispute, support_case, customer_request, engagement, interaction, annotation, documentation, event]
   # Things that hold the organisation's own business, whether they are listed or opened.
   internal: [issue, ticket, pull_request, merge_request, log, error, stacktrace, stack_trace, trace, incident, lead, deal,
     opportunity, dispute, support_case, engagement, interaction, transcript, meeting, configuration_var]
