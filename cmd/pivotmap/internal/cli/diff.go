@@ -49,7 +49,7 @@ An environment with the name of an imported one stands in for it. Exits 3 when a
 			return err
 		}
 		result := diffResult{opened, closed, orEmpty(append(skipped, imported.Skipped...))}
-		if err := a.print(result, func(p *page) { printDiff(p, result) }); err != nil {
+		if err := a.print(result, func(p *page) { printDiff(p, result); printNotUnderstood(p, imported.NotUnderstood) }); err != nil {
 			return err
 		}
 		err = a.reportSkipped(result.Skipped)

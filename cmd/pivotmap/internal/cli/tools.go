@@ -121,7 +121,7 @@ func (a *app) reviewLabels(ctx context.Context, w *workspace.Workspace, environm
 			p.linef("No doubtful label changes the top paths.")
 			return
 		}
-		p.linef("%s change the top paths. If one is wrong, put its line under `labels:` in pivotmap.yaml.", words.Count(len(doubts), "doubtful label"))
+		p.linef("The top paths depend on %s. If one is wrong, put its line under `labels:` in pivotmap.yaml.", words.Count(len(doubts), "doubtful label"))
 		for i, d := range shown {
 			id, _ := json.Marshal(d.Tool)
 			correction, _ := json.Marshal(d.Correction)
