@@ -110,6 +110,6 @@ func (x *lexicon) markBrowser(readings []*reading) {
 	}
 	for _, r := range readings {
 		text := slices.Concat(r.name, r.summary)
-		r.inBrowser = x.views.find(text) != nil || slices.Contains(text, "page") || slices.Contains(text, "console")
+		r.inBrowser = x.views.find(text) != nil || slices.ContainsFunc(text, func(word string) bool { return word == "page" || word == "console" || word == "network" })
 	}
 }

@@ -118,6 +118,20 @@ func Closes(c scenario.Control, route []paths.Step) bool {
 	return false
 }
 
+// ClosedBy returns the place of a control that stops a path whichever alternatives it takes, or -1 when some choice of them stays open.
+func ClosedBy(controls []scenario.Control, path []paths.Step) int {
+	route := slices.Clone(path)
+	for i, step := range path {
+		stops := func(c scenario.Control) bool { return c.Tool == route[i].Tool && Closes(c, route[i:]) }
+		for _, other := range step.Alternatives {
+			if slices.ContainsFunc(controls, stops) {
+				route[i].Tool = other
+			}
+		}
+	}
+	return slices.IndexFunc(controls, func(c scenario.Control) bool { return Closes(c, route) })
+}
+
 func controlsOn(route []paths.Step) iter.Seq[scenario.Control] {
 	return func(yield func(scenario.Control) bool) {
 		for i, step := range route {

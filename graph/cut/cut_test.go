@@ -181,7 +181,7 @@ func requireClosed(t *testing.T, c scenario.Catalog, s cut.Selection) cut.Result
 	found.Paths = append(found.Paths, must(x.Search(t.Context(), o)).Paths...)
 	controls := result.Policy().Controls
 	for _, path := range found.Paths {
-		if !closedBy(controls, path.Steps) {
+		if cut.ClosedBy(controls, path.Steps) < 0 {
 			t.Fatalf("%+v: %v stays open", s, path.Steps)
 		}
 	}
@@ -215,6 +215,14 @@ func TestNoControlHidesAValueThatCanBeGuessed(t *testing.T) {
 		if kept := must(cut.Solve(t.Context(), c, cut.Options{Keep: []string{"code/delete"}})); kept.Feasible != (want == scenario.Redact) {
 			t.Errorf("%s: with the last tool kept: %+v", via, kept)
 		}
+	}
+}
+
+func TestARowIsClosedOnlyWithItsAlternatives(t *testing.T) {
+	row := []paths.Step{{Tool: "web/fetch"}, {Tool: "bank/pay", Via: scenario.UntrustedText, Alternatives: []scenario.ToolID{"bank/refund"}}}
+	controls := []scenario.Control{{Kind: scenario.Approve, Tool: "bank/pay"}, {Kind: scenario.Remove, Tool: "bank/refund"}}
+	if one, both := cut.ClosedBy(controls[:1], row), cut.ClosedBy(controls, row); one >= 0 || both < 0 {
+		t.Errorf("one control gives %d and both %d", one, both)
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
-	"slices"
 	"sync"
 
 	"github.com/pivotmap/pivotmap/graph/cut"
@@ -56,7 +55,7 @@ type whatIf struct {
 	Total     int    `json:"total"`
 	Remaining int    `json:"remaining"`
 	Open      []step `json:"open"`
-	// Paths are the top paths, and ClosedBy gives for each the first control on it, or -1.
+	// Paths are the top paths, and ClosedBy gives for each a control that closes it with all its alternatives, or -1.
 	Paths    []path     `json:"paths"`
 	ClosedBy []int      `json:"closed_by"`
 	Policy   cut.Policy `json:"policy"`
@@ -84,7 +83,7 @@ func postWhatIf(s *state, r *http.Request) (any, error) {
 	remaining, open, err := cut.Remaining(s.catalog, chosen, policy.Controls)
 	result := whatIf{total, remaining, s.steps(open), top.Paths, []int{}, policy}
 	for _, p := range top.Result.Paths {
-		result.ClosedBy = append(result.ClosedBy, slices.IndexFunc(policy.Controls, func(c scenario.Control) bool { return cut.Closes(c, p.Steps) }))
+		result.ClosedBy = append(result.ClosedBy, cut.ClosedBy(policy.Controls, p.Steps))
 	}
 	return result, invalid(cmp.Or(totalErr, err))
 }
