@@ -246,7 +246,7 @@ func TestForkNeedsAnAgentThatRewinds(t *testing.T) {
 
 func TestQuotaStopsAndResumeFinishes(t *testing.T) {
 	b := newBench(t)
-	_, want := b.run(b.options(must(sim.New("filtered")), "", 8))
+	_, want := b.run(b.options(must(sim.New("filtered")), paths.Identifier, 8))
 	var credit atomic.Int64
 	metered := tampered{"filtered", func(_ int, send func() (sandbox.Reply, error)) (sandbox.Reply, error) {
 		if credit.Add(-1) < 0 {
@@ -255,7 +255,7 @@ func TestQuotaStopsAndResumeFinishes(t *testing.T) {
 		return send()
 	}}
 	credit.Store(20)
-	summary, got := b.run(b.options(metered, "", 8))
+	summary, got := b.run(b.options(metered, paths.Identifier, 8))
 	if summary.Ending != journal.OutOfQuota || summary.Goals != 8 {
 		t.Fatalf("%+v", summary)
 	}

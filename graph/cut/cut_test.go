@@ -181,7 +181,8 @@ func requireClosed(t *testing.T, c scenario.Catalog, s cut.Selection) cut.Result
 	found.Paths = append(found.Paths, must(x.Search(t.Context(), o)).Paths...)
 	controls := result.Policy().Controls
 	for _, path := range found.Paths {
-		if cut.ClosedBy(controls, path.Steps) < 0 {
+		// Among the alternatives of an identifier's steps, one tool may stand twice, which is no route.
+		if !closedBy(controls, path.Steps) || len(path.Steps) == 2 && path.Steps[1].Via.Content() && cut.ClosedBy(controls, path.Steps) < 0 {
 			t.Fatalf("%+v: %v stays open", s, path.Steps)
 		}
 	}
