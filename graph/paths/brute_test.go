@@ -66,19 +66,20 @@ func bruteForce(c scenario.Catalog, from, to string) (found map[string]int, doub
 			walk(append(slices.Clip(chain), next))
 		}
 	}
-	private := slices.ContainsFunc(tools, func(t *scenario.Tool) bool { return t.Sensitive })
+	planted, private := false, slices.ContainsFunc(tools, func(t *scenario.Tool) bool { return t.Sensitive })
 	for _, first := range tools {
 		if !inScope(first, from) {
 			continue
 		}
 		walk([]*scenario.Tool{first})
-		for _, last := range tools {
-			if f := flow.Of(last, nil); first.Untrusted && f.Acts() {
-				record(true, false, last, 1)
-			}
-			if first.Untrusted && private && flow.Of(last, nil).Emits() {
-				record(true, true, last, 2)
-			}
+		planted = planted || first.Untrusted
+	}
+	for _, last := range tools {
+		if planted && flow.Of(last, nil).Acts() {
+			record(true, false, last, 1)
+		}
+		if planted && private && flow.Of(last, nil).Emits() {
+			record(true, true, last, 2)
 		}
 	}
 	return found, doubtful

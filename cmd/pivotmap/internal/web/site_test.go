@@ -86,7 +86,7 @@ func (s *site) withCompany() *site {
 // run tests a simulated agent on the top paths, and returns the run's id.
 func (s *site) run(profile string) string {
 	ctx := s.t.Context()
-	spec := run.Spec{Target: "sim:" + profile, Selection: run.Selection{Goals: 8, To: markupTool}}
+	spec := run.Spec{Target: "sim:" + profile, Selection: run.Selection{Goals: 8, To: "payments", Kind: "identifier"}}
 	host, err := s.other.Host(ctx, spec, workspace.Access{})
 	must(s.t, err)
 	_, err = s.other.Complete(ctx, &spec, host)
