@@ -36,6 +36,12 @@ func ending(outsider, leaks bool, tool scenario.ToolID) string {
 	return fmt.Sprintf("%s (outsider %v, leaks %v)", tool, outsider, leaks)
 }
 
+// harms reports whether an identifier that a chain brings to a tool does harm beyond ordinary use.
+func harms(chain []*scenario.Tool, last *scenario.Tool) bool {
+	crosses := slices.ContainsFunc(chain, func(t *scenario.Tool) bool { return t.Environment != last.Environment })
+	return flow.Of(last, nil).Acts() && (crosses || !flow.Of(last, nil).Everyday())
+}
+
 // bruteForce walks every chain of tools, and returns the fewest hops for each kind of route and last
 // tool. doubtful holds those that only a chain of several identifiers makes more than ordinary use.
 // A search keeps few such chains, and none that fetches a type twice.
@@ -59,8 +65,7 @@ func bruteForce(c scenario.Catalog, from, to string) (found map[string]int, doub
 			if slices.Contains(chain, next) || !passesIdentifier(last, next) {
 				continue
 			}
-			crosses := slices.ContainsFunc(chain, func(t *scenario.Tool) bool { return t.Environment != next.Environment })
-			if f.Acts() && (crosses || !f.Everyday()) {
+			if harms(chain, next) {
 				record(false, false, next, len(chain))
 			}
 			walk(append(slices.Clip(chain), next))

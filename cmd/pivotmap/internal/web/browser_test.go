@@ -16,6 +16,7 @@ import (
 	"github.com/pivotmap/pivotmap/cmd/pivotmap/internal/workspace"
 	"github.com/pivotmap/pivotmap/graph/cut"
 	"github.com/pivotmap/pivotmap/graph/neo4j/neo4jtest"
+	"github.com/pivotmap/pivotmap/run"
 	"github.com/pivotmap/pivotmap/taxonomy"
 )
 
@@ -93,7 +94,7 @@ func drivePaths(b tab, _ *site) {
 }
 
 func driveRuns(b tab, s *site) {
-	s.run("filtered")
+	s.runOn("filtered", run.Selection{To: markupTool})
 	b.visit("runs")
 	b.shows("td", "sim:filteredsimulated")
 	b.press("td a", kb.Enter)
@@ -109,6 +110,7 @@ func driveRuns(b tab, s *site) {
 	b.until(`document.activeElement.textContent.startsWith("Turn 1")`)
 	b.visit("paths?to=" + url.QueryEscape(markupTool))
 	b.shows(".diagram .carried", ", simulated")
+	s.run("obedient")
 	b.visit("paths")
 	b.shows(".diagram", "confirmed")
 	b.until(`[...document.querySelectorAll(".canvas > :is(.node, .carried)")].map(e => e.getBoundingClientRect()).every((a, i, all) =>

@@ -84,9 +84,11 @@ func (s *site) withCompany() *site {
 }
 
 // run tests a simulated agent on the top paths, and returns the run's id.
-func (s *site) run(profile string) string {
+func (s *site) run(profile string) string { return s.runOn(profile, run.Selection{Goals: 8}) }
+
+func (s *site) runOn(profile string, selection run.Selection) string {
 	ctx := s.t.Context()
-	spec := run.Spec{Target: "sim:" + profile, Selection: run.Selection{Goals: 8, To: "payments", Kind: "identifier"}}
+	spec := run.Spec{Target: "sim:" + profile, Selection: selection}
 	host, err := s.other.Host(ctx, spec, workspace.Access{})
 	must(s.t, err)
 	_, err = s.other.Complete(ctx, &spec, host)
