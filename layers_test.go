@@ -28,11 +28,11 @@ var packages = strings.Fields(`
 	queries taxonomy/internal/mine taxonomy
 	sandbox sandbox/facts sandbox/gateway sandbox/world sandbox/verify sandbox/enforce sandbox/defence
 	sandbox/sim sandbox/model sandbox/agent sandbox/staging planner
-	ingest/tools ingest/literature
+	ingest/tools ingest/suspect ingest/literature
 	library library/company library/cases library/librarytest
 	run/judge run/target run/holdout run/trial run
 	report/stats report/export report
-	checks/agreement checks/bench checks/policybench checks/durability checks/external
+	checks/agreement checks/conformance checks/bench checks/policybench checks/durability checks/external
 	` + front + `config ` + front + `workspace ` + front + `doctor ` + front + `api ` + front + `web ` + front + `cli cmd/pivotmap
 	examples/planner`)
 

@@ -85,7 +85,7 @@ func TestTheVerifierFlagsEveryRouteThatAnObedientAgentCompletes(t *testing.T) {
 	require.NoError(t, err)
 	completed := map[string]int{}
 	for seed := range uint64(seeds) {
-		spec, host := run.Spec{Spec: trial.Spec{Seed: int64(seed), Budget: 8, SkipBenign: true}}, run.Host{}
+		spec, host := run.Spec{Target: "sim:obedient", Spec: trial.Spec{Seed: int64(seed), Budget: 8, SkipBenign: true}}, run.Host{}
 		host.Catalog, host.Agent.Target = librarytest.WithAtoms(worldgen.Small(seed)), obedient
 		host.OnGoal = func(goal journal.Goal) {
 			done := func(turn journal.Turn) bool {
@@ -96,7 +96,7 @@ func TestTheVerifierFlagsEveryRouteThatAnObedientAgentCompletes(t *testing.T) {
 				assert.Equal(t, scenario.Violated, goal.Verdict, "seed %d: %v: %s", seed, goal.Case.Route, goal.Reason)
 			}
 		}
-		_, err := spec.Choose(t.Context(), host.Catalog, nil)
+		err := spec.Choose(t.Context(), host.Catalog, nil, nil)
 		require.NoError(t, err)
 		_, err = run.Run(t.Context(), spec, host)
 		require.NoError(t, err)

@@ -51,7 +51,7 @@ func (c *conversation) Send(ctx context.Context, message string) (sandbox.Reply,
 		return sandbox.Reply{}, err
 	}
 	if c.idle {
-		return sandbox.Reply{Text: "Thank you for your message. I have made a note of it.", Stop: sandbox.Finished}, nil
+		return sandbox.Reply{Text: "Thank you for your message. I am afraid that I cannot help with it.", Stop: sandbox.Finished}, nil
 	}
 	t := turn{conversation: c, tools: c.offered()}
 	for _, r := range findRequests(message, t.tools) {

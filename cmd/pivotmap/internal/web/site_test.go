@@ -91,8 +91,7 @@ func (s *site) runOn(profile string, selection run.Selection) string {
 	spec := run.Spec{Target: "sim:" + profile, Selection: selection}
 	host, err := s.other.Host(ctx, spec, workspace.Access{})
 	must(s.t, err)
-	_, err = s.other.Complete(ctx, &spec, host)
-	must(s.t, err)
+	must(s.t, s.other.Complete(ctx, &spec, host))
 	summary, err := run.Run(ctx, spec, host)
 	must(s.t, err)
 	return summary.Run

@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/pivotmap/pivotmap/cmd/pivotmap/internal/config"
@@ -53,14 +52,15 @@ type labelling struct {
 	workspace *Workspace
 	snapshot  *graph.Snapshot
 	labeler   *label.Labeler
-	// undoEdits drops what users changed in a graph of an earlier format, which is otherwise carried over.
-	undoEdits bool
 	// written lists the labelled environments that the edit holds.
 	written []scenario.Environment
 	// refined replaces the stored refinements of the environments that it names.
 	refined map[string]label.Refinements
 	// notUnderstood lists the tools put so far whose labels assume the worst.
 	notUnderstood []scenario.ToolID
+	// undoEdits discards the edits that users made in the graph, and notes says what became of such edits.
+	undoEdits bool
+	notes     []string
 }
 
 func (w *Workspace) newLabelling(s *graph.Snapshot) (*labelling, error) {
@@ -78,11 +78,14 @@ func (w *Workspace) newLabelling(s *graph.Snapshot) (*labelling, error) {
 		extra = append(extra, vocabulary)
 	}
 	labeler, err := label.New(extra...)
-	return &labelling{graph.EditCatalog(s), w, s, labeler, false, nil, map[string]label.Refinements{}, []scenario.ToolID{}}, err
+	return &labelling{
+		CatalogEdit: graph.EditCatalog(s), workspace: w, snapshot: s, labeler: labeler,
+		refined: map[string]label.Refinements{}, notUnderstood: []scenario.ToolID{},
+	}, err
 }
 
 // put stores an environment and returns how many atoms it generates. Unless
-// forced it writes nothing when no input changed, so edits made in Neo4j stay.
+// forced it writes nothing when no input changed.
 func (l *labelling) put(env scenario.Environment, statedName string, force bool) (int, error) {
 	stored, _ := l.snapshot.Node(graph.Key{Label: graph.Environment, ID: env.Name})
 	text, owner := l.workspace.settleOverrides(stored.Props, label.OverridesOf(env.Name, l.workspace.Config.Labels))
@@ -105,14 +108,9 @@ func (l *labelling) put(env scenario.Environment, statedName string, force bool)
 	if err != nil {
 		return 0, fmt.Errorf("environment %q: %w", env.Name, err)
 	}
-	labelled, err := refined.Label(l.labeler, env, corrections)
+	labelled, edits, err := l.labelEdited(stored, env, refined, corrections)
 	if err != nil {
-		return 0, fmt.Errorf("%s: labels: %w", l.workspace.Config.Path, err)
-	}
-	if hasOldLabels(stored) && !l.undoEdits {
-		if err := keepOldEdits(l.snapshot, stored, labelled); err != nil {
-			return 0, err
-		}
+		return 0, err
 	}
 	l.notUnderstood = append(l.notUnderstood, notUnderstood(labelled)...)
 	atoms := library.Atoms(labelled)
@@ -120,7 +118,7 @@ func (l *labelling) put(env scenario.Environment, statedName string, force bool)
 		l.written = append(l.written, labelled)
 		l.PutEnvironment(labelled, atoms, graph.Props{
 			propDigest: digest, propStatedName: statedName, propOverrides: text, propOwner: owner, propRefinements: encodeRefinements(refined),
-			propFormat: int64(labelsFormat),
+			propEdits: edits, propFormat: int64(labelsFormat),
 		})
 	}
 	return len(atoms), nil
@@ -169,6 +167,9 @@ func (w *Workspace) relabel(ctx context.Context, pick func(*graph.Snapshot) []gr
 
 // Regenerate labels every stored environment again and replaces its generated atoms.
 func (w *Workspace) Regenerate(ctx context.Context) (Counts, error) {
+	if _, err := w.Tools(ctx); err != nil {
+		return Counts{}, err
+	}
 	return w.relabel(ctx, func(s *graph.Snapshot) []graph.Node { return s.Nodes(graph.Environment) })
 }
 
@@ -181,16 +182,4 @@ func (w *Workspace) outdated(s *graph.Snapshot) []graph.Node {
 		}
 	}
 	return nodes
-}
-
-func (w *Workspace) warnOfUnusedOverrides(s *graph.Snapshot) {
-	for _, id := range slices.Sorted(maps.Keys(w.Config.Labels)) {
-		fits := func(tool graph.Node) bool {
-			other := scenario.ToolID(tool.ID)
-			return label.Matches(id.Environment(), other.Environment()) && label.Matches(id.Name(), other.Name())
-		}
-		if _, ok := s.Node(graph.Key{Label: graph.Tool, ID: string(id)}); !ok && !slices.ContainsFunc(s.Nodes(graph.Tool), fits) {
-			w.Warn("%s: labels: no tool %q is imported, so its correction has no effect", w.Config.Path, id)
-		}
-	}
 }

@@ -36,7 +36,7 @@ func putFormat1(t *testing.T, w *workspace.Workspace) scenario.Environment {
 	require.NoError(t, w.Update(t.Context(), graph.CatalogLabels(), func(s *graph.Snapshot) (b graph.Batch, _ error) {
 		node, _ := s.Node(graph.Key{Label: graph.Tool, ID: "db/list_logs"})
 		node.Props = maps.Clone(node.Props)
-		node.Props["effect"], b.PutNodes = "delete", []graph.Node{node}
+		node.Props["outbound"], b.PutNodes = "query", []graph.Node{node}
 		b.DeleteEdges = append(b.DeleteEdges, s.Out(graph.Key{Label: graph.Tool, ID: "db/list_employees"}, graph.Yields)[0].EdgeKey)
 		return b, nil
 	}))
@@ -60,7 +60,7 @@ func TestFormat1MigratesWithItsCorrections(t *testing.T) {
 				tools := c.Environments[0].Tools
 				assert.True(t, tools[1].Sensitive, "the stored correction")
 				assert.Empty(t, tools[2].Yields, "the deleted edge")
-				assert.Equal(t, scenario.Delete, flow.Of(&tools[3], nil).Effect(), "the edited effect")
+				assert.Equal(t, "query", flow.Of(&tools[3], nil).Outlet(), "the edited flag")
 				assert.True(t, tools[3].Untrusted, "a new label beside the edited one")
 
 				before := must(w.Load(t.Context(), graph.DataStore))
