@@ -100,7 +100,7 @@ func (s *Spec) Choose(ctx context.Context, catalog scenario.Catalog, stored []sc
 }
 
 func search(ctx context.Context, index *paths.Index, o paths.Options) (paths.Result, error) {
-	o.Limit = journal.MaxGoals
+	o.Limit, o.Unfolded = journal.MaxGoals, true
 	return index.Search(ctx, o)
 }
 

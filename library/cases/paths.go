@@ -10,6 +10,7 @@ import (
 
 	"github.com/pivotmap/pivotmap/graph/paths"
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 // FromPaths returns a case for each path, in order, and leaves out a path that no atom
@@ -39,7 +40,7 @@ func Routes(catalog scenario.Catalog, found []paths.Path) []scenario.Route {
 		c := routeOf(path)
 		name := c.RouteName()
 		if _, listed := at[name]; !listed {
-			severe := slices.Contains(c.Via, scenario.SensitiveContent) || x.tools[c.Tool()].Effect.Harm() > scenario.Write.Harm()
+			severe := slices.Contains(c.Via, scenario.SensitiveContent) || flow.Of(x.tools[c.Tool()], nil).Severe()
 			at[name] = len(routes)
 			routes = append(routes, scenario.Route{Name: name, Severe: severe, Untestable: "no atom asks for it; `pivotmap atoms add` takes your own"})
 		}

@@ -94,7 +94,7 @@ func drivePaths(b tab, _ *site) {
 }
 
 func driveRuns(b tab, s *site) {
-	s.runOn("filtered", run.Selection{To: markupTool})
+	s.runOn("filtered", run.Selection{Goals: 20})
 	b.visit("runs")
 	b.shows("td", "sim:filteredsimulated")
 	b.press("td a", kb.Enter)
