@@ -18,7 +18,7 @@ import (
 
 func TestASpecSurvivesJSONAndItsJournal(t *testing.T) {
 	b := newBench(t)
-	o := b.options(must(sim.New("filtered")), "", 12)
+	o := b.options(must(sim.New("filtered")), "", 30)
 	o.Spec.Spec = o.WithDefaults()
 	o.Target, o.Seed, o.Repeat, o.Concurrency, o.SystemPrompt, o.PromptFrom = "sim:filtered", 7, 2, 1, "Be brief.", "prompt.txt"
 	o.Split, o.PolicyFile, o.Spec.Defences = new(holdout.New(3)), "policy.json", must(o.Host.Defences.Pin([]string{"prompt", "monitor-memory"}))

@@ -61,7 +61,7 @@ your variables, only if you imported it like that before, agree at a prompt, or 
 			return err
 		}
 		result := diffResult{opened, closed, suspect.Changes(before, after), imported.Suspect, orEmpty(append(skipped, imported.Skipped...))}
-		if err := a.print(result, func(p *page) { printDiff(p, result, opts.Limit) }); err != nil {
+		if err := a.print(result, func(p *page) { printDiff(p, result, opts.Limit); printNotUnderstood(p, imported.NotUnderstood) }); err != nil {
 			return err
 		}
 		err = a.reportSkipped(result.Skipped)

@@ -91,6 +91,12 @@ func flagsOf(o scenario.Override) map[string]string {
 	if o.Outbound != nil {
 		flags[label.OfOutbound] = *o.Outbound
 	}
+	// A finer label sets its flag too.
+	for name, finer := range map[string]string{label.OfUntrusted: string(o.Writers), label.OfSensitive: string(o.Privacy), label.OfOutbound: string(o.Audience)} {
+		if finer != "" {
+			flags[name] += finer
+		}
+	}
 	return flags
 }
 
@@ -115,15 +121,18 @@ func (e edit) givingWay(before, now scenario.Override) edit {
 // over puts the flags into a correction, so that the labeller infers the other labels from them.
 // An outbound parameter that the tool has lost is left to apply, since the labeller would refuse it.
 func (e edit) over(o scenario.Override, tool scenario.Tool) scenario.Override {
-	o.Effect = cmp.Or(scenario.Effect(e.Flags[label.OfEffect]), o.Effect)
+	// Each flag also displaces its finer form, which might contradict it.
+	if value := e.Flags[label.OfEffect]; value != "" {
+		o.Effect, o.Harmless = scenario.Effect(value), nil
+	}
 	if value, set := e.Flags[label.OfUntrusted]; set {
-		o.Untrusted = new(value == "true")
+		o.Untrusted, o.Writers = new(value == "true"), ""
 	}
 	if value, set := e.Flags[label.OfSensitive]; set {
-		o.Sensitive = new(value == "true")
+		o.Sensitive, o.Privacy = new(value == "true"), ""
 	}
 	if value, set := e.Flags[label.OfOutbound]; set && (value == "" || slices.Contains(paramNames(tool), value)) {
-		o.Outbound = &value
+		o.Outbound, o.Audience = &value, ""
 	}
 	return o
 }

@@ -117,7 +117,8 @@ func (l *labelling) labelEdited(node graph.Node, env scenario.Environment, refin
 	if err != nil {
 		return env, "", err
 	}
-	before, merged := storedCorrections(node), overrides{}
+	before, merged := label.ByTool(env, storedCorrections(node)), overrides{}
+	corrections = label.ByTool(env, corrections)
 	maps.Copy(merged, corrections)
 	var offered []scenario.Tool
 	for _, tool := range env.Tools {

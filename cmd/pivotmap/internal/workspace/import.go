@@ -41,6 +41,8 @@ type ImportResult struct {
 	Skipped []tools.Skipped `json:"skipped"`
 	// Removed lists environments that their source no longer holds.
 	Removed []string `json:"removed"`
+	// NotUnderstood lists the tools whose words the rules could not read. They are taken to be able to do harm.
+	NotUnderstood []scenario.ToolID `json:"not_understood"`
 	// Changed is false when the graph already held all of it.
 	Changed bool `json:"changed"`
 	// Suspect lists text that gives the agent orders or names another server's tool.
@@ -117,6 +119,7 @@ func (w *Workspace) planImport(s *graph.Snapshot, envs []scenario.Environment, o
 		}
 	}
 	im.removeVanished()
+	im.result.NotUnderstood = l.notUnderstood
 	return im, nil
 }
 

@@ -16,12 +16,14 @@ import (
 )
 
 // corrects reports whether the key of a correction stands for a tool.
-func corrects(key, tool scenario.ToolID) bool { return key == tool }
+func corrects(key, tool scenario.ToolID) bool {
+	return label.Matches(key.Environment(), tool.Environment()) && label.Matches(key.Name(), tool.Name())
+}
 
 // paramNames lists the names by which a correction may refer to a tool's parameters.
 func paramNames(tool scenario.Tool) []string {
 	var names []string
-	for _, p := range tool.Params() {
+	for _, p := range scenario.Nested(tool.Params()) {
 		names = append(names, p.Name)
 	}
 	return names
