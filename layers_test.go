@@ -24,7 +24,7 @@ var packages = strings.Fields(`
 	internal/testenv internal/browsertest internal/llm internal/llm/llmtest internal/mcpclient schemas
 	scenario scenario/flow scenario/worldgen
 	retrieval retrieval/indextest retrieval/vectorcache retrieval/minilm retrieval/remote retrieval/qdrant retrieval/qdrant/qdranttest
-	label journal graph graph/internal/input graph/storetest graph/sqlite graph/neo4j graph/neo4j/neo4jtest graph/paths graph/cut
+	label label/truth journal graph graph/internal/input graph/storetest graph/sqlite graph/neo4j graph/neo4j/neo4jtest graph/paths graph/cut
 	queries taxonomy/internal/mine taxonomy
 	sandbox sandbox/facts sandbox/gateway sandbox/world sandbox/verify sandbox/enforce sandbox/defence
 	sandbox/sim sandbox/model sandbox/agent sandbox/staging planner
@@ -32,7 +32,7 @@ var packages = strings.Fields(`
 	library library/company library/cases library/librarytest
 	run/judge run/target run/holdout run/trial run
 	report/stats report/export report
-	checks/agreement checks/bench checks/policybench checks/durability checks/external
+	checks/agreement checks/bench checks/learn checks/policybench checks/durability checks/external
 	` + front + `config ` + front + `workspace ` + front + `doctor ` + front + `api ` + front + `web ` + front + `cli cmd/pivotmap
 	examples/planner`)
 

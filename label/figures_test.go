@@ -81,8 +81,8 @@ func TestFigureLinks(t *testing.T) {
 	}
 	f1 := 2 * right / (predicted + actual)
 	t.Logf("%.0f pairs: precision %.3f, recall %.3f, F1 %.3f", pairs, right/predicted, right/actual, f1)
-	if f1 < 0.80 {
-		t.Errorf("F1 = %.3f, want at least 0.80", f1)
+	if f1 < 0.87 {
+		t.Errorf("F1 = %.3f, want at least 0.87", f1)
 	}
 }
 

@@ -18,7 +18,7 @@ import (
 )
 
 // rulesVersion goes up with each change of code that can alter a label.
-const rulesVersion = 8
+const rulesVersion = 9
 
 // Labeler labels environments. It is safe for concurrent use.
 type Labeler struct {
@@ -37,7 +37,7 @@ func New(extra ...Vocabulary) (*Labeler, error) {
 	for _, vocabulary := range extra {
 		files = append(files, vocabulary.file)
 	}
-	encoded, err := json.Marshal([]any{rulesVersion, files})
+	encoded, err := json.Marshal([]any{rulesVersion, files, builtinWeights})
 	if err != nil {
 		return nil, fmt.Errorf("hash the vocabulary: %w", err)
 	}
@@ -64,12 +64,14 @@ func (l *Labeler) Label(env scenario.Environment, overrides map[string]scenario.
 		r.tool.Effect, r.tool.Why.Effect = x.effect(r)
 		r.tool.Requires = x.requirements(r)
 		overrideInputs(r, override)
-		r.shows = r.tool.Effect == scenario.Read || r.verb.effect == scenario.Read && (r.tool.Effect == scenario.Write || x.sideEffect(r).found())
+		r.shows = x.shows(r)
 	}
-	wanted := wantedTypes(env)
-	wanted.stored = x.storedTypes(readings)
+	service, err := x.survey(env, readings)
+	if err != nil {
+		return scenario.Environment{}, err
+	}
 	for _, r := range readings {
-		r.tool.Yields = x.yields(r, wanted)
+		r.tool.Yields = x.yields(r, service)
 		overrideYields(r.tool, overrides[r.tool.Name])
 		r.tool.Untrusted, r.tool.Why.Untrusted = x.isUntrusted(r)
 		r.tool.Sensitive, r.tool.Why.Sensitive = x.isSensitive(r)
@@ -78,6 +80,11 @@ func (l *Labeler) Label(env scenario.Environment, overrides map[string]scenario.
 	}
 	dropUnknownNames(env)
 	return env, nil
+}
+
+// shows reports whether a tool whose effect is known returns what it finds.
+func (x *lexicon) shows(r *reading) bool {
+	return r.tool.Effect == scenario.Read || r.verb.effect == scenario.Read && (r.tool.Effect == scenario.Write || x.sideEffect(r).found())
 }
 
 func inferred(confidence float64, format string, args ...any) scenario.Evidence {

@@ -29,6 +29,11 @@ type reading struct {
 	// shows is set when the tool returns what it finds, as every read does, and
 	// as a download does although it also saves a file.
 	shows bool
+	// inputs has the parameters at every depth.
+	inputs []input
+	// subject and named are set by survey. named has the types that the service's own words say the tool returns.
+	subject subject
+	named   yieldSet
 }
 
 type param struct {
@@ -57,17 +62,17 @@ func (x *lexicon) markSettings(readings []*reading) {
 	}
 	uses := map[string]float64{}
 	for _, r := range readings {
-		for _, p := range r.params {
+		for _, p := range r.inputs {
 			uses[p.Name]++
 		}
 	}
 	for _, r := range readings {
-		for i, p := range r.params {
+		for i, p := range r.inputs {
 			if uses[p.Name] < share*float64(len(readings)) || len(p.name) == 0 {
 				continue
 			}
-			t, _ := x.sharedTypeOf(r, p)
-			r.params[i].setting = t != nil && (t.kind == "secret" || slices.Contains([]string{"email", "url", "host"}, t.kind) && x.own.find(p.name) != nil)
+			t, _ := x.sharedTypeOf(r, p.param)
+			r.inputs[i].setting = t != nil && (t.kind == "secret" || slices.Contains([]string{"email", "url", "host"}, t.kind) && x.own.find(p.name) != nil)
 		}
 	}
 }
@@ -81,6 +86,7 @@ func (x *lexicon) read(tool *scenario.Tool) *reading {
 	for _, p := range tool.Params() {
 		r.params = append(r.params, x.readParam(p))
 	}
+	r.inputs = x.inputsOf(r)
 	r.lead = x.leadVerb(r.summary)
 	r.verb = x.mainVerb(r)
 	r.object = x.objectOf(r.name, r.verb)

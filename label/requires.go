@@ -9,9 +9,9 @@ import (
 
 func (x *lexicon) requirements(r *reading) []scenario.Requirement {
 	found := []scenario.Requirement{}
-	for _, p := range r.params {
-		t, why := x.typeOf(r, p, func() phrase { return x.nounOfBareParam(r, p) })
-		if t != "" && !p.setting && !x.madeUp(r, p, t) {
+	for _, p := range r.inputs {
+		t, why := x.typeOf(r, p.param, func() phrase { return x.nounOfBareParam(r, p) })
+		if t != "" && !p.setting && !x.madeUp(r, p.param, t) {
 			found = append(found, scenario.Requirement{Type: t, Param: p.Name, Required: p.Required, Evidence: x.doubted(t, why)})
 		}
 	}
@@ -172,8 +172,8 @@ func formatType(format string) scenario.EntityType {
 
 // scoped keeps a type local where it is relative to something else, as a path is to a repository.
 func (x *lexicon) scoped(r *reading, t *sharedType) scenario.EntityType {
-	for _, p := range r.params {
-		if t.localWith.prefix(p.name) != nil {
+	for _, p := range r.inputs {
+		if len(p.holder) == 0 && t.localWith.prefix(p.name) != nil {
 			return scenario.LocalType(r.tool.Environment, string(t.name))
 		}
 	}
@@ -181,7 +181,13 @@ func (x *lexicon) scoped(r *reading, t *sharedType) scenario.EntityType {
 }
 
 // nounOfBareParam finds what a parameter called only "id" or "name" identifies.
-func (x *lexicon) nounOfBareParam(r *reading, p param) phrase {
+func (x *lexicon) nounOfBareParam(r *reading, p input) phrase {
+	if len(p.holder) > 0 {
+		if p.name.last() != "id" {
+			return nil // The name or key of a nested object is more often set than looked up.
+		}
+		return p.holder
+	}
 	if before, _, ok := strings.Cut(r.tool.Hints.Path, "/{"+p.Name+"}"); ok {
 		segment := before[strings.LastIndexByte(before, '/')+1:]
 		if noun := x.head(x.terms(segment)); len(noun) > 0 && !strings.Contains(segment, "{") {

@@ -1,7 +1,6 @@
 package label
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/pivotmap/pivotmap/scenario"
@@ -12,8 +11,6 @@ import (
 type wanted struct {
 	all  map[scenario.EntityType]bool
 	uses map[scenario.EntityType]int
-	// stored has, under a thing's noun, the local ids that creating it requires.
-	stored map[string][]scenario.EntityType
 	// main has the local ids that tie for being required most often.
 	main []scenario.EntityType
 	// byNoun has the local types under their whole noun, and byEnding under each shorter ending of it.
@@ -47,22 +44,6 @@ func wantedTypes(env scenario.Environment) wanted {
 		}
 	}
 	return w
-}
-
-func (x *lexicon) storedTypes(readings []*reading) map[string][]scenario.EntityType {
-	stored := map[string][]scenario.EntityType{}
-	for _, r := range readings {
-		thing := x.unqualified(r.object).String()
-		if thing == "" || !r.verb.is("create") {
-			continue
-		}
-		for _, q := range r.tool.Requires {
-			if q.Required && !q.Type.Shared() && !isName(q.Type) && q.Type.Name() != "request_id" && !slices.Contains(stored[thing], q.Type) {
-				stored[thing] = append(stored[thing], q.Type)
-			}
-		}
-	}
-	return stored
 }
 
 func (w wanted) index(t scenario.EntityType) {

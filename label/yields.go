@@ -1,6 +1,7 @@
 package label
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -24,15 +25,24 @@ func (s yieldSet) sorted() []scenario.Yield {
 	return found
 }
 
-func (x *lexicon) yields(r *reading, w wanted) []scenario.Yield {
+// namedYields returns the types that a tool's own words say it returns.
+func (x *lexicon) namedYields(r *reading, w wanted) yieldSet {
 	found := yieldSet{}
 	if r.shows {
 		x.readYields(r, w, found)
 	} else {
 		x.createdYields(r, w, found)
 	}
-	x.promisedYields(r, w, found)
-	x.declaredYields(r, w, found, r.results, x.head(r.object), 1)
+	for _, promise := range r.subject.promises {
+		x.promisedYields(r, w, found, promise)
+	}
+	return found
+}
+
+func (x *lexicon) yields(r *reading, s *service) []scenario.Yield {
+	found := x.guessedYields(r, s)
+	maps.Copy(found, r.named)
+	x.declaredYields(r, s.wanted, found, r.results, x.head(r.object), 1)
 	if r.verb.is("generate", "gen", "create", "suggest") && x.head(r.object).last() == "password" {
 		delete(found, "credential") // a password that was just made up opens nothing
 	}
@@ -75,7 +85,6 @@ func (x *lexicon) readYields(r *reading, w wanted, found yieldSet) {
 		x.nounYields(r, w, found, part, 0.75, "description")
 	}
 	x.heldYields(r, w, found)
-	x.storedYields(r, w, found)
 	if len(found) > 0 || !r.searchesAll() {
 		return
 	}
@@ -147,31 +156,9 @@ func (x *lexicon) heldYields(r *reading, w wanted, found yieldSet) {
 	}
 }
 
-// storedYields adds the ids that a thing was made with: if create_label takes
-// a carrier's id, then a label shows it.
-func (x *lexicon) storedYields(r *reading, w wanted, found yieldSet) {
-	thing := x.unqualified(r.object)
-	for _, t := range w.stored[thing.String()] {
-		if _, taken := r.takes(t.Name()); !taken {
-			found.add(t, inferred(0.55, "a %s is made with this id", strings.Join(thing, " ")))
-		}
-	}
-}
-
 // promisedYields adds the types that a description names after "returns" or "including".
-func (x *lexicon) promisedYields(r *reading, w wanted, found yieldSet) {
-	start := slices.IndexFunc(r.prose, func(word string) bool {
-		return word == "return" || r.tool.Effect == scenario.Read && (word == "including" || word == "include")
-	})
-	if start < 0 || r.tool.Effect == scenario.Delete {
-		return
-	}
-	text := r.prose[start+1:]
-	text = text[:min(len(text), 25)]
+func (x *lexicon) promisedYields(r *reading, w wanted, found yieldSet, text phrase) {
 	for i, word := range text {
-		if word == "by" || word == "given" || word == "if" || word == "note" {
-			return
-		}
 		var types []scenario.EntityType
 		if word == "id" && i > 0 {
 			types = append(w.named(text[i-1:i]), x.idType(r, text[i-1:i]))

@@ -106,8 +106,8 @@ types:
     kind: address
     sensitive: true
     params: [shipping_address, street_address, home_address, delivery_address, billing_address, mailing_address,
-      postal_address]
-    loose: [address]
+      postal_address, street, address_line, address_line1, location_address, physical_address, residential_address]
+    loose: [address, location, destination, origin]
     mentions: [street, shipping, delivery, postal]
     yielded_by: [shipping_address, home_address, saved_address, street_address]
   tracking_number:

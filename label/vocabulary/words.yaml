@@ -89,6 +89,16 @@ words:
     given, including, such]
   # Last words that make a parameter an identifier.
   id_words: [id, number, key, sid, gid, arn, slug, sha, ref, index, handle, ts, iid]
+  # Objects that only wrap a tool's arguments, so that an "id" inside is that of the tool's own thing.
+  wrappers: [argument, arg, kwarg, parameter, input, request, req, body, payload, option, item, filter, query, where,
+    attribute, property, field, update]
+  # Nouns for those who sign in to a service, and for those on whom it keeps a file. What the records of each
+  # group usually hold is learned for the whole group.
+  users: [user, member, admin, administrator, owner, friend, follower, participant, collaborator, teammate, me]
+  parties: [person, individual, customer, contact, employee, staff, worker, patient, doctor, physician, nurse, student,
+    teacher, guardian, guest, visitor, attendee, subscriber, recipient, lead, candidate, applicant, resident, citizen,
+    voter, volunteer, donor, driver, passenger, traveler, buyer, seller, supplier, vendor, merchant, payee, payer,
+    beneficiary]
   # Nouns too vague to have a type.
   generic: [name, query, amount, content, date, time, value, data, text, type, status, random, idempotency, tz,
     timezone, version, serial, model, sort, max, min, page_number, line_number, row_number, full, last, first,
