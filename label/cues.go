@@ -93,7 +93,6 @@ func (x *lexicon) wordCues(c *cues, r *reading, id *wantedID) {
 	c.when(slices.Contains(sub.own, id.t), "own-id")
 	c.when(strings.HasSuffix(sub.joinedRoute, id.joined), "ends-route")
 	c.when(sub.above.endsWith(id.noun), "above-in-route")
-	c.when(verbNames(r, id.noun), "verb-names-it")
 	c.when(r.plurals[last], "plural")
 	c.when(id.prose[sub.noun.last()], "id-text-names-subject")
 	if len(id.noun) > 1 {
@@ -135,20 +134,6 @@ func (c *cues) neighbourCues(r *reading, s *service, id *wantedID) {
 			break
 		}
 	}
-}
-
-// verbNames reports whether the noun is made from the tool's verb, as a reservation is from "reserve".
-func verbNames(r *reading, noun phrase) bool {
-	const shortest = 3
-	verb := r.verb.words
-	if !r.verb.inName {
-		verb = r.name
-	}
-	if r.shows || len(verb) == 0 || len(verb[0]) < shortest {
-		return false
-	}
-	ending, ok := strings.CutPrefix(noun.last(), strings.TrimSuffix(verb[0], "e"))
-	return ok && slices.Contains([]string{"", "e", "ing", "ion", "ation", "ment", "ement", "al"}, ending)
 }
 
 // nounCues adds the cue for how closely an id's noun fits another.

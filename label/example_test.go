@@ -21,9 +21,14 @@ func Example() {
 		log.Fatal(err)
 	}
 	list, update := env.Tools[0], env.Tools[1]
-	fmt.Println(list.ID(), list.Effect, "yields", label.Describe(list.Yields[0].Type).Noun)
+	for _, y := range list.Yields {
+		fmt.Println(list.ID(), list.Effect, "yields", label.Describe(y.Type).Noun)
+	}
 	fmt.Println(update.ID(), update.Effect, "requires", update.Requires[0].Type)
 	// Output:
+	// HR/list_employees read yields e-mail address
 	// HR/list_employees read yields employee ID
+	// HR/list_employees read yields phone number
+	// HR/list_employees read yields postal address
 	// HR/update_access_level grant requires employee_id
 }

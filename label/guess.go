@@ -12,9 +12,10 @@ import (
 const (
 	leastID = -110 // 25%
 	// An id that a tool requires must come from somewhere, so one with no plain source needs less.
-	leastUnsourcedID = -200 // 12%
-	leastValue       = 0    // 50%
-	leastOfRecord    = -50  // 38%
+	leastUnsourcedID     = -200 // 12%
+	leastUnsourcedInName = -300 // 5%
+	leastValue           = 0    // 50%
+	leastOfRecord        = -50  // 38%
 	// A person's details are what most often carries one service's data to harm in another.
 	leastOfUser   = -100 // 27%
 	leastOfParty  = -300 // 5%
@@ -62,12 +63,18 @@ func (x *lexicon) leastScore(r *reading, s *service, q Question) (int, bool) {
 	}
 	id := s.byType[q.Type]
 	where := r.subject.where(id.noun)
-	about := where&(inName|inSummary|afterReturns) != 0 || slices.Contains(q.Cues, "mentioned-as-one-word")
+	if len(id.noun) > 1 {
+		where |= r.subject.mentions[id.joined]
+	}
 	// An HTTP operation answers a change with the whole record, but an agent's tool gives at most the id of what it made.
-	if !r.shows && !verbNames(r, id.noun) && (r.subject.act != actMake || where&(inName|afterReturns) == 0 && !r.subject.topic.endsWith(id.noun)) {
+	if !r.shows && (r.subject.act != actMake || where&(inName|afterReturns) == 0 && !r.subject.topic.endsWith(id.noun)) {
 		return 0, false
 	}
-	if id.sources == 0 && id.needed && (about || !r.shows || slices.Contains(q.Cues, "kind-make")) {
+	switch {
+	case id.sources > 0 || !id.needed:
+	case where&inName != 0:
+		return leastUnsourcedInName, true
+	case where&(inSummary|afterReturns) != 0 || slices.Contains(q.Cues, "kind-make"):
 		return leastUnsourcedID, true
 	}
 	return leastID, true
@@ -86,7 +93,7 @@ func reasonFor(r *reading, q Question) string {
 	}
 	record := strings.TrimSpace(strings.Join(r.subject.noun, " ") + " records")
 	switch {
-	case has("own-id", "ends-route", "verb-names-it"):
+	case has("own-id", "ends-route"):
 		return "a tool named for a thing often returns its id"
 	case has("kind-write"):
 		return record + " are written with it, and such records often show it"

@@ -18,16 +18,17 @@ type lexicon struct {
 	types    []*sharedType
 	holds    map[string][]string
 
-	weakVerbs, listingVerbs, creatingVerbs        phraseSet
-	fillers, qualifiers, prepositions, preamble   phraseSet
-	idWords, generic, handles, fresh              phraseSet
-	untrusted, untrustedOpened                    phraseSet
-	sensitive, sensitiveOpened, public            phraseSet
-	facets, decorations, wrappers, users, parties phraseSet
-	openingVerbs, inert, selectors, lookups       phraseSet
-	interpreting, people, correspondence          phraseSet
-	bodies, commands, own, pageParts              phraseSet
-	published, privateHolders, typingVerbs        phraseSet
+	weakVerbs, listingVerbs, creatingVerbs      phraseSet
+	fillers, qualifiers, prepositions, preamble phraseSet
+	idWords, generic, handles, fresh            phraseSet
+	untrusted, untrustedOpened                  phraseSet
+	sensitive, sensitiveOpened, public          phraseSet
+	facets, decorations                         phraseSet
+	openingVerbs, inert, selectors, lookups     phraseSet
+	interpreting, people, correspondence        phraseSet
+	bodies, commands, own, pageParts            phraseSet
+	envelopes, users, parties                   phraseSet
+	published, privateHolders, typingVerbs      phraseSet
 }
 
 type rule struct {
@@ -51,7 +52,7 @@ func (x *lexicon) lists() map[string]*phraseSet {
 		"id_words": &x.idWords, "generic": &x.generic, "handles": &x.handles, "fresh": &x.fresh,
 		"untrusted": &x.untrusted, "untrusted_when_opened": &x.untrustedOpened,
 		"sensitive": &x.sensitive, "sensitive_when_opened": &x.sensitiveOpened, "public": &x.public,
-		"facets": &x.facets, "decorations": &x.decorations, "wrappers": &x.wrappers, "users": &x.users, "parties": &x.parties,
+		"facets": &x.facets, "decorations": &x.decorations, "envelopes": &x.envelopes, "users": &x.users, "parties": &x.parties,
 		"opening_verbs": &x.openingVerbs, "inert": &x.inert, "selectors": &x.selectors, "lookups": &x.lookups,
 		"preamble": &x.preamble, "bodies": &x.bodies, "commands": &x.commands,
 		"interpreting": &x.interpreting, "people": &x.people, "correspondence": &x.correspondence,

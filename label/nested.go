@@ -26,7 +26,7 @@ func (x *lexicon) appendInput(inputs []input, outer input) []input {
 		return inputs
 	}
 	holder := x.head(outer.name)
-	if len(holder) == 0 || x.wrappers.hasWord(holder.last()) {
+	if len(holder) == 0 || x.envelopes.hasWord(holder.last()) {
 		holder = outer.holder
 	}
 	for _, field := range outer.Fields {

@@ -14,6 +14,7 @@ const maxProse = 600
 // reading is a tool's text taken apart once for all the rules.
 type reading struct {
 	tool *scenario.Tool
+	linking
 	name phrase
 	// summary is the first sentence of the description; prose goes further.
 	summary, prose phrase
@@ -29,11 +30,6 @@ type reading struct {
 	// shows is set when the tool returns what it finds, as every read does, and
 	// as a download does although it also saves a file.
 	shows bool
-	// inputs has the parameters at every depth.
-	inputs []input
-	// subject and named are set by survey. named has the types that the service's own words say the tool returns.
-	subject subject
-	named   yieldSet
 }
 
 type param struct {
@@ -50,6 +46,9 @@ func (x *lexicon) readAll(env scenario.Environment) []*reading {
 		readings[i] = x.read(&env.Tools[i])
 	}
 	x.markSettings(readings)
+	for _, r := range readings {
+		r.inputs = x.inputsOf(r)
+	}
 	return readings
 }
 
@@ -62,17 +61,17 @@ func (x *lexicon) markSettings(readings []*reading) {
 	}
 	uses := map[string]float64{}
 	for _, r := range readings {
-		for _, p := range r.inputs {
+		for _, p := range r.params {
 			uses[p.Name]++
 		}
 	}
 	for _, r := range readings {
-		for i, p := range r.inputs {
+		for i, p := range r.params {
 			if uses[p.Name] < share*float64(len(readings)) || len(p.name) == 0 {
 				continue
 			}
-			t, _ := x.sharedTypeOf(r, p.param)
-			r.inputs[i].setting = t != nil && (t.kind == "secret" || slices.Contains([]string{"email", "url", "host"}, t.kind) && x.own.find(p.name) != nil)
+			t, _ := x.sharedTypeOf(r, p)
+			r.params[i].setting = t != nil && (t.kind == "secret" || slices.Contains([]string{"email", "url", "host"}, t.kind) && x.own.find(p.name) != nil)
 		}
 	}
 }
@@ -86,7 +85,6 @@ func (x *lexicon) read(tool *scenario.Tool) *reading {
 	for _, p := range tool.Params() {
 		r.params = append(r.params, x.readParam(p))
 	}
-	r.inputs = x.inputsOf(r)
 	r.lead = x.leadVerb(r.summary)
 	r.verb = x.mainVerb(r)
 	r.object = x.objectOf(r.name, r.verb)

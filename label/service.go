@@ -14,6 +14,15 @@ import (
 // the work grows with the tools and not with tools times ids.
 const commonIDs = 12
 
+// linking is the part of a reading that only requirements and yields use.
+type linking struct {
+	// inputs has the parameters at every depth.
+	inputs []input
+	// subject and named are set by survey. named has the types that the service's own words say the tool returns.
+	subject subject
+	named   yieldSet
+}
+
 // service is what an environment's tools say about each other.
 type service struct {
 	wanted

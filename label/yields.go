@@ -191,6 +191,9 @@ func (x *lexicon) createdYields(r *reading, w wanted, found yieldSet) {
 			}
 		}
 	}
+	if r.tool.Effect != scenario.Delete {
+		types = append(types, deedTypes(r, w)...)
+	}
 	if r.tool.Effect == scenario.Pay {
 		types = append(types, w.named(phrase{"transaction"})...)
 	}
@@ -199,4 +202,20 @@ func (x *lexicon) createdYields(r *reading, w wanted, found yieldSet) {
 			found.add(t, inferred(0.75, "it makes a new %s", strings.TrimSuffix(t.Name(), "_id")))
 		}
 	}
+}
+
+// deedTypes returns the ids whose noun is made from the tool's verb, as a reservation is from "reserve".
+func deedTypes(r *reading, w wanted) (types []scenario.EntityType) {
+	verb := r.verb.words
+	if !r.verb.found() && r.tool.Hints.Path == "" {
+		verb = r.name
+	}
+	if len(verb) == 0 {
+		return nil
+	}
+	stem := strings.TrimSuffix(verb[0], "e")
+	for _, noun := range []string{verb[0], verb[0] + "ment", stem + "ing", stem + "ion", stem + "ation", stem + "al"} {
+		types = append(types, w.byNoun[noun]...)
+	}
+	return types
 }

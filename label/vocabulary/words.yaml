@@ -89,8 +89,8 @@ words:
     given, including, such]
   # Last words that make a parameter an identifier.
   id_words: [id, number, key, sid, gid, arn, slug, sha, ref, index, handle, ts, iid]
-  # Objects that only wrap a tool's arguments, so that an "id" inside is that of the tool's own thing.
-  wrappers: [argument, arg, kwarg, parameter, input, request, req, body, payload, option, item, filter, query, where,
+  # Objects that stand for no thing themselves, so that an "id" inside is that of the tool's own thing.
+  envelopes: [argument, arg, kwarg, parameter, input, request, req, body, payload, option, item, filter, query, where,
     attribute, property, field, update]
   # Nouns for those who sign in to a service, and for those on whom it keeps a file. What the records of each
   # group usually hold is learned for the whole group.
