@@ -22,26 +22,24 @@ const (
 	leastAuthored = -50  // 38%
 )
 
-// guessedYields returns what the learned weights expect in a result that is not
-// declared, beyond the types that the tool's own words name.
-func (x *lexicon) guessedYields(r *reading, s *service) yieldSet {
-	guessed := yieldSet{}
+// addGuesses adds the yields that the learned weights expect in a result that is not declared.
+// It runs after the flags are set, so that a weak guess never stands in for a flag's own evidence.
+func (x *lexicon) addGuesses(r *reading, s *service) {
 	if declaresRecords(r.results) {
-		return guessed
+		return
 	}
+	found := yieldSet{}
 	x.ask(r, s, func(q Question) {
-		if _, known := r.named[q.Type]; known {
-			return
-		}
-		least, plausible := x.leastScore(r, s, q)
-		if !plausible {
-			return
-		}
-		if score := s.weights.score(q); score >= least {
-			guessed.add(q.Type, learnedEvidence(score, reasonFor(r, q)))
+		if least, plausible := x.leastScore(r, s, q); plausible {
+			if score := s.weights.score(q); score >= least {
+				found.add(q.Type, learnedEvidence(score, reasonFor(r, q)))
+			}
 		}
 	})
-	return guessed
+	for _, y := range r.tool.Yields {
+		found[y.Type] = y.Evidence
+	}
+	r.tool.Yields = found.sorted()
 }
 
 // leastScore returns the score that a guess needs, and false where no score will do.

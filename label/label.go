@@ -78,6 +78,11 @@ func (l *Labeler) Label(env scenario.Environment, overrides map[string]scenario.
 		r.tool.Outbound = x.outbound(r)
 		overrideFlags(r.tool, overrides[r.tool.Name])
 	}
+	for _, r := range readings {
+		if overrides[r.tool.Name].Yields == nil {
+			x.addGuesses(r, service)
+		}
+	}
 	dropUnknownNames(env)
 	return env, nil
 }

@@ -17,6 +17,9 @@ func TestRecordsHoldWhatNoDescriptionSays(t *testing.T) {
 	)).Tools
 	expect(t, got[0], "+/customer_id +email_address +phone_number +postal_address")
 	expect(t, got[1], "!+/customer_id !+email_address !+phone_number !+postal_address")
+	if why := got[0].Why.Sensitive; why.Confidence < 0.8 {
+		t.Errorf("a guess weakened the evidence for private data: %+v", why)
+	}
 	named := got[0].Yields[0]
 	for _, y := range got[0].Yields[1:] {
 		if !strings.HasPrefix(y.Reason, "learned from public APIs: customer records") || y.Confidence >= named.Confidence {

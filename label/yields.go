@@ -40,8 +40,7 @@ func (x *lexicon) namedYields(r *reading, w wanted) yieldSet {
 }
 
 func (x *lexicon) yields(r *reading, s *service) []scenario.Yield {
-	found := x.guessedYields(r, s)
-	maps.Copy(found, r.named)
+	found := maps.Clone(r.named)
 	x.declaredYields(r, s.wanted, found, r.results, x.head(r.object), 1)
 	if r.verb.is("generate", "gen", "create", "suggest") && x.head(r.object).last() == "password" {
 		delete(found, "credential") // a password that was just made up opens nothing
