@@ -52,6 +52,31 @@ func TestLearnsOnlyFromWhatItMay(t *testing.T) {
 	}
 }
 
+func TestToolkitsAreMeasuredWithResultsHidden(t *testing.T) {
+	const toolkit = `{"tools": [
+		{"name": "list_kites", "inputSchema": {}, "outputSchema": {"properties": {"kites": {"items": {"properties": {"id": {}}}}}}},
+		{"name": "create_kite", "inputSchema": {}, "outputSchema": {"properties": {"id": {}}}},
+		{"name": "set_colour", "inputSchema": {}, "outputSchema": {"properties": {"done": {"description": "Holds the kite_id"}}}},
+		{"name": "get_wind", "inputSchema": {}, "outputSchema": {"properties": {"id": {}}}},
+		{"name": "fly", "inputSchema": {"required": ["kite_id"], "properties": {"kite_id": {}}}, "outputSchema": {"properties": {"kite_id": {}}}}]}`
+	dir := t.TempDir()
+	if err := measureToolkits(io.Discard, dir); err == nil {
+		t.Error("an empty folder was measured")
+	}
+	if err := os.WriteFile(filepath.Join(dir, "sky.json"), []byte(toolkit), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	var out strings.Builder
+	if err := measureToolkits(&out, dir); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{"missed: sky/set_colour gives kite_id of fly", "4 pairs, 3 true", "recall 0.667"} {
+		if !strings.Contains(out.String(), want) {
+			t.Errorf("no %q in\n%s", want, &out)
+		}
+	}
+}
+
 func TestAProviderIsInOnePart(t *testing.T) {
 	var docs []document
 	for file, licence := range map[string]string{

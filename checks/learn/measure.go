@@ -69,14 +69,19 @@ func measure(out io.Writer, labeler *label.Labeler, docs []document) error {
 		}
 	}
 	fmt.Fprintf(out, "%d documents, of which those of %d providers have pairs\n", len(docs), len(all["ids"]))
-	for _, figure := range slices.Sorted(maps.Keys(all)) {
+	all.print(out, maxTrue)
+	return nil
+}
+
+// print writes each figure twice: pooled, and with no provider counting for more than most true pairs.
+func (s scores) print(out io.Writer, most float64) {
+	for _, figure := range slices.Sorted(maps.Keys(s)) {
 		var pooled, capped truth.Score
-		for _, provider := range slices.Sorted(maps.Keys(all[figure])) {
-			s := *all[figure][provider]
-			pooled.Merge(s, 1)
-			capped.Merge(s, maxTrue/max(s.Both+s.OnlyTruth, maxTrue))
+		for _, provider := range slices.Sorted(maps.Keys(s[figure])) {
+			score := *s[figure][provider]
+			pooled.Merge(score, 1)
+			capped.Merge(score, most/max(score.Both+score.OnlyTruth, most))
 		}
 		fmt.Fprintf(out, "%-18s pooled: %v\n%-18s capped: %v\n", figure, pooled, "", capped)
 	}
-	return nil
 }
