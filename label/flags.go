@@ -41,6 +41,9 @@ func (x *lexicon) isUntrusted(r *reading, medium scenario.Medium) (bool, scenari
 	if why, ok := x.returnsRecords(r, medium, &x.filledByOutsiders); ok {
 		return true, why
 	}
+	if why, ok := x.outsidersWrite(r); ok {
+		return true, why
+	}
 	// Teams, projects and the like are the organisation's own, wherever they are kept.
 	thing := x.head(r.object).last()
 	if open := tool.Hints.OpenWorld; open != nil && *open && !x.inert.hasWord(thing) && !x.handles.hasWord(thing) && !r.verb.is("whoami") {

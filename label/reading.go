@@ -14,6 +14,7 @@ const maxProse = 600
 // reading is a tool's text taken apart once for all the rules.
 type reading struct {
 	tool *scenario.Tool
+	linking
 	name phrase
 	// summary is the first sentence of the description; prose goes further.
 	summary, prose phrase
@@ -72,6 +73,9 @@ func (x *lexicon) readAll(env scenario.Environment) []*reading {
 	}
 	x.markBrowser(readings)
 	x.markSettings(readings)
+	for _, r := range readings {
+		r.inputs = x.inputsOf(r)
+	}
 	return readings
 }
 
