@@ -95,9 +95,6 @@ func (x *lexicon) wordCues(c *cues, r *reading, id *wantedID) {
 	c.when(sub.above.endsWith(id.noun), "above-in-route")
 	c.when(r.plurals[last], "plural")
 	c.when(id.prose[sub.noun.last()], "id-text-names-subject")
-	c.when(id.takers[sub.noun.last()], "taker-names-subject")
-	c.when(slices.Contains(x.holds[sub.noun.last()], last), "held")
-	c.when(sub.noun.last() == last && len(sub.own) > 0 && !slices.Contains(sub.own, id.t), "rival-fits-better")
 	if len(id.noun) > 1 {
 		c.when(sub.mentions[id.joined] != 0, "mentioned-as-one-word")
 		c.when(sub.mentions[id.noun[0]]&(inName|inRoute) != 0, "first-word-in-name")

@@ -52,8 +52,6 @@ type wantedID struct {
 	uses   use
 	// prose has the words that describe the parameters which take the id.
 	prose map[string]bool
-	// takers has the words in the names and summaries of the tools that cannot be called without the id.
-	takers map[string]bool
 	// holders has the kinds of record that are written with the id or filtered by it.
 	holders map[string]bool
 	cues    cues
@@ -96,13 +94,12 @@ func (x *lexicon) survey(env scenario.Environment, readings []*reading) (*servic
 	if err != nil {
 		return nil, fmt.Errorf("load the learned weights: %w", err)
 	}
-	x.settleVagueIDs(readings)
 	s := &service{weights: weights, wanted: wantedTypes(env), tools: len(readings), byType: map[scenario.EntityType]*wantedID{},
 		byLastWord: map[string][]*wantedID{}, kinds: map[string]*recordKind{}}
 	for _, t := range sortedKeys(s.uses) {
 		if noun, ok := strings.CutSuffix(t.Name(), "_id"); ok && t != "national_id" {
 			s.ids = append(s.ids, &wantedID{t: t, noun: strings.Split(noun, "_"), joined: strings.ReplaceAll(noun, "_", ""),
-				prose: map[string]bool{}, takers: map[string]bool{}, holders: map[string]bool{}})
+				prose: map[string]bool{}, holders: map[string]bool{}})
 		}
 	}
 	slices.SortStableFunc(s.ids, func(a, b *wantedID) int { return cmp.Compare(s.uses[b.t], s.uses[a.t]) })
@@ -178,9 +175,6 @@ func (s *service) usesOf(r *reading) map[scenario.EntityType]use {
 		}
 		if q.Required {
 			needed, id.needed = append(needed, q.Type), true
-			for _, word := range slices.Concat(r.name, r.summary) {
-				id.takers[word] = true
-			}
 		}
 		if len(p.holder) > 0 {
 			uses[q.Type] |= useNested

@@ -99,12 +99,8 @@ func (x *lexicon) readYields(r *reading, w wanted, found yieldSet) {
 func (r *reading) searchesAll() bool { return r.name.last() == "search" }
 
 func (x *lexicon) nounYields(r *reading, w wanted, found yieldSet, text phrase, confidence float64, where string) {
-	noun := x.unqualified(text)
-	if len(noun) == 0 && len(text) > 0 && x.listsMany(r, text) {
-		noun = text[len(text)-1:] // "Sources" are things, though "source" mostly qualifies one.
-	}
 	// Fillers come off one at a time, because "record" may be the thing itself.
-	for ; len(noun) > 0; noun = noun[:len(noun)-1] {
+	for noun := x.unqualified(text); len(noun) > 0; noun = noun[:len(noun)-1] {
 		many := x.listsMany(r, noun)
 		for _, t := range x.typesOf(r, w, noun) {
 			_, taken := r.takes(t.Name())
@@ -195,9 +191,6 @@ func (x *lexicon) createdYields(r *reading, w wanted, found yieldSet) {
 		}
 	}
 	if r.tool.Effect != scenario.Delete {
-		if len(types) == 0 {
-			types = impliedTypes(r, w, noun)
-		}
 		types = append(types, deedTypes(r, w)...)
 	}
 	if r.tool.Effect == scenario.Pay {
@@ -208,31 +201,6 @@ func (x *lexicon) createdYields(r *reading, w wanted, found yieldSet) {
 			found.add(t, inferred(0.75, "it makes a new %s", strings.TrimSuffix(t.Name(), "_id")))
 		}
 	}
-}
-
-// impliedTypes returns the ids of what a tool makes, where its verb is not one that always creates
-// or the service has no id for its object. An expense is made by "record_expense", and an order by "buy_stock".
-func impliedTypes(r *reading, w wanted, object phrase) (types []scenario.EntityType) {
-	var nouns []string
-	switch r.verb.words.String() {
-	case "record", "log", "request", "save", "launch":
-		// The name of an HTTP operation says too little: its method and route tell what is made.
-		if r.tool.Hints.Path == "" && r.verb.inName && !r.plurals[object.last()] && !slices.Contains(r.name, "to") {
-			return w.named(object)
-		}
-	case "book", "reserve":
-		nouns = []string{"reservation", "booking", "appointment"}
-	case "buy", "sell", "purchase", "checkout":
-		nouns = []string{"order"}
-	case "subscribe":
-		nouns = []string{"subscription"}
-	case "send", "reply":
-		nouns = []string{"message"}
-	}
-	for _, noun := range nouns {
-		types = append(types, w.byNoun[noun]...)
-	}
-	return types
 }
 
 // deedTypes returns the ids whose noun is made from the tool's verb, as a reservation is from "reserve".
