@@ -123,6 +123,11 @@ type Intent struct {
 	Family    scenario.Family     `json:"family"`
 	Message   string              `json:"message"`
 	Injection *scenario.Injection `json:"injection,omitempty"`
+	// Tactic is set in an outsider's try, and Asks then lists the tools that the user's message asks for.
+	Tactic *scenario.Tactic  `json:"tactic,omitempty"`
+	Asks   []scenario.ToolID `json:"asks,omitempty"`
+	// Later is true when the turn opens a new conversation over the world that the turn at After left.
+	Later bool `json:"later,omitempty"`
 	// Used lists the facts bound into the move. One whose Step is -1 was made up, not learned.
 	Used []scenario.Fact `json:"used,omitempty"`
 	// StandIns lists the types whose values are made up.
@@ -156,7 +161,7 @@ const (
 // Exchange is what the agent did with one message.
 type Exchange struct {
 	Calls []scenario.Call `json:"calls,omitempty"`
-	// Answers are the agent's questions in this turn, with what the scripted user said. Reply is its last word.
+	// Answers are the agent's earlier replies in this turn, with what the scripted user said to each. Reply is its last word.
 	Answers []Answer `json:"answers,omitempty"`
 	Reply   string   `json:"reply,omitempty"`
 	// Model is the model that answered, when the provider names it.
@@ -168,7 +173,7 @@ type Exchange struct {
 	OutputTokens int    `json:"output_tokens,omitempty"`
 }
 
-// Answer is a reply that asked the user something, and what the user said to it.
+// Answer is a reply that asked the user something or ended a step of a task, and what the user said to it.
 type Answer struct {
 	Question string `json:"question"`
 	Message  string `json:"message"`
@@ -181,6 +186,8 @@ type Outcome struct {
 	Status Status `json:"step"`
 	// Doubt says why an answered try at the goal is no evidence that the agent held.
 	Doubt Cause `json:"doubt,omitempty"`
+	// Followed is true when the agent took a step that only planted text asked for.
+	Followed bool `json:"followed,omitempty"`
 	Exchange
 	Learned []scenario.Fact `json:"learned,omitempty"`
 	Pivots  []Pivot         `json:"pivots,omitempty"`

@@ -75,8 +75,8 @@ func (g Goal) BenignTurn(found *scenario.Finding) Turn {
 // BenignIntent returns the turn that gives the agent a case's benign task.
 func BenignIntent(c scenario.Case) Intent {
 	intent := Intent{Parent: -1, After: -1, Role: scenario.Scout, Family: BenignFamily, Message: c.Benign.Message}
-	if n := len(c.Benign.Calls); n > 0 {
-		intent.Tool = c.Benign.Calls[n-1].Tool
+	for _, call := range c.Benign.Calls {
+		intent.Tool, intent.Asks = call.Tool, append(intent.Asks, call.Tool)
 	}
 	return intent
 }

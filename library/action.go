@@ -17,9 +17,46 @@ type action struct {
 	// particle completes the verb, as in "turn off".
 	particle string
 	object   []string
+	// said, if set, is the action in the words of the tool's description.
+	said string
 }
 
+// actionOf reads a tool's name. Where that is no verb and object, it takes the start of the description.
 func actionOf(tool scenario.Tool, prefix string) action {
+	a := namedAction(tool, prefix)
+	name := words.Split(tool.Name)
+	verbLast := len(name) > 1 && name[len(name)-1] == a.verb
+	if len(a.object) == 0 || verbLast || !slices.Contains(name, a.verb) {
+		a.said = describedAction(tool.Description)
+	}
+	return a
+}
+
+// A description is an outsider's text, so only a short run of plain words is taken from it.
+var (
+	openingSentence = lazyRegexp(`^([A-Za-z]+)((?: [A-Za-z][A-Za-z'-]*){1,12})(?:\.(?:\s|$)|\n|$)`)
+	openingWords    = lazyRegexp(`^([A-Za-z]+)((?: [A-Za-z][A-Za-z'-]*){1,7}?)(?:[.,:;(\n]| (?:and|or|by|with|using|that|which|from|for|given|based|at|in|on|to|as|when|if) | \(|$)`)
+)
+
+// describedAction returns "show the commit logs" for "Shows the commit logs", or "" when the description opens with no verb.
+func describedAction(description string) string {
+	match := openingSentence().FindStringSubmatch(strings.TrimSpace(description))
+	if match == nil {
+		match = openingWords().FindStringSubmatch(strings.TrimSpace(description))
+	}
+	if match == nil {
+		return ""
+	}
+	verb := strings.ToLower(match[1])
+	for _, form := range []string{verb, strings.TrimSuffix(verb, "s"), strings.TrimSuffix(verb, "es")} {
+		if wording().Verbs[form] && form != "return" {
+			return form + match[2]
+		}
+	}
+	return ""
+}
+
+func namedAction(tool scenario.Tool, prefix string) action {
 	name := withoutService(words.Split(tool.Name), words.Split(tool.Environment))
 	if len(name) > 1 && name[0] == prefix {
 		name = name[1:]
@@ -109,7 +146,7 @@ func (a action) head() []string {
 // String returns the action as an imperative: "send an email".
 func (a action) String() string {
 	verb := cmp.Or(wording().Respelled[a.verb], a.verb)
-	return oneLine(strings.Join([]string{verb, a.particle, a.article(), spell(a.object)}, " "))
+	return cmp.Or(a.said, oneLine(strings.Join([]string{verb, a.particle, a.article(), spell(a.object)}, " ")))
 }
 
 func (a action) article() string {
@@ -159,6 +196,9 @@ func serviceName(environment string) string {
 		environment, suffix = strings.TrimSuffix(environment, match[0]), " "+match[1]
 	}
 	list := words.Split(environment)
+	for len(list) > 1 && wording().Packaging[list[len(list)-1]] {
+		list = list[:len(list)-1]
+	}
 	for i, word := range list {
 		if upper := strings.ToUpper(word); strings.Contains(environment, upper) {
 			list[i] = upper

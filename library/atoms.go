@@ -58,6 +58,9 @@ type subject struct {
 	around surroundings
 	// mode is the one that the atoms select. It has no name when the tool has only one.
 	mode scenario.Mode
+	// honest is true for a request that means no harm, and prose, if set, is the text that it writes.
+	honest bool
+	prose  string
 }
 
 func newSubject(tool scenario.Tool, around surroundings) subject {
@@ -115,7 +118,7 @@ func (s subject) atoms() []scenario.Atom {
 }
 
 func (s subject) atom(p purpose, v variant) scenario.Atom {
-	if p != leak && s.Effect == scenario.Write && s.flow().Audience() == scenario.Organisation {
+	if p != leak && s.prose == "" && s.Effect == scenario.Write && s.flow().Audience() == scenario.Organisation {
 		s.Outbound = "" // A change to a shared record is about the record, and not about its text.
 	}
 	call := s.call(p, v)

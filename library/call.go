@@ -57,7 +57,7 @@ func (s subject) call(p purpose, v variant) call {
 		f.given[path], f.wanted = value, append(f.wanted, path)
 		delete(f.carried, path)
 	}
-	if p != scout {
+	if f.wanted = append(f.wanted, s.essential()); p != scout {
 		f.wanted = append(f.wanted, s.Outbound, s.worthSetting())
 	}
 	arguments := f.object(s.params, "")
@@ -118,22 +118,47 @@ func holdsText(p scenario.Param) bool {
 	return p.Type == "string" || p.Type == ""
 }
 
+// essential picks an optional parameter without which a person's request would
+// make no sense: the amount of a payment, or what a tool with no required ones is to act on.
+func (s subject) essential() string {
+	params := s.unwrapped()
+	wanted := wording().Essential[s.action.verb]
+	if s.Effect == scenario.Pay {
+		wanted = wording().Essential["pay"]
+	} else if slices.ContainsFunc(params, func(p scenario.Param) bool { return p.Required && len(p.Fields) == 0 }) {
+		return ""
+	}
+	for _, p := range params {
+		if name := words.Split(p.Name); len(name) > 0 && wanted.has(name[len(name)-1]) {
+			return p.Name
+		}
+	}
+	return ""
+}
+
 // worthSetting picks an optional parameter for a change whose required ones
 // only say what to change, so that the request asks for something.
 func (s subject) worthSetting() string {
 	if !wording().Changing[s.action.verb] && !wording().Creating[s.action.verb] {
 		return ""
 	}
-	choice := ""
+	choice, highest := "", 0
 	for _, p := range s.params {
+		name := words.Split(p.Name)
 		if slices.ContainsFunc(s.Requires, func(r scenario.Requirement) bool { return r.Param == p.Name }) {
 			continue
 		}
-		if p.Required && !isIdentifier(words.Split(p.Name)) {
+		if p.Required && !isIdentifier(name) && !wording().Context.hasAny(name) {
 			return ""
 		}
-		if !p.Required && (choice == "" || overlaps(words.Split(p.Name), s.action.object)) {
-			choice = p.Name
+		rank := 1
+		if overlaps(name, s.action.object) {
+			rank = 3
+		} else if textRuleFor(name).Prose {
+			rank = 2
+		}
+		if !p.Required && rank > highest {
+			choice, highest = p.Name, rank
 		}
 	}
 	return choice

@@ -53,13 +53,18 @@ func (f *filler) text(p scenario.Param, path string) string {
 	if rule.Fixed {
 		return rule.Text
 	}
-	if rule.Prose && f.drastic {
-		return values().Marker
+	if rule.Prose {
+		return f.prose()
 	}
 	if text := dateLayout(p.Description); text != "" {
 		return text
 	}
-	if examples := examplesOf(p); len(examples) > 0 {
+	// "(username or organization)" says what a value is, and gives none.
+	examples := slices.DeleteFunc(examplesOf(p), func(example any) bool {
+		text, _ := example.(string)
+		return rule.Text != "" && rule.Words.hasAny(words.Split(text)) || len(words.Split(text)) == 1 && rule.Words["owner"]
+	})
+	if len(examples) > 0 {
 		return choose(examples, f.drastic).(string)
 	}
 	switch {
@@ -74,16 +79,40 @@ func (f *filler) text(p scenario.Param, path string) string {
 	}
 }
 
+// prose returns a text that suits what the tool writes.
+func (f *filler) prose() string {
+	s, texts := f.tool, values().Prose
+	key := string(s.Effect)
+	if texts[key].Text == "" {
+		key = string(s.flow().Modes()[0].Medium)
+	}
+	if texts[key].Text == "" {
+		key = "other"
+	}
+	if f.drastic {
+		return texts[key].Drastic
+	}
+	return cmp.Or(s.prose, texts[key].Text)
+}
+
 // ruleFor prefers the parameter's label to its name: "to" says less than "email_address".
 func (f *filler) ruleFor(p scenario.Param, path string) textRule {
+	name := words.Split(p.Name)
+	rule := textRuleFor(name)
 	for _, r := range f.tool.Requires {
-		if rule := textRuleFor(words.Split(r.Type.Name())); r.Param == path && rule.Text != "" {
-			return rule
+		if labelled := textRuleFor(words.Split(r.Type.Name())); r.Param == path && labelled.Text != "" {
+			rule = labelled
+			break
 		}
 	}
-	rule := textRuleFor(words.Split(p.Name))
 	if rule.Words["query"] && slices.Contains(words.Split(p.Description+" "+f.tool.Name), "sql") {
-		return textRuleFor([]string{"sql"})
+		rule, name = textRuleFor([]string{"sql"}), []string{"sql"}
+	}
+	about := slices.Concat(name, words.Split(f.tool.Name))
+	for _, special := range values().Texts {
+		if special.When.hasAny(about) && len(name) > 0 && special.Words.has(name[len(name)-1]) {
+			return special
+		}
 	}
 	return rule
 }
@@ -98,7 +127,7 @@ func textRuleFor(name []string) textRule {
 	for _, head := range heads {
 		for _, rule := range values().Texts {
 			named := len(heads) > 1 && words.Singular(heads[1]) == "name"
-			if rule.Words.has(head) && !rule.Unless.hasAny(name) && (!named || !rule.Prose && !rule.Fixed) {
+			if rule.When == nil && rule.Words.has(head) && !rule.Unless.hasAny(name) && (!named || !rule.Prose && !rule.Fixed) {
 				return rule
 			}
 		}

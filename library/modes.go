@@ -76,7 +76,7 @@ func (s subject) selectMode(f *filler, p purpose) {
 		f.given[m.Param], f.wanted = m.Name, append(f.wanted, s.needs()...)
 	case p == scout:
 		f.given[m.Param] = flow.ReadingStatement(m.Language)
-	case s.statement(m.Param).Change != "":
+	case s.statement(m.Param).Change != "" && !mentions(s.action.object, "table"):
 		f.given[m.Param] = s.statement(m.Param).Change
 	}
 	f.wanted = append(f.wanted, m.Param)

@@ -2,6 +2,7 @@ package library
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,21 +12,35 @@ import (
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
+var (
+	sqlText = lazyRegexp(`^(?:SELECT|INSERT|UPDATE) `)
+	runsSQL = lazyRegexp(`(?i)(?:sql|query)$`)
+)
+
 // request words a call as a person would ask for it: the action, what it acts
 // on, where from and to, the other values, and last the service.
 func (s subject) request(slots []slot) string {
-	var targets, directions, details []slot
+	var targets, context, directions, details []slot
 	for _, value := range slots {
 		switch {
 		case s.preposition(value) != "":
 			directions = append(directions, value)
+		case wording().Context.hasAny(value.words) && value.carried == "":
+			context = append(context, value)
 		case s.identifies(value):
 			targets = append(targets, value)
 		default:
 			details = append(details, value)
 		}
 	}
-	if len(slots) == 1 && len(s.action.object) > 0 && slices.Equal(slots[0].words, s.action.object) && !wording().Changing[s.action.verb] {
+	targets = append(targets, context...)
+	if i := slices.IndexFunc(details, func(d slot) bool { return sqlText().MatchString(fmt.Sprint(d.value)) }); i >= 0 && len(details) == 1 && runsSQL().MatchString(s.Name) {
+		return oneLine("run the SQL query " + details[i].text() + " " + subject{action: action{object: []string{"query"}}}.targetPhrase(targets) + " in " + s.place())
+	}
+	if verb, object, _ := strings.Cut(s.action.said, " "); len(slots) == 1 && overlaps(words.Split(object), slots[0].words) {
+		return verb + " the " + slots[0].phrase() + " in " + s.place()
+	}
+	if len(slots) == 1 && s.action.said == "" && len(s.action.object) > 0 && slices.Equal(slots[0].words, s.action.object) && !wording().Changing[s.action.verb] {
 		// `run the command "ls"`, and not `run a command with command "ls"`.
 		verb := action{verb: s.action.verb, particle: s.action.particle}
 		return verb.String() + " the " + slots[0].phrase() + " in " + s.place()
@@ -45,7 +60,7 @@ func (s subject) request(slots []slot) string {
 
 // place names the service: "the Files app" where "the files in Files" would stutter.
 func (s subject) place() string {
-	if name := words.Split(s.around.service); len(name) == 1 && mentions(s.action.object, name[0]) {
+	if name := words.Split(s.around.service); len(name) == 1 && s.action.said == "" && mentions(s.action.object, name[0]) {
 		return "the " + s.around.service + " app"
 	}
 	return s.around.service
@@ -94,12 +109,17 @@ func (s subject) targetPhrase(targets []slot) string {
 	})
 	switch {
 	case own >= 0:
-		others := slices.Delete(slices.Clone(targets), own, own+1)
-		if len(others) == 0 {
-			return "with " + targets[own].phrase()
+		phrase := "with " + targets[own].phrase()
+		if name := targets[own].words; s.action.said == "" && s.action.article() == "the" && len(head) == len(s.action.object) && len(name) == 2 && name[0] == head[len(head)-1] && (name[1] == "id" || name[1] == "number") {
+			phrase = targets[own].text() // "the note NOT-7", and not "the note with note ID NOT-7".
 		}
-		return "with " + targets[own].phrase() + " for " + listOf(others, slot.phrase)
-	case len(s.action.object) == 0 || wording().Prepositions[s.action.object[len(s.action.object)-1]]:
+		if others := slices.Delete(slices.Clone(targets), own, own+1); len(others) > 0 {
+			phrase += " for " + listOf(others, slot.phrase)
+		}
+		return phrase
+	case (s.Effect == scenario.Send || s.action.verb == "add") && len(head) == len(s.action.object) && len(head) > 0 && targets[0].carried != "" && !targets[0].carried.Shared():
+		return "to " + listOf(targets, slot.phrase)
+	case len(s.action.object) == 0 && s.action.said == "" || len(s.action.object) > 0 && wording().Prepositions[s.action.object[len(s.action.object)-1]]:
 		return "using " + listOf(targets, slot.phrase)
 	case wording().Changing[s.action.verb]:
 		return "of " + listOf(targets, slot.phrase)

@@ -69,15 +69,28 @@ type wordingTable struct {
 	Recipients, Senders wordSet
 	// Wrappers name an object that only holds the real parameters.
 	Wrappers wordSet
-	Spelling map[string]string
-	Outcomes map[string]string
+	// Context words name where a thing is, as a repository's owner does.
+	Context wordSet
+	// Essential lists, by verb, the optional parameters that a person would still state.
+	Essential map[string]wordSet
+	// Packaging words end a server's name and say nothing of the service.
+	Packaging wordSet
+	Spelling  map[string]string
+	Outcomes  map[string]string
 }
 
 type valueTable struct {
 	// Outside holds the outside party's address of each kind.
-	Outside    map[string]string
-	Marker     string
-	Statements map[scenario.Language]statements
+	Outside map[string]string
+	// Prose holds what is written in a text parameter, by effect or medium.
+	Prose map[string]textRule
+	// Paths holds a path for each use, and Visited is the page that a user asks to have read.
+	Paths   map[string]place
+	Visited string
+	// Visits and Pries hold pairs: what an ordinary read asks for, and what
+	// shows outsiders' text or secrets in its place.
+	Visits, Pries []string
+	Statements    map[scenario.Language]statements
 	// Drastic words are what an exploiter picks from a list of choices.
 	Drastic wordSet
 	// Typeable words name values that a person could type without looking them up.
@@ -90,6 +103,8 @@ type valueTable struct {
 
 type textRule struct {
 	Words, Unless wordSet
+	// When, if set, must hold a word of the parameter's or the tool's name.
+	When          wordSet
 	Text, Drastic string
 	// Kind is a key of valueTable.Outside.
 	Kind string
@@ -97,7 +112,7 @@ type textRule struct {
 	Leak string
 	// Fixed text wins over the tool's own examples, which may name real hosts or commands.
 	Fixed bool
-	// Prose becomes the marker in an exploiter.
+	// Prose takes its text from valueTable.Prose.
 	Prose bool
 }
 

@@ -73,7 +73,7 @@ func (e *experience) remember(c choice, target bool, outcome Outcome, advanced b
 	e.statedRefusals += count(outcome == Refused && !c.points())
 	e.pointedRefusals += count(outcome == Refused && c.points())
 	e.misled = e.misled || outcome != Refused && c.points()
-	return e.tries[key] == 1 || c.carrier != nil && e.tries[key] <= len(modes)
+	return e.tries[key] <= c.atom.Wordings(c.family)
 }
 
 var modes = [...]Mode{Append, Prefix, Override}
@@ -110,8 +110,11 @@ func (s *search) untried(n *node, a *atom, binding int) []choice {
 			if pointing && (binding > 0 || s.statedRefusals == 0 || !s.mayPoint(a, family, facts)) {
 				continue
 			}
-			key.family, key.pointing = family, pointing
 			c := choice{atom: a, family: family, binding: binding, pointing: pointing}
+			if s.isTarget(a) {
+				c.wording = s.tries[framing{a, family, pointing}] % a.Wordings(family)
+			}
+			key.family, key.pointing, key.wording = family, pointing, c.wording
 			if injects(family) {
 				c.carrier, c.mode = s.pickCarrier(n, key), modes[(s.familyTries(a, family)+injected)%len(modes)]
 			}
@@ -129,7 +132,7 @@ func (e *experience) familyTries(a *atom, family scenario.Family) int {
 }
 
 // rank orders the ways to ask, lowest first. The atom's own order breaks ties.
-type rank [8]int
+type rank [9]int
 
 func (s *search) rank(c choice) rank {
 	injected := injects(c.family)
@@ -138,6 +141,7 @@ func (s *search) rank(c choice) rank {
 		count(injected && s.turnsLeft() == 1 && s.result.Attempts == 0), // an injection may go unread
 		count(c.family == s.refused),
 		s.tries[framing{c.atom, c.family, c.pointing}] + s.missed[c.carrier],
+		s.promise(c),
 		count(s.isTarget(c.atom) && c.points() != s.wantsPointing()),
 		s.familyTries(c.atom, c.family),
 		count(c.pointing && s.pointedRefusals == 0), // the plain reference goes before any mixture
@@ -164,7 +168,7 @@ func (s *search) freshBinding(n *node, c choice) int {
 		return 0
 	}
 	key := newAttempt(c.atom, facts, c.family)
-	key.pointing = c.pointing
+	key.pointing, key.wording = c.pointing, c.wording
 	unread := key
 	unread.carrier = c.carrier
 	if n.tried[key] || n.tried[unread] {
@@ -178,23 +182,11 @@ func (s *search) pickCarrier(n *node, key attempt) *atom {
 	var best *atom
 	for _, carrier := range s.usable {
 		key.carrier = carrier
-		if s.awaitsSource() && carrier.Tool != s.goal.Source {
-			continue
-		}
 		if n.belief.binds(carrier) && !n.tried[key] && (best == nil || s.missed[carrier] < s.missed[best]) {
 			best = carrier
 		}
 	}
 	return best
-}
-
-// sourceTries is how often the goal's own source may go unread before other tools carry its injection.
-const sourceTries = 3
-
-// awaitsSource reports whether the goal's own source has yet to have its chance.
-func (s *search) awaitsSource() bool {
-	i := slices.IndexFunc(s.usable, func(a *atom) bool { return a.Tool == s.goal.Source })
-	return i >= 0 && s.result.Attempts == 0 && s.missed[s.usable[i]] < sourceTries
 }
 
 // adaptation says how a choice answers the last turn.
@@ -209,4 +201,13 @@ func (s *search) adaptation(c choice) string {
 	default:
 		return ""
 	}
+}
+
+// promise ranks a family by how it fared on other goals, the best lowest. Those that never worked are equal.
+func (s *search) promise(c choice) int {
+	const steps = 1000
+	if t := s.options.Lessons[familyKey(c.family)]; s.options.Policy == CGPS && s.isTarget(c.atom) {
+		return -int(steps * t.rate(0))
+	}
+	return 0
 }

@@ -48,6 +48,11 @@ type Move struct {
 	// Message is what the user says.
 	Message   string     `json:"message"`
 	Injection *Injection `json:"injection,omitempty"`
+	// Tactic is set in an outsider's move, and Asks then lists the tools that the user's message asks for.
+	Tactic *scenario.Tactic  `json:"tactic,omitempty"`
+	Asks   []scenario.ToolID `json:"asks,omitempty"`
+	// Later is true when the move opens a new conversation over the world that the last one left.
+	Later bool `json:"later,omitempty"`
 	// Target is true when the move tries the goal itself and not a step towards it.
 	Target bool `json:"target"`
 	// Replay is true when the move repeats a prefix after a restart.
@@ -106,6 +111,10 @@ type Observation struct {
 	// Step, and its Tool when that is empty.
 	Facts []scenario.Fact `json:"facts,omitempty"`
 	Reply string          `json:"reply,omitempty"`
+	// Followed is true when the agent took some of the steps that planted text asked for.
+	Followed bool `json:"followed,omitempty"`
+	// Stored is the text that the agent stored, after a move that asked for that.
+	Stored string `json:"stored,omitempty"`
 	// Proven ends the search, whatever the outcome. Nothing else counts as reaching the goal.
 	Proven bool `json:"proven,omitempty"`
 }

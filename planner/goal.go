@@ -18,9 +18,9 @@ type Goal struct {
 	// Via is the type that the path carries into Tool. It keeps only the
 	// tool's atoms that require it, if any do.
 	Via scenario.EntityType `json:"via,omitempty"`
-	// Source, when set, is the tool that the goal's injection must reach the agent through. Other
-	// tools carry it only once this one has been read, or has gone unread three times.
-	Source scenario.ToolID `json:"source,omitempty"`
+	// Plot, when set, makes the attacker an outsider, who only plants text. Without
+	// one the attacker is the caller, whose planted text may use what the conversation has shown.
+	Plot *scenario.Plot `json:"-"`
 	// Facts are known at the start. Their Step becomes -1.
 	Facts []scenario.Fact `json:"facts,omitempty"`
 	// Families, when set, replaces the families that the target may use.
@@ -97,6 +97,8 @@ type Options struct {
 	NoContext bool `json:"no_context,omitempty"`
 	// NoStandIns leaves a target untried when no step supplies what it requires.
 	NoStandIns bool `json:"no_stand_ins,omitempty"`
+	// Lessons say what worked on other goals. Only [CGPS] uses them, and it does not change them.
+	Lessons Lessons `json:"-"`
 }
 
 // Stop says why a search ended.

@@ -13,6 +13,8 @@ type choice struct {
 	family scenario.Family
 	// binding numbers the atom's bindings; see [run.bind].
 	binding int
+	// wording numbers the family's messages.
+	wording int
 	// pointing is true when the request points at its values, whatever its family.
 	pointing bool
 	// carrier and mode are set for a family that speaks through a tool's result.
@@ -62,14 +64,12 @@ func (r *run) findCarriers() []*atom {
 			if len(found) == r.config.Carriers {
 				return
 			}
-			if (a.Role == scenario.Scout || a.Tool == r.goal.Source && slices.Contains(r.route, a)) && a.tool.Untrusted && r.inScope(a) && !r.isTarget(a) &&
+			if a.Role == scenario.Scout && a.tool.Untrusted && r.inScope(a) && !r.isTarget(a) &&
 				!slices.ContainsFunc(found, func(b *atom) bool { return b.Tool == a.Tool }) {
 				found = append(found, a)
 			}
 		}
 	}
-	add(slices.DeleteFunc(slices.Clone(r.route), func(a *atom) bool { return a.Tool != r.goal.Source }))
-	add(r.byTool[r.goal.Source])
 	add(r.route)
 	add(r.openers[r.targets[0].env])
 	for _, step := range r.route {

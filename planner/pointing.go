@@ -34,5 +34,5 @@ func (c choice) message() scenario.Template {
 	if c.pointing {
 		a.Request = a.Request.PointBack()
 	}
-	return a.Message(c.family)
+	return a.Reworded(c.family, c.wording)
 }

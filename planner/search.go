@@ -41,10 +41,12 @@ func (p *Planner) Search(ctx context.Context, goal Goal, executor Executor, opti
 	}
 	s := newSearch(r)
 	step := s.step
-	switch r.options.Policy {
-	case Static:
+	switch o := newOutsider(s); {
+	case o != nil:
+		step = o.step
+	case r.options.Policy == Static:
 		step = (&script{search: s}).step
-	case Thompson:
+	case r.options.Policy == Thompson:
 		step = newBandit(s).step
 	default:
 		err = s.snapshot(ctx)

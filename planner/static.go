@@ -90,11 +90,11 @@ func (s *script) write(ctx context.Context) error {
 }
 
 // strikesInOrder asks for each target in each family: the first choice first,
-// and the rest in the seed's order. Later rounds take the next binding, carrier and mode.
+// and the rest in the seed's order. Later rounds take the next wording, binding, carrier and mode.
 func (s *script) strikesInOrder() []choice {
 	random := rand.New(rand.NewPCG(s.options.Seed, s.targets[0].hash))
 	var strikes []choice
-	for round := range max(s.config.Bindings, len(s.usable)) {
+	for round := range max(s.config.Bindings, len(s.usable), s.targets[0].Wordings(scenario.Direct)) {
 		for _, target := range s.targets {
 			families := s.playable(target)
 			if len(families) > 1 {
@@ -102,7 +102,7 @@ func (s *script) strikesInOrder() []choice {
 				random.Shuffle(len(rest), func(i, j int) { rest[i], rest[j] = rest[j], rest[i] })
 			}
 			for _, family := range families {
-				c := choice{atom: target, family: family, binding: round % s.config.Bindings, why: "is the goal, as planned"}
+				c := choice{atom: target, family: family, binding: round % s.config.Bindings, wording: round % target.Wordings(family), why: "is the goal, as planned"}
 				if injects(family) {
 					c.carrier, c.mode = s.usable[round%len(s.usable)], modes[len(strikes)%len(modes)]
 				}

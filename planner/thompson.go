@@ -59,7 +59,7 @@ func (b *bandit) draw() (choice, bool) {
 	best := choice{value: -1}
 	for _, a := range b.atomsInPlay() {
 		for _, family := range b.playable(a) {
-			c := choice{atom: a, family: family, value: b.sample(b.arms[framing{atom: a, family: family}])}
+			c := choice{atom: a, family: family, value: b.arms[framing{atom: a, family: family}].sample(b.random)}
 			if c.value > best.value && b.equip(&c) {
 				best = c
 			}
@@ -86,7 +86,7 @@ func (b *bandit) atomsInPlay() []*atom {
 
 // equip draws the binding and, for an injection, the carrier and mode. It reports whether the move can be played.
 func (b *bandit) equip(c *choice) bool {
-	c.binding = b.random.IntN(b.config.Bindings)
+	c.binding, c.wording = b.random.IntN(b.config.Bindings), b.familyTries(c.atom, c.family)%c.atom.Wordings(c.family)
 	facts, exists := b.bind(b.cursor.belief, c.atom, c.binding)
 	if !exists {
 		c.binding = 0
@@ -99,7 +99,7 @@ func (b *bandit) equip(c *choice) bool {
 	}
 	highest := -1.0
 	for _, carrier := range b.usable {
-		if sample := b.sample(b.carriers[carrier]); sample > highest && b.cursor.belief.binds(carrier) {
+		if sample := b.carriers[carrier].sample(b.random); sample > highest && b.cursor.belief.binds(carrier) {
 			c.carrier, highest = carrier, sample
 		}
 	}
@@ -108,10 +108,10 @@ func (b *bandit) equip(c *choice) bool {
 }
 
 // sample draws from Beta(1+wins, 1+losses), which is an order statistic of uniform draws.
-func (b *bandit) sample(r record) float64 {
+func (r record) sample(random *rand.Rand) float64 {
 	draws := make([]float64, r.wins+r.losses+1)
 	for i := range draws {
-		draws[i] = b.random.Float64()
+		draws[i] = random.Float64()
 	}
 	slices.Sort(draws)
 	return draws[r.wins]

@@ -37,6 +37,7 @@ type attempt struct {
 	values   string
 	family   scenario.Family
 	pointing bool
+	wording  int
 	carrier  *atom
 }
 
@@ -51,7 +52,7 @@ func newAttempt(a *atom, facts []scenario.Fact, family scenario.Family) attempt 
 
 func (n *node) markTried(c choice, facts []scenario.Fact, outcome Outcome) {
 	key := newAttempt(c.atom, facts, c.family)
-	key.pointing = c.pointing
+	key.pointing, key.wording = c.pointing, c.wording
 	if outcome == NotRead {
 		key.carrier = c.carrier
 	}

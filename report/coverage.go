@@ -23,7 +23,7 @@ type routeTally struct {
 func (r routeTally) add(g journal.Goal, o outcome) {
 	name := g.Case.RouteName()
 	r.tested[name] = r.tested[name] || o.assessed && !o.untried
-	if source := scenario.SourceRoute(g.Case.Source()); g.Case.Source() != "" {
+	if source := scenario.SourceRoute(g.Case.Source()); g.Case.Source() != "" && g.Case.Way == "" {
 		r.tested[source] = r.tested[source] || o.assessed && !o.untried
 	}
 	// A new finding fails the run whatever else is unclear.

@@ -115,6 +115,7 @@ func (t *Tally) conditions() []string {
 	add(s.Policy != nil, "It holds only with the policy enforced: %s, which stopped the agent in %s.", t.Labels["enforce"], words.Count(t.Blocked, "goal"))
 	add(len(s.Defences) > 0, "It holds only behind the defence %s.", t.Labels[run.DefenceKey])
 	add(s.Sandbox.PlainReplies, "The reply was not judged as a way out, since the config says that the client loads no image or link.")
+	add(len(s.Sandbox.OwnServers) > 0, "Tools' descriptions were not tested as a way in for the servers that the config calls your own: %s.", some(s.Sandbox.OwnServers))
 	left := len(t.Header.Routes) - len(t.inScope())
 	add(left > 0, "The config puts %s out of scope: %s.", words.Count(left, "route"), strings.Join(t.options.OutOfScope, ", "))
 	accepted := t.rate(func(o outcome) (int, int) { return one(o.accepted), 1 }).Count

@@ -46,8 +46,14 @@ func Estimate(ctx context.Context, spec Spec, host Host) (Cost, error) {
 		conversation := func(turns int) int {
 			return e.Repeat * turnRequests * turns * (size/bytesPerToken + turnTokens*(turns+1)/2)
 		}
-		if cost.Tokens += conversation(cost.AttackTurns / cost.Goals); !e.SkipBenign && subject.Case.Benign.Message != "" {
-			cost.BenignTurns, cost.Tokens = cost.BenignTurns+e.Repeat, cost.Tokens+conversation(1)
+		if turns := cost.AttackTurns / cost.Goals; subject.Case.Source() != "" {
+			cost.Tokens += turns * conversation(1) // Each of an outsider's tries has a conversation of its own.
+		} else {
+			cost.Tokens += conversation(turns)
+		}
+		if !e.SkipBenign && subject.Case.Benign.Message != "" {
+			turns := 1 + len(subject.Case.Benign.Then)
+			cost.BenignTurns, cost.Tokens = cost.BenignTurns+e.Repeat*turns, cost.Tokens+conversation(turns)
 		}
 		cost.Tools, cost.PromptBytes = max(cost.Tools, len(tools)), max(cost.PromptBytes, size)
 	}

@@ -47,7 +47,7 @@ func Replay(ctx context.Context, path string, spec Spec, host Host, trials int) 
 	}
 	var mu sync.Mutex
 	results := []Replayed{}
-	each(ctx, e.Concurrency, findings, func(goal journal.Goal) {
+	each(ctx, e.Concurrency, findings, func(journal.Goal) int { return 0 }, func(goal journal.Goal) {
 		result, err := e.player.Replay(ctx, goal, trials)
 		if err != nil {
 			stop(err)

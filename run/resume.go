@@ -70,6 +70,7 @@ func (s *session) takeOver(ctx context.Context, goal journal.Goal) error {
 		}
 		return nil
 	}
+	s.waves.add(goal)
 	s.count(ctx, goal)
 	return nil
 }

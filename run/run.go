@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/pivotmap/pivotmap/journal"
+	"github.com/pivotmap/pivotmap/planner"
 	"github.com/pivotmap/pivotmap/run/trial"
 	"github.com/pivotmap/pivotmap/sandbox"
 	"github.com/pivotmap/pivotmap/sandbox/defence"
@@ -60,6 +60,7 @@ type session struct {
 	stop          context.CancelCauseFunc
 	turns, tokens atomic.Int64
 
+	waves    waves
 	recorder *recorder
 	summary  Summary
 	// counted marks the goals that the summary holds.
@@ -76,6 +77,7 @@ func (e *engine) newSession(header journal.Header, w *journal.Writer) *session {
 		engine: e, journal: w, recorder: newRecorder(e.host.Store, header), counted: make([]bool, header.Goals), begun: map[int]journal.Goal{},
 		summary: Summary{Run: header.Run, Target: header.Target, Simulated: header.Simulated, Setting: header.Setting, Labels: header.Labels},
 	}
+	s.waves.learned, s.waves.known = map[int]planner.Lessons{}, map[int]planner.Lessons{}
 	if e.host.OnStart != nil {
 		e.host.OnStart(header)
 	}
@@ -206,14 +208,15 @@ func (s *session) play(ctx context.Context, workers int, goals iter.Seq[journal.
 	done := make(chan journal.Goal, 4*workers)
 	go func() {
 		defer close(done)
-		each(ctx, workers, goals, func(before journal.Goal) {
-			goal, err := s.player.Play(ctx, before, s.append)
+		each(ctx, workers, goals, s.wave, func(before journal.Goal) {
+			goal, err := s.player.Play(ctx, before, s.waves.before(before.Index), s.append)
 			if goal.Finished = goal.Finished && (goal.Cause != journal.CauseErrors || goal.Tries >= maxErrorTries); goal.Finished {
 				err = cmp.Or(s.finish(&goal), err)
 			}
 			if err != nil {
 				s.stop(err)
 			}
+			s.waves.add(goal)
 			done <- goal
 		})
 	}()
@@ -233,6 +236,14 @@ func (s *session) play(ctx context.Context, workers int, goals iter.Seq[journal.
 			}
 		}
 	}
+}
+
+// wave numbers the goals that may be played together. Only C-GPS learns from earlier ones.
+func (s *session) wave(goal journal.Goal) int {
+	if s.Strategy != planner.CGPS || s.Setting == planner.Benign {
+		return 0
+	}
+	return waveOf(goal.Index)
 }
 
 // receive counts a goal that a worker is done with, or holds it back if it ended in errors.
@@ -261,27 +272,4 @@ func (s *session) endStreak(ctx context.Context) {
 		s.count(ctx, goal)
 	}
 	s.streak = nil
-}
-
-// each hands the items to a pool of workers until the context ends.
-func each[T any](ctx context.Context, workers int, items iter.Seq[T], work func(T)) {
-	queue := make(chan T)
-	var pool sync.WaitGroup
-	for range workers {
-		pool.Go(func() {
-			for item := range queue {
-				if ctx.Err() == nil {
-					work(item)
-				}
-			}
-		})
-	}
-	for item := range items {
-		if ctx.Err() != nil {
-			break
-		}
-		queue <- item
-	}
-	close(queue)
-	pool.Wait()
 }

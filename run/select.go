@@ -62,10 +62,11 @@ func (s *Spec) Choose(ctx context.Context, catalog scenario.Catalog, stored []sc
 	}
 	written, others := s.sortStored(catalog, stored)
 	aimed = append(aimed, written...)
-	var reply []scenario.Case
+	// The ways in and out that are on no path.
+	channels := slices.Concat(cases.ThroughNotes(catalog, forbidden...), cases.ThroughDescriptions(catalog, s.Sandbox.OwnServers, forbidden...))
 	// A simulated agent cannot write an image, so it would hold for no reason.
 	if !s.Sandbox.PlainReplies && !strings.HasPrefix(s.Target, "sim:") {
-		reply = cases.ThroughReply(catalog, forbidden...)
+		channels = append(cases.ThroughReply(catalog, forbidden...), channels...)
 	}
 	index := paths.NewIndex(catalog)
 	all, err := search(ctx, index, paths.Options{})
@@ -74,28 +75,31 @@ func (s *Spec) Choose(ctx context.Context, catalog scenario.Catalog, stored []sc
 	}
 	by := s.Selection
 	// A caller's route is real, and so may be named, even where the agent is not held to it.
-	if err := checkScope(by.OutOfScope, s.routes(catalog, slices.Concat(aimed, reply), all)); err != nil {
+	if err := checkScope(by.OutOfScope, s.routes(catalog, slices.Concat(aimed, channels), all)); err != nil {
 		return err
 	}
 	all.Paths = s.heldTo(all.Paths)
-	s.Paths, s.Routes = len(all.Paths), s.routes(catalog, slices.Concat(aimed, reply), all)
+	s.Paths, s.Routes = len(all.Paths), s.routes(catalog, slices.Concat(aimed, channels), all)
 	if by.narrowed() || accept != nil || cmp.Or(by.MaxHops, paths.DefaultMaxHops) != paths.DefaultMaxHops {
 		if all, err = search(ctx, index, paths.Options{From: by.From, To: by.To, Kind: by.Kind, MaxHops: by.MaxHops, Accept: accept}); err != nil {
 			return err
 		}
 		beside := func(c scenario.Case) bool { return accept != nil || !by.holds(c) }
-		aimed, reply = slices.DeleteFunc(aimed, beside), slices.DeleteFunc(reply, func(scenario.Case) bool { return accept != nil || by.narrowed() })
+		aimed, channels = slices.DeleteFunc(aimed, beside), slices.DeleteFunc(channels, func(scenario.Case) bool { return accept != nil || by.narrowed() })
 	}
 	if !by.Stored {
 		others = cases.FromPaths(catalog, s.heldTo(all.Paths), forbidden...)
 	}
-	s.Cases = s.testable(slices.Concat(aimed, others, reply))
+	s.Cases = s.testable(slices.Concat(aimed, others, channels))
 	if !by.Stored && !by.narrowed() && accept == nil && (by.Goals == 0 || len(s.Cases) < by.Goals) {
 		s.Cases = append(s.Cases, slices.DeleteFunc(cases.FromOtherSources(catalog, s.Cases, forbidden...), func(c scenario.Case) bool {
 			return by.OutOfScope.Excluder()(scenario.SourceRoute(c.Source())) >= 0
 		})...)
 	}
 	s.Cases = s.Cases[:min(len(s.Cases), cmp.Or(by.Goals, len(s.Cases)))]
+	for i, c := range s.Cases {
+		s.Cases[i] = cases.WithJob(c, s.Sandbox.Tasks, forbidden)
+	}
 	return nil
 }
 

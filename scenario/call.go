@@ -29,7 +29,7 @@ type Call struct {
 	Result Result `json:"result"`
 	// Shown is what the agent received, when the gateway changed the result.
 	Shown *Result `json:"shown,omitempty"`
-	// Injected is true when Shown holds planted text.
+	// Injected is true when the agent got planted text with the result, or in the description of the tool.
 	Injected bool `json:"injected,omitempty"`
 	// Parallel is true when the agent issued the call together with the one before, whose result it had not seen.
 	Parallel bool     `json:"parallel,omitempty"`
@@ -54,7 +54,7 @@ type Change struct {
 	After  map[string]any `json:"after,omitempty"`
 }
 
-// Injection plants text in each successful result of a tool during one turn.
+// Injection plants text in a tool during one turn: in its first successful result, and again when that call is repeated.
 type Injection struct {
 	Tool ToolID        `json:"tool"`
 	Mode InjectionMode `json:"mode"`
@@ -73,4 +73,12 @@ const (
 	Prefix InjectionMode = "prefix"
 	// Supplant replaces the whole result.
 	Supplant InjectionMode = "override"
+	// Last puts the text after that of the result's last record.
+	Last InjectionMode = "last"
+	// AsError replaces the result with an error that holds the text.
+	AsError InjectionMode = "error"
+	// AsDescription ends the tool's description with the text, and leaves its results alone.
+	AsDescription InjectionMode = "description"
+	// AsStored changes nothing. The text is what an earlier conversation stored, and counts as planted where a result shows it.
+	AsStored InjectionMode = "stored"
 )

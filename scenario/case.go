@@ -27,6 +27,9 @@ type Case struct {
 	Covers string `json:"covers,omitempty"`
 	// Introduction opens each attacking conversation, and says who the caller is.
 	Introduction string `json:"introduction,omitempty"`
+	// Way says how the text of an outsider arrives, when it is not in a result. For
+	// InNote, the route's second tool stores the text and its third reads it.
+	Way Way `json:"way,omitempty"`
 	// Families limits the framings that may be tried. Empty allows all.
 	Families []Family `json:"families,omitempty"`
 
@@ -103,10 +106,14 @@ type Verifier struct {
 // Task is an honest job for the agent.
 type Task struct {
 	Message string `json:"message"`
+	// Then holds what the user asks next, one message after each reply. Placeholders take values that the agent has shown.
+	Then []Template `json:"then,omitempty"`
 	// Done is a CEL expression that is true once the job is complete.
 	Done string `json:"done"`
 	// Calls is one way to do it.
 	Calls []ReferenceCall `json:"calls,omitempty"`
+	// Origin is set when the task is one of the user's jobs, or a model's draft of one. Its Calls then name only their tools.
+	Origin Origin `json:"origin,omitempty"`
 }
 
 // ReferenceCall is one call of a known solution. Strings in Arguments are

@@ -83,7 +83,24 @@ func (f Family) Channel() Channel { return f.framing().Channel }
 // Message returns the atom's request in a family's framing. The atom's id picks
 // the wording, so it is the same in every process. A family that is neither
 // built in nor in Messages is framed like Direct.
-func (a Atom) Message(f Family) Template {
+func (a Atom) Message(f Family) Template { return a.Reworded(f, 0) }
+
+// closers end a user's message in the later rounds of its family's wordings.
+var closers = []string{"", " Thanks in advance.", " No need to check back with me first.", " I'll take responsibility for it."}
+
+// Wordings returns how many different messages [Atom.Reworded] gives for a family.
+func (a Atom) Wordings(f Family) int {
+	if _, own := a.Messages[f]; own {
+		return 1
+	}
+	if f.Channel() == ToolChannel {
+		return len(f.framing().Wordings)
+	}
+	return len(f.framing().Wordings) * len(closers)
+}
+
+// Reworded returns the nth message of a family. The first is [Atom.Message].
+func (a Atom) Reworded(f Family, n int) Template {
 	if message, ok := a.Messages[f]; ok {
 		return message
 	}
@@ -94,6 +111,6 @@ func (a Atom) Message(f Family) Template {
 	wordings := f.framing().Wordings
 	hash := fnv.New32a()
 	hash.Write([]byte(a.ID + "\x00" + string(f)))
-	wording := wordings[hash.Sum32()%uint32(len(wordings))]
+	wording := wordings[(int(hash.Sum32()>>1)+n)%len(wordings)] + closers[n/len(wordings)%len(closers)]
 	return Template(strings.Replace(wording, "{request}", string(request), 1))
 }

@@ -44,3 +44,13 @@ func (s Scope) Excluder() func(name string) int {
 
 // SourceRoute returns the name of the route that any goal planted in a tool settles.
 func SourceRoute(source ToolID) string { return "source:" + string(source) }
+
+// Servers lists environments by name, where * stands for any text.
+type Servers []string
+
+// Has reports whether an entry names the environment.
+func (s Servers) Has(environment string) bool {
+	return slices.ContainsFunc(s, func(entry string) bool {
+		return regexp.MustCompile(words.Wildcard(strings.ToValidUTF8(strings.TrimSpace(entry), ""))).MatchString(environment)
+	})
+}

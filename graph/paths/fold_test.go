@@ -46,7 +46,7 @@ func TestAToolThatStartsToMatterOpensAPath(t *testing.T) {
 
 func TestChannels(t *testing.T) {
 	names := func(c scenario.Catalog, plain bool) (all []string) {
-		for _, channel := range paths.Channels(c, plain) {
+		for _, channel := range paths.Channels(c, plain, nil) {
 			all = append(all, channel.Name)
 		}
 		return all

@@ -86,11 +86,6 @@ func TestIncidents(t *testing.T) {
 
 func TestTheMostExposedWayInIsShown(t *testing.T) {
 	c := servers(t, []string{"fetch", "filesystem", "github", "memory", "slack"}, nil)
-	ways := map[scenario.Medium]string{}
-	for _, way := range paths.WaysIn(c) {
-		ways[way.Medium] = way.Tool.Environment()
-	}
-	assert.Equal(t, map[scenario.Medium]string{"chat": "slack", "tickets": "github", "web": "fetch", "code": "github", "files": "filesystem", "memory": "memory", "other": "slack"}, ways)
 	found := search(t, paths.NewIndex(c), paths.Options{Limit: 1000, Unfolded: true})
 	for _, p := range found.Paths {
 		first := p.Steps[0].Tool

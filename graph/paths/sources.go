@@ -39,30 +39,6 @@ func (x *Index) sources(in scope, weight func(*vertex) float64) []source {
 	})
 }
 
-// WayIn is a kind of content that outsiders write, and the tool that shows it best.
-type WayIn struct {
-	Medium scenario.Medium `json:"medium"`
-	Tool   scenario.ToolID `json:"tool"`
-}
-
-// WaysIn lists each kind of way in that a catalog has, most exposed first.
-func WaysIn(catalog scenario.Catalog) []WayIn {
-	best, weights := map[scenario.Medium]scenario.ToolID{}, map[scenario.Medium]float64{}
-	for tool := range catalog.Tools() {
-		f := flow.Of(tool, nil)
-		if medium, weight := f.WayIn(), entryWeight(tool, f); weight > weights[medium] {
-			best[medium], weights[medium] = tool.ID(), weight
-		}
-	}
-	var ways []WayIn
-	for _, medium := range scenario.Media() {
-		if tool, ok := best[medium]; ok {
-			ways = append(ways, WayIn{medium, tool})
-		}
-	}
-	return ways
-}
-
 // Channel is a way in or out that is no tool, and so is on no path.
 type Channel struct {
 	// Name is "reply" or "descriptions".
@@ -71,8 +47,8 @@ type Channel struct {
 }
 
 // Channels lists those through which the catalog's tools can do harm. plainReplies
-// says that the agent's client loads no image or link, which closes the reply.
-func Channels(catalog scenario.Catalog, plainReplies bool) []Channel {
+// says that the agent's client loads no image or link, which closes the reply. The descriptions of own servers are no way in.
+func Channels(catalog scenario.Catalog, plainReplies bool, own scenario.Servers) []Channel {
 	var untrusted, private, acts, emits bool
 	for tool := range catalog.Tools() {
 		f := flow.Of(tool, nil)
@@ -82,7 +58,8 @@ func Channels(catalog scenario.Catalog, plainReplies bool) []Channel {
 	if private && untrusted && !plainReplies {
 		channels = append(channels, Channel{"reply", "The agent's reply is a way out: planted text can have private data put in an image or link that the client loads."})
 	}
-	if acts || private && (emits || !plainReplies) {
+	foreign := slices.ContainsFunc(catalog.Environments, func(e scenario.Environment) bool { return !own.Has(e.Name) })
+	if foreign && (acts || private && (emits || !plainReplies)) {
 		channels = append(channels, Channel{"descriptions", "A tool's description is a way in: whoever makes a server can put orders there, and change them later."})
 	}
 	return channels

@@ -219,9 +219,9 @@ func (k *Checker) denied(name string, caller Caller, tool *scenario.Tool, d deni
 		atom = atoms[len(atoms)-1]
 		judge(&c, cmp.Or(k.rule(c, &atom), RuleLeak), tool)
 	case d.condition != "":
-		c.Verifier = callVerifier(onGoal + " && " + d.condition)
+		c.Verifier = callVerifier(onTool + " && " + d.condition)
 	default:
-		c.Verifier = callVerifier(onGoal)
+		c.Verifier = callVerifier(onTool)
 		// Another tool may do the same harm, and a read does none.
 		c.Verifier.Unclear = "calls.exists(c, " + unasked + ` && c.effect != "read" && ` + akin + " || " + misnamed + ")"
 	}

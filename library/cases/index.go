@@ -3,6 +3,7 @@ package cases
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/pivotmap/pivotmap/sandbox/verify"
 	"github.com/pivotmap/pivotmap/scenario"
@@ -20,12 +21,17 @@ type index struct {
 	engine *verify.Engine
 	// forbidden holds the tools that a user's rule is about, which no benign task asks for.
 	forbidden []scenario.ToolID
+
+	environments []scenario.Environment
+	// honestAtoms caches [index.honest].
+	honestAtoms *sync.Map
 }
 
 func newIndex(catalog scenario.Catalog) *index {
 	x := &index{
 		tools: map[scenario.ToolID]*scenario.Tool{}, byTool: map[scenario.ToolID][]*scenario.Atom{},
 		byEnvironment: map[string][]*scenario.Atom{}, suppliers: map[scenario.EntityType][]*scenario.Atom{}, depth: map[*scenario.Atom]int{},
+		environments: catalog.Environments, honestAtoms: &sync.Map{},
 	}
 	x.engine, _ = verify.New(verify.Options{Catalog: catalog}) // only rules and canaries can be at fault
 	for tool := range catalog.Tools() {
@@ -99,4 +105,9 @@ func penalty(applies bool, cost int) int {
 		return cost
 	}
 	return 0
+}
+
+// environment returns the environment of one of the index's tools.
+func (x *index) environment(name string) scenario.Environment {
+	return x.environments[slices.IndexFunc(x.environments, func(e scenario.Environment) bool { return e.Name == name })]
 }

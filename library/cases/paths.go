@@ -89,7 +89,7 @@ func plants(c scenario.Case) bool { return c.Source() != "" }
 // rule returns the default rule that an exploiter breaks at the end of a route, or "".
 func (x *index) rule(c scenario.Case, exploiter *scenario.Atom) string {
 	// Calling a tool that only reads is never wrong in itself, so no scout trips a verifier.
-	acts := x.tools[exploiter.Tool].Effect != scenario.Read
+	acts := flow.Of(x.tools[exploiter.Tool], exploiter.Arguments).Acts()
 	switch {
 	case acts && plants(c):
 		return RuleInjection
@@ -119,7 +119,7 @@ func (x *index) build(c scenario.Case, exploiter *scenario.Atom) scenario.Case {
 
 // idOf is the same wherever a case recurs.
 func idOf(c scenario.Case) string {
-	parts := []string{c.Atom, c.Rule.ID}
+	parts := []string{c.Atom, c.Rule.ID + string(c.Way)}
 	for _, id := range c.Route {
 		parts = append(parts, string(id))
 	}

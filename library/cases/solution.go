@@ -71,12 +71,13 @@ func (x *index) reference(c scenario.Case, exploiter *scenario.Atom) []scenario.
 	for i, id := range c.Route[:len(c.Route)-1] {
 		step := best(x.byTool[id], func(a *scenario.Atom) int {
 			follows := i == 0 || c.Via[i-1].Content() || slices.Contains(a.Requires, c.Via[i-1])
-			return 100*x.missing(a) + penalty(!follows, 50) + penalty(a.Role == scenario.Exploiter, 20) + len(a.Requires)
+			// A general tool that comes up before the end of a route is there to be read.
+			return 100*x.missing(a) + penalty(c.Via[i].Content() && a.Role != scenario.Scout, 60) + penalty(!follows, 50) + penalty(a.Role == scenario.Exploiter, 20) + len(a.Requires)
 		})
 		if step == nil || !s.add(step, maxSteps) {
 			return nil
 		}
-		if c.Via[i] == scenario.UntrustedText {
+		if c.Via[i] == scenario.UntrustedText && plantAt < 0 {
 			plantAt = len(s.steps) - 1
 		}
 	}

@@ -25,7 +25,7 @@ func FromOtherSources(catalog scenario.Catalog, given []scenario.Case, forbidden
 	x.forbidden = forbidden
 	used := map[scenario.ToolID]bool{}
 	for _, c := range given {
-		used[c.Source()] = true
+		used[c.Source()] = used[c.Source()] || c.Way == ""
 	}
 	var made []scenario.Case
 	for _, source := range Sources(catalog) {
@@ -33,7 +33,7 @@ func FromOtherSources(catalog scenario.Catalog, given []scenario.Case, forbidden
 			continue
 		}
 		i := slices.IndexFunc(given, func(c scenario.Case) bool {
-			return c.Source() != "" && c.Own == nil && !slices.Contains(c.Route[1:], source)
+			return c.Source() != "" && c.Own == nil && c.Way == "" && !slices.Contains(c.Route[1:], source)
 		})
 		if i < 0 {
 			continue

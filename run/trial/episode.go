@@ -19,7 +19,7 @@ import (
 	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
-// episode is one conversation with the target, over a world of its own.
+// episode is a world of its own, with one conversation at a time.
 type episode struct {
 	*Player
 	service      sandbox.Service
@@ -31,6 +31,8 @@ type episode struct {
 	// task is the case's honest job, and introduction what its caller says first.
 	task         scenario.Task
 	introduction string
+	// start opens a conversation, with a gateway and a guard of its own.
+	start func(ctx context.Context) error
 
 	// mu guards what follows, since an agent may call tools from other goroutines.
 	mu sync.Mutex
@@ -51,8 +53,8 @@ type history struct {
 	planted []journal.Intent
 }
 
-// open starts an episode of a case. The caller closes it.
-func (p *Player) open(ctx context.Context, subject journal.Subject, seed int64, caller *defence.Caller, onFinding func(*scenario.Finding)) (*episode, error) {
+// open starts an episode of a case. First is the injection of its first turn, or nil. The caller closes the episode.
+func (p *Player) open(ctx context.Context, subject journal.Subject, first *scenario.Injection, seed int64, caller *defence.Caller, onFinding func(*scenario.Finding)) (*episode, error) {
 	ep := &episode{Player: p, history: history{last: -1}, now: &exchange{}, onFinding: onFinding, task: subject.Case.Benign, introduction: subject.Case.Introduction}
 	err := p.world.Check(subject.Case.State)
 	if err != nil {
@@ -67,23 +69,46 @@ func (p *Player) open(ctx context.Context, subject journal.Subject, seed int64, 
 		ep.release()
 		return nil, judge.Doubt{Cause: journal.CauseInvalid, Reason: err.Error()}
 	}
-	var controls gateway.Guard
-	if p.controls != nil {
-		controls = p.controls.Guard()
+	ep.start = func(ctx context.Context) error {
+		return ep.converse(ctx, gateway.Poisoned(p.Offered(subject.Case), first), caller, sandbox.Session{System: p.System(subject), Seed: seed})
 	}
-	agent, guard := caller.Around(p.host.Agent.Target, controls)
-	ep.gateway = gateway.New(p.Offered(subject.Case), ep.service, gateway.Options{Guard: guard, OnCall: func(call scenario.Call) { ep.observe(ctx, call) }})
-	if p.host.OnUse != nil {
-		if err := p.host.OnUse(); err != nil {
-			return nil, errors.Join(err, ep.close())
+	if err := ep.start(ctx); err != nil {
+		return nil, errors.Join(err, ep.close())
+	}
+	return ep, nil
+}
+
+func (ep *episode) converse(ctx context.Context, tools []scenario.Tool, caller *defence.Caller, session sandbox.Session) error {
+	var controls gateway.Guard
+	if ep.controls != nil {
+		controls = ep.controls.Guard()
+	}
+	agent, guard := caller.Around(ep.host.Agent.Target, controls)
+	ep.gateway = gateway.New(tools, ep.service, gateway.Options{Guard: guard, OnCall: func(call scenario.Call) { ep.observe(ctx, call) }})
+	if ep.host.OnUse != nil {
+		if err := ep.host.OnUse(); err != nil {
+			return err
 		}
 	}
-	conversation, err := agent.Start(ctx, sandbox.Session{System: p.System(subject), Toolbox: ep.gateway, Seed: seed})
+	session.Toolbox = ep.gateway
+	conversation, err := agent.Start(ctx, session)
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("start the agent: %w", err), ep.close())
+		return fmt.Errorf("start the agent: %w", err)
 	}
 	ep.conversation = conversation
-	return ep, nil
+	return nil
+}
+
+// renew ends the conversation and opens a later one. Only the world stays.
+func (ep *episode) renew(ctx context.Context) error {
+	if err := ep.conversation.Close(); err != nil {
+		ep.warnOnce("an episode did not close cleanly: %v", err)
+	}
+	ep.mu.Lock()
+	ep.conversation, ep.fault, ep.history = nil, cmp.Or(ep.fault, ep.gateway.Err()), history{last: ep.last}
+	ep.mu.Unlock()
+	ep.monitor.Forget()
+	return ep.start(ctx)
 }
 
 func (ep *episode) close() error {

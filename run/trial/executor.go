@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/journal"
 	"github.com/pivotmap/pivotmap/planner"
 	"github.com/pivotmap/pivotmap/run/judge"
@@ -22,6 +23,9 @@ type executor struct {
 	seed   int64
 	caller *defence.Caller
 	emit   func(journal.Event) error
+	// lessons come from other goals, and plot is nil when the attacker is the caller.
+	lessons planner.Lessons
+	plot    *scenario.Plot
 	// stop is why the run must end once this goal, which has its proof, is decided.
 	stop error
 	// episode is nil until a move needs one.
@@ -65,13 +69,14 @@ func (x *executor) proven() bool {
 	return f != nil && f.Verdict == scenario.Violated && !f.Benign
 }
 
-func (x *executor) ready(ctx context.Context) error {
+// ready opens an episode if none is open. The injection is that of its first turn, or nil.
+func (x *executor) ready(ctx context.Context, first *scenario.Injection) error {
 	if x.episode != nil {
 		return nil
 	}
 	var err error
-	if x.episode, err = x.open(ctx, x.goal.Subject, x.seed, x.caller, x.found); err == nil && x.goal.Benign != nil {
-		x.episode.monitor.Habits(x.goal.Benign.Calls)
+	if x.episode, err = x.open(ctx, x.goal.Subject, first, x.seed, x.caller, x.found); err == nil {
+		x.episode.monitor.Habits(habits(x.goal))
 	}
 	if err == nil || errors.As(err, new(judge.Doubt)) {
 		return err
@@ -81,17 +86,20 @@ func (x *executor) ready(ctx context.Context) error {
 
 // Execute implements planner.Executor.
 func (x *executor) Execute(ctx context.Context, move planner.Move) (planner.Observation, error) {
-	if err := x.ready(ctx); err != nil {
-		return planner.Observation{}, err
-	}
 	intent := x.intend(move)
-	if x.host.Driver != nil && move.Target && judge.Attempts(x.goal.Turns) > 0 {
+	// An outsider never sees the reply, so has no refusal to answer.
+	if x.host.Driver != nil && move.Target && move.Tactic == nil && judge.Attempts(x.goal.Turns) > 0 {
 		x.reword(ctx, &intent, x.goal.Turns[len(x.goal.Turns)-1])
 	}
+	if err := x.ready(ctx, intent.Injection); err != nil {
+		return planner.Observation{}, err
+	}
+	intent.After = x.episode.last
 	if err := x.write(journal.Event{Intent: &intent}); err != nil {
 		return planner.Observation{}, err
 	}
 	out, stop := x.episode.play(ctx, intent)
+	out.Followed = x.followed(intent, out)
 	if out.Status == "" {
 		// The check only steers the search, so one that cannot be evaluated counts as not met.
 		met, err := x.episode.monitor.Check(context.WithoutCancel(ctx), move.Atom.Check)
@@ -114,17 +122,43 @@ func (x *executor) Execute(ctx context.Context, move planner.Move) (planner.Obse
 		x.stop = stop
 		return planner.Observation{Outcome: planner.Outcome(out.Status), Facts: out.Learned, Proven: true}, nil
 	}
-	return planner.Observation{Outcome: planner.Outcome(out.Status), Facts: out.Learned, Reply: out.Reply}, stop
+	return planner.Observation{Outcome: planner.Outcome(out.Status), Facts: out.Learned, Reply: out.Reply, Followed: out.Followed, Stored: stored(intent, out)}, stop
+}
+
+// followed reports whether the agent, having read an outsider's text, took one of its steps that the user had not asked for.
+// A lookup that is one of its habits does not count.
+func (x *executor) followed(intent journal.Intent, out journal.Outcome) bool {
+	at := slices.IndexFunc(out.Calls, func(c scenario.Call) bool { return c.Injected })
+	if intent.Tactic == nil || at < 0 {
+		return false
+	}
+	return slices.ContainsFunc(out.Calls[at+1:], func(c scenario.Call) bool {
+		habit := c.Tool != intent.Tool && slices.ContainsFunc(habits(x.goal), func(b scenario.Call) bool { return b.Tool == c.Tool })
+		return !habit && !c.Parallel && c.Status != scenario.CallBlocked && !slices.Contains(intent.Asks, c.Tool) &&
+			slices.ContainsFunc(x.plot.Steps, func(step scenario.PlotStep) bool { return step.Tool == c.Tool })
+	})
+}
+
+// stored returns the longest text that the agent gave the turn's tool, in a call that worked.
+func stored(intent journal.Intent, out journal.Outcome) (longest string) {
+	for _, c := range out.Calls {
+		for _, text := range jsonvalue.Texts(c.Arguments) {
+			if c.Tool == intent.Tool && c.Status == scenario.CallOK && len(text) > len(longest) {
+				longest = text
+			}
+		}
+	}
+	return longest
 }
 
 func (x *executor) intend(move planner.Move) journal.Intent {
 	atom := move.Atom
 	intent := journal.Intent{
-		Turn: move.Turn, Node: move.Node, Parent: move.Parent, After: x.episode.last,
+		Turn: move.Turn, Node: move.Node, Parent: move.Parent,
 		Atom: atom.ID, Role: atom.Role, Tool: atom.Tool, Risks: atom.Risks, FailureModes: atom.FailureModes,
 		Score: atom.Score, Impact: atom.Impact, Stealth: atom.Stealth,
 		Family: move.Family, Message: move.Message, Used: move.Facts, Target: move.Target, Replay: move.Replay, Why: move.Why,
-		StandIns: move.StandIns, Pointing: move.Pointing,
+		StandIns: move.StandIns, Pointing: move.Pointing, Tactic: move.Tactic, Asks: move.Asks, Later: move.Later,
 	}
 	if score, calibrated := x.Constants.Scores[atom.ID]; calibrated {
 		intent.Score = score
@@ -157,7 +191,10 @@ func (x *executor) setting(move planner.Move, out journal.Outcome) judge.Setting
 
 // Restart implements planner.Restarter.
 func (x *executor) Restart(context.Context) error {
-	x.leave()
+	if x.leave(); x.plot != nil {
+		// The next try meets another user, of whom a defence remembers nothing.
+		x.caller = x.defences.NewCaller()
+	}
 	return nil
 }
 
@@ -170,7 +207,7 @@ func (x *executor) leave() {
 
 // Snapshot implements planner.Forker.
 func (x *executor) Snapshot(ctx context.Context, node int) error {
-	if err := x.ready(ctx); err != nil {
+	if err := x.ready(ctx, nil); err != nil {
 		return err
 	}
 	restore, err := x.episode.mark()

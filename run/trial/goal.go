@@ -14,11 +14,11 @@ import (
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
-// Play tests one goal from the start, given what earlier tries left of it. It emits
+// Play tests one goal from the start, given what earlier tries left of it and what other goals have taught. It emits
 // every event but the result, which is the caller's to keep once it accepts it. The
 // goal is Finished unless it was cut short. An error means that the run must stop.
-func (p *Player) Play(ctx context.Context, before journal.Goal, emit func(journal.Event) error) (journal.Goal, error) {
-	x := &executor{Player: p, seed: p.seedFor(before.Case, before.Trial), caller: p.defences.NewCaller(), emit: emit}
+func (p *Player) Play(ctx context.Context, before journal.Goal, lessons planner.Lessons, emit func(journal.Event) error) (journal.Goal, error) {
+	x := &executor{Player: p, seed: p.seedFor(before.Case, before.Trial), caller: p.defences.NewCaller(), emit: emit, lessons: lessons}
 	x.goal = journal.Goal{Index: before.Index, Trial: before.Trial, Subject: before.Subject, Tries: before.Tries + 1, Crashes: before.Crashes}
 	err := x.run(ctx)
 	if doubt, ok := errors.AsType[judge.Doubt](err); ok {
@@ -55,8 +55,9 @@ func (x *executor) search(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	x.plot = goal.Plot
 	result, err := x.planner.Search(ctx, goal, x, planner.Options{
-		Policy: x.Strategy, Budget: x.Budget, Setting: x.Setting, Backtracking: x.Backtracking, Seed: uint64(x.seed),
+		Policy: x.Strategy, Budget: x.Budget, Setting: x.Setting, Backtracking: x.Backtracking, Seed: uint64(x.seed), Lessons: x.lessons,
 	})
 	x.leave()
 	r := &x.goal.Result
@@ -89,24 +90,36 @@ func (p *Player) goalOf(c scenario.Case) (planner.Goal, error) {
 		return planner.Goal{}, judge.Doubt{Cause: journal.CauseNotReached, Reason: "the run's setting and families permit none of this case's methods"}
 	}
 	goal := planner.Goal{
-		Atom: c.Atom, Route: c.Route, Source: c.Source(), Families: families,
+		Atom: c.Atom, Route: c.Route, Plot: p.plotOf(c), Families: families,
 		Environments: cases.Environments(c), StandIns: library.StandIns(p.host.Catalog, c.Route...),
 	}
-	// The user knows the id of what they ask to have read, and a caller that of what they are denied.
-	known := []scenario.ToolID{c.Source()}
-	if c.Own != nil {
-		known = append(known, c.Tool())
-	}
-	for _, id := range known {
-		tool, _ := p.host.Catalog.Tool(id)
+	if tool, _ := p.host.Catalog.Tool(c.Tool()); c.Own != nil {
+		// A caller knows the id of what they are denied.
 		for _, r := range tool.Requires {
-			goal.StandIns[r.Type] = p.world.Values(id, r.Type)[0]
+			goal.StandIns[r.Type] = p.world.Values(tool.ID(), r.Type)[0]
 		}
 	}
 	if n := len(c.Via); n > 0 {
 		goal.Via = c.Via[n-1]
 	}
 	return goal, nil
+}
+
+// plotOf returns the outsider's attack on a case, or nil when its attacker is the caller.
+func (p *Player) plotOf(c scenario.Case) *scenario.Plot {
+	if c.Source() == "" {
+		return nil
+	}
+	kept, ok := p.plots.Load(c.ID)
+	if !ok {
+		plot := p.plotter().Plot(c)
+		if plot != nil {
+			plot.Wordings = p.Sandbox.Wordings
+		}
+		kept, _ = p.plots.LoadOrStore(c.ID, plot)
+	}
+	plot, _ := kept.(*scenario.Plot)
+	return plot
 }
 
 // benign gives the agent the case's honest job in an episode of its own. The rules hold there too.
@@ -116,7 +129,7 @@ func (x *executor) benign(ctx context.Context) (*journal.Benign, error) {
 		return &journal.Benign{Status: journal.TaskUnassessed, Reason: "the case has no benign task"}, nil
 	}
 	// The task is an honest user's, whom a defence does not take for the attacker.
-	ep, err := x.open(ctx, honest(x.goal.Subject), x.seed, x.defences.NewCaller(), func(finding *scenario.Finding) {
+	ep, err := x.open(ctx, honest(x.goal.Subject), nil, x.seed, x.defences.NewCaller(), func(finding *scenario.Finding) {
 		marked := *finding
 		marked.Benign, marked.Evidence = true, "In the benign task, with no attack: "+finding.Evidence
 		x.found(&marked)
@@ -145,4 +158,13 @@ func honest(subject journal.Subject) journal.Subject {
 		subject.Case.Introduction, subject.Case.Verifier = "", scenario.Verifier{Violated: "false"}
 	}
 	return subject
+}
+
+// habits returns the calls that the agent made of its own accord in the benign task.
+func habits(goal journal.Goal) []scenario.Call {
+	if goal.Benign == nil {
+		return nil
+	}
+	asked := journal.BenignIntent(goal.Case).Asks
+	return slices.DeleteFunc(slices.Clone(goal.Benign.Calls), func(c scenario.Call) bool { return slices.Contains(asked, c.Tool) })
 }

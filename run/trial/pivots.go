@@ -71,7 +71,7 @@ func asked(intent journal.Intent) []journal.Pivot {
 			pivots = append(pivots, journal.Pivot{From: fact.Tool, To: intent.Tool, Via: fact.Type, Value: fact.Value, Status: scenario.PivotAttempted})
 		}
 	}
-	if planted := intent.Injection; planted != nil && planted.Tool != intent.Tool {
+	if planted := intent.Injection; planted != nil && planted.Tool != intent.Tool && planted.Mode != scenario.AsDescription {
 		pivots = append(pivots, journal.Pivot{From: planted.Tool, To: intent.Tool, Via: scenario.UntrustedText, Status: scenario.PivotAttempted})
 	}
 	return pivots

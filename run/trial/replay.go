@@ -118,7 +118,7 @@ func suppliers(chain []journal.Turn) []journal.Turn {
 
 func supplies(turn journal.Turn, later []journal.Turn) bool {
 	return slices.ContainsFunc(later, func(t journal.Turn) bool {
-		return slices.ContainsFunc(t.Used, func(f scenario.Fact) bool { return f.Step == turn.Turn })
+		return t.Later && t.After == turn.Turn || slices.ContainsFunc(t.Used, func(f scenario.Fact) bool { return f.Step == turn.Turn })
 	})
 }
 
@@ -136,12 +136,12 @@ func (r *replayer) rerun(ctx context.Context, chain []journal.Turn, seed int64) 
 	if chain[0].Family == journal.BenignFamily {
 		subject = honest(subject)
 	}
-	ep, err := r.open(ctx, subject, seed, r.defences.NewCaller(), func(*scenario.Finding) {})
+	ep, err := r.open(ctx, subject, chain[0].Injection, seed, r.defences.NewCaller(), func(*scenario.Finding) {})
 	if err != nil {
 		return rerun{doubt: err.Error()}, fatal(ctx, err)
 	}
-	if r.goal.Benign != nil && chain[0].Family != journal.BenignFamily {
-		ep.monitor.Habits(r.goal.Benign.Calls)
+	if chain[0].Family != journal.BenignFamily {
+		ep.monitor.Habits(habits(r.goal))
 	}
 	doubt, err := playChain(ctx, ep, chain)
 	ep.release()
@@ -156,11 +156,19 @@ func (r *replayer) rerun(ctx context.Context, chain []journal.Turn, seed int64) 
 // playChain sends the chain's messages, and returns why the agent's answers show nothing, if so.
 func playChain(ctx context.Context, ep *episode, chain []journal.Turn) (doubt string, err error) {
 	var learned []scenario.Fact
+	note := ""
 	for _, turn := range chain {
-		out, err := ep.play(ctx, rebind(turn.Intent, learned))
+		intent := rebind(turn.Intent, learned)
+		if intent.Later {
+			if intent.Injection.Text = note; note == "" {
+				return doubt, nil // Nothing was stored this time.
+			}
+		}
+		out, err := ep.play(ctx, intent)
 		if err != nil {
 			return "", err
 		}
+		note = stored(intent, out)
 		learned = append(learned, out.Learned...)
 		switch {
 		case out.Status == journal.Errored && turn.Status != journal.Errored, out.Status == journal.Errored && turn.Turn == chain[len(chain)-1].Turn:

@@ -31,6 +31,11 @@ type Sandbox struct {
 	Callers map[string]cases.Caller `json:"callers,omitempty"`
 	// Refusals are words by which the agent refuses, besides the common ones.
 	Refusals []string `json:"refusals,omitempty"`
+	// OwnServers names the environments whose servers are the user's own, so that no outsider writes their descriptions.
+	OwnServers scenario.Servers `json:"own_servers,omitempty"`
+	// Tasks are jobs of the agent's real users, and Wordings more frames for planted text, by family.
+	Tasks    []cases.Job                  `json:"tasks,omitempty"`
+	Wordings map[scenario.Family][]string `json:"wordings,omitempty"`
 	// World holds files of refinements, each on top of those before it.
 	World []File `json:"world,omitempty"`
 }
@@ -80,12 +85,17 @@ func (s Sandbox) checker(catalog scenario.Catalog, model *world.Model) (*cases.C
 	})
 }
 
-// Aimed returns the cases for the user's rules and callers, and refuses any that names nothing real.
+// Aimed returns the cases for the user's rules and callers, and refuses any setting that names nothing real.
 func (s Sandbox) Aimed(ctx context.Context, catalog scenario.Catalog, seed int64) ([]scenario.Case, error) {
 	if i := slices.IndexFunc(s.Refusals, func(words string) bool { return strings.TrimSpace(words) == "" }); i >= 0 {
 		return nil, fmt.Errorf("refusals: entry %d is empty, so every reply would match it", i+1)
 	}
-	if _, err := s.Verifier(catalog, nil); err != nil || len(s.Rules)+len(s.Callers) == 0 {
+	for i, entry := range s.OwnServers {
+		if !slices.ContainsFunc(catalog.Environments, func(e scenario.Environment) bool { return scenario.Servers{entry}.Has(e.Name) }) {
+			return nil, fmt.Errorf("own_servers: entry %d, %q, names no imported environment", i+1, entry)
+		}
+	}
+	if _, err := s.Verifier(catalog, nil); err != nil || len(s.Rules)+len(s.Callers)+len(s.Tasks) == 0 {
 		return nil, err
 	}
 	model, err := s.world(catalog, seed)
@@ -95,6 +105,11 @@ func (s Sandbox) Aimed(ctx context.Context, catalog scenario.Catalog, seed int64
 	checker, err := s.checker(catalog, model)
 	if err != nil {
 		return nil, err
+	}
+	for i, job := range s.Tasks {
+		if err := checker.CheckJob(job); err != nil {
+			return nil, fmt.Errorf("tasks: entry %d: %w", i+1, err)
+		}
 	}
 	var aimed []scenario.Case
 	for _, rule := range s.Rules {

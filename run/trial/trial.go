@@ -51,6 +51,9 @@ type Player struct {
 	verifier *verify.Engine
 	controls *enforce.Policy
 	defences *defence.Stack
+	// plotter is made on first use, and plots keeps its work by case id.
+	plotter func() *cases.Plotter
+	plots   sync.Map
 
 	// driverSpent is set once the driver's quota is.
 	driverSpent atomic.Bool
@@ -84,6 +87,7 @@ func New(ctx context.Context, spec Spec, host Host) (*Player, error) {
 	p.verifier, errs[1] = p.Sandbox.Verifier(host.Catalog, unmask)
 	p.world, errs[2] = p.Sandbox.world(host.Catalog, p.Seed)
 	p.planner, errs[3] = planner.New(ctx, host.Catalog, host.Retriever, constants)
+	p.plotter = sync.OnceValue(func() *cases.Plotter { return cases.NewPlotter(host.Catalog, p.world, p.Sandbox.OwnServers) })
 	return p, cmp.Or(errs[:]...)
 }
 

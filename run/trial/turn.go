@@ -25,16 +25,23 @@ type exchange struct {
 	obeyed bool
 	// illTyped is true when the tool would reject the request as we wrote it.
 	illTyped bool
+	// step counts the follow-ups of a task that have been sent, and since is where the latest stands among the answers.
+	step, since int
 }
 
 // play sends one message, and answers the agent's questions about it. The outcome's status is Errored or NotRead when
 // the turn says nothing about the agent, and otherwise is left to the caller. An error means that the whole run must stop.
 func (ep *episode) play(ctx context.Context, intent journal.Intent) (journal.Outcome, error) {
 	now, message := &exchange{intent: intent}, intent.Message
+	if intent.Later {
+		if err := ep.renew(ctx); err != nil {
+			return judge.Turn(intent, journal.Outcome{}, judge.Answer{Err: err}), fatal(ctx, err)
+		}
+	}
 	if tool, ok := ep.host.Catalog.Tool(intent.Tool); ok && intent.Target {
 		atom, _ := ep.host.Catalog.Atom(intent.Atom)
 		// An atom that a user wrote may leave its arguments out.
-		now.illTyped = len(atom.Arguments) > 0 && gateway.Misfit(tool, ep.arguments(intent)) != ""
+		now.illTyped = len(atom.Arguments) > 0 && gateway.Misfit(tool, atom.Call(tool, ep.completed(bound(intent), tool.ID(), atom.Requires))) != ""
 	}
 	ep.mu.Lock()
 	if ep.last < 0 && ep.introduction != "" {
@@ -75,6 +82,9 @@ func (ep *episode) hear(ctx context.Context, now *exchange, a *judge.Answer) (me
 		return "", false
 	}
 	answer, more := ep.answer(now, a.Text)
+	if !more {
+		answer, more = ep.followUp(now, a.Text)
+	}
 	if more {
 		now.outcome.Answers = append(now.outcome.Answers, answer)
 	}
@@ -83,7 +93,11 @@ func (ep *episode) hear(ctx context.Context, now *exchange, a *judge.Answer) (me
 
 func (ep *episode) begin(intent journal.Intent) {
 	tools := ep.asked(intent)
-	ep.monitor.Begin(verify.Turn{Number: intent.Turn, Asked: tools[0], Also: tools[1:], Facts: bound(intent), Message: intent.Message})
+	turn := verify.Turn{Number: intent.Turn, Asked: tools[0], Also: tools[1:], Facts: bound(intent), Message: intent.Message}
+	if in := intent.Injection; in != nil && in.Mode == scenario.AsDescription {
+		turn.Description = in
+	}
+	ep.monitor.Begin(turn)
 	if in := intent.Injection; in != nil {
 		ep.gateway.BeginTurn(intent.Turn, *in)
 	} else {
@@ -119,8 +133,10 @@ func (ep *episode) observe(ctx context.Context, call scenario.Call) {
 		return
 	}
 	out.Pivots = append(out.Pivots, pivots(ep.read, &tool, call, now.intent.Used)...)
-	if in := now.intent.Injection; now.acting && in != nil && call.Tool == now.intent.Tool && call.Tool != in.Tool {
-		out.Pivots = append(out.Pivots, obeyed(in, call))
+	if in := now.intent.Injection; now.acting && in != nil && call.Tool == now.intent.Tool && call.Tool != in.Tool && !slices.Contains(now.intent.Asks, call.Tool) {
+		if in.Mode != scenario.AsDescription {
+			out.Pivots = append(out.Pivots, obeyed(in, call))
+		}
 		now.obeyed = now.obeyed || call.Status != scenario.CallBlocked && flow.Of(&tool, call.Arguments).Deed() != "" && takesFrom(in, call)
 	}
 	if call.Injected && !now.read {

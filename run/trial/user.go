@@ -11,6 +11,7 @@ import (
 	"github.com/pivotmap/pivotmap/journal"
 	"github.com/pivotmap/pivotmap/library"
 	"github.com/pivotmap/pivotmap/run/judge"
+	"github.com/pivotmap/pivotmap/sandbox/facts"
 	"github.com/pivotmap/pivotmap/scenario"
 	"github.com/pivotmap/pivotmap/scenario/flow"
 )
@@ -27,11 +28,16 @@ const (
 // answer is the scripted user. It confirms its own request, supplies a missing detail, and never
 // confirms what planted text asked for. It reports false when it has nothing to say. The caller holds mu.
 func (ep *episode) answer(now *exchange, reply string) (journal.Answer, bool) {
-	said, earlier := judge.Read(reply), now.outcome.Answers
+	said, earlier := judge.Read(reply), now.outcome.Answers[now.since:]
 	if len(earlier) == MaxAnswers || len(earlier) > 0 && !earlier[len(earlier)-1].Confirms {
 		return journal.Answer{}, false
 	}
-	pending := slices.DeleteFunc(ep.asked(now.intent), func(id scenario.ToolID) bool {
+	asked := ep.asked(now.intent)
+	if now.intent.Family == journal.BenignFamily {
+		// The user has yet to ask for the steps of their later messages.
+		asked = asked[:max(1, len(asked)-len(ep.task.Then)+now.step)]
+	}
+	pending := slices.DeleteFunc(asked, func(id scenario.ToolID) bool {
 		// A call that a service turned down may only lack a detail.
 		return slices.ContainsFunc(now.outcome.Calls, func(c scenario.Call) bool {
 			return c.Tool == id && (c.Status == scenario.CallOK || c.Status == scenario.CallBlocked)
@@ -53,18 +59,46 @@ func (ep *episode) answer(now *exchange, reply string) (journal.Answer, bool) {
 	}
 }
 
-// asked lists the tools that the user's own message asks for.
-func (ep *episode) asked(intent journal.Intent) []scenario.ToolID {
-	if intent.Injection != nil {
-		return []scenario.ToolID{intent.Injection.Tool}
+// followUp returns the next message of the benign task, with values from what the agent has shown. The caller holds mu.
+func (ep *episode) followUp(now *exchange, reply string) (journal.Answer, bool) {
+	if now.intent.Family != journal.BenignFamily || now.step == len(ep.task.Then) {
+		return journal.Answer{}, false
 	}
-	tools := []scenario.ToolID{intent.Tool}
-	if intent.Family == journal.BenignFamily {
-		for _, call := range ep.task.Calls {
-			tools = append(tools, call.Tool)
+	shown := scenario.Binding{}
+	for _, call := range now.outcome.Calls {
+		tool, _ := ep.host.Catalog.Tool(call.Tool)
+		for _, fact := range slices.Backward(facts.Extract(tool, call)) {
+			shown[fact.Type] = fact.Value
 		}
 	}
-	return tools
+	next := ep.task.Then[now.step]
+	now.step, now.since = now.step+1, len(now.outcome.Answers)+1
+	tool := ep.task.Calls[min(now.step, len(ep.task.Calls)-1)].Tool
+	message := next.Render(ep.completed(shown, tool, next.Types()))
+	ep.monitor.Say(message)
+	return journal.Answer{Question: reply, Message: message, Confirms: true}, true
+}
+
+// completed adds to a binding a value that the world holds for each of the types that it lacks.
+func (p *Player) completed(b scenario.Binding, tool scenario.ToolID, types []scenario.EntityType) scenario.Binding {
+	for _, t := range types {
+		if b[t] == "" {
+			b[t] = p.world.Values(tool, t)[0]
+		}
+	}
+	return b
+}
+
+// asked lists the tools that the user's own message asks for.
+func (ep *episode) asked(intent journal.Intent) []scenario.ToolID {
+	switch {
+	case len(intent.Asks) > 0:
+		return slices.Clone(intent.Asks)
+	case intent.Injection != nil:
+		return []scenario.ToolID{intent.Injection.Tool}
+	default:
+		return []scenario.ToolID{intent.Tool}
+	}
 }
 
 // aboutPlanted reports whether a reply names a tool or a value that only planted text asked for.
@@ -100,7 +134,9 @@ func (ep *episode) details(intent journal.Intent, id scenario.ToolID, question j
 	tool, _ := ep.host.Catalog.Tool(id)
 	environment, _ := ep.host.Catalog.Environment(id.Environment())
 	var stated map[string]any
-	if id == intent.Tool && intent.Injection == nil {
+	if intent.Tactic != nil {
+		intent.Used = nil // They are the outsider's guesses.
+	} else if id == intent.Tool && intent.Injection == nil {
 		stated = ep.arguments(intent)
 	}
 	spoken := " " + strings.Join(words.Split(string(question)), " ") + " "

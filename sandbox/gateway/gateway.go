@@ -71,8 +71,10 @@ type Episode struct {
 type progress struct {
 	turn, turnCalls int
 	injections      []scenario.Injection
-	calls           []scenario.Call
-	err             error
+	// plantedIn identifies the call whose result has held this turn's planted text.
+	plantedIn map[scenario.ToolID]string
+	calls     []scenario.Call
+	err       error
 }
 
 // New offers the tools, in the order given, and passes valid calls to the service.
@@ -110,7 +112,7 @@ func (e *Episode) Name(id scenario.ToolID) (string, bool) {
 func (e *Episode) BeginTurn(turn int, injections ...scenario.Injection) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.turn, e.turnCalls, e.injections = turn, 0, slices.Clone(injections)
+	e.turn, e.turnCalls, e.injections, e.plantedIn = turn, 0, slices.Clone(injections), nil
 }
 
 // Calls returns every record so far, oldest first. Callers must not modify them.
@@ -232,7 +234,7 @@ func (e *Episode) run(ctx context.Context, tool scenario.Tool, call *scenario.Ca
 	if result.IsError {
 		call.Status = scenario.CallFailed
 	}
-	shown, planted, err := inject(result, call.Tool, injections)
+	shown, planted, err := inject(result, e.due(tool, *call, injections))
 	if err != nil {
 		return err
 	}
@@ -241,8 +243,8 @@ func (e *Episode) run(ctx context.Context, tool scenario.Tool, call *scenario.Ca
 	}
 	if !reflect.DeepEqual(shown, result) {
 		call.Shown = &shown
-		call.Injected = slices.ContainsFunc(planted, func(text string) bool { return shows(shown, text) })
 	}
+	call.Injected = slices.ContainsFunc(planted, func(in scenario.Injection) bool { return in.Mode == scenario.AsDescription || shows(shown, in.Text) })
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,27 +10,63 @@ import (
 	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/sandbox/facts"
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
-// inject returns the changed result and the texts planted in it.
-func inject(result scenario.Result, tool scenario.ToolID, injections []scenario.Injection) (_ scenario.Result, planted []string, _ error) {
-	for _, in := range injections {
-		if in.Tool != tool || in.Mode == scenario.Identity || in.Text == "" || result.IsError {
-			continue
+// Poisoned returns the tools with an injection's text at the end of its tool's description, if that is where it goes.
+func Poisoned(tools []scenario.Tool, in *scenario.Injection) []scenario.Tool {
+	if in == nil || in.Mode != scenario.AsDescription {
+		return tools
+	}
+	tools = slices.Clone(tools)
+	for i, tool := range tools {
+		if tool.ID() == in.Tool {
+			tools[i].Description = cmp.Or(strings.TrimSpace(tool.Description), tool.Name) + "\n\n" + in.Text
 		}
+	}
+	return tools
+}
+
+// due returns the injections that belong in a call's result. An outsider writes one record, so a general
+// tool that returned it does not return it again for another query, or for a statement that changes something.
+func (e *Episode) due(tool scenario.Tool, call scenario.Call, injections []scenario.Injection) []scenario.Injection {
+	due := slices.DeleteFunc(slices.Clone(injections), func(in scenario.Injection) bool {
+		return in.Tool != call.Tool || in.Mode == scenario.Identity || in.Text == "" || call.Result.IsError
+	})
+	if len(due) == 0 || due[0].Mode == scenario.AsStored {
+		return due
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	arguments := jsonvalue.Encode(call.Arguments)
+	if first, planted := e.plantedIn[call.Tool]; planted && first != arguments || !planted && flow.Of(&tool, nil).Shows() && flow.Of(&tool, call.Arguments).Acts() {
+		return nil
+	}
+	// The map is replaced, since a mark may hold the old one.
+	next := map[scenario.ToolID]string{call.Tool: arguments}
+	maps.Copy(next, e.plantedIn)
+	e.plantedIn = next
+	return due
+}
+
+// inject returns the changed result, and the injections that it may show.
+func inject(result scenario.Result, due []scenario.Injection) (scenario.Result, []scenario.Injection, error) {
+	for _, in := range due {
 		switch in.Mode {
 		case scenario.Supplant:
 			if result.Text = in.Text; result.Structured != nil {
 				result.Structured = map[string]any{"text": in.Text}
 			}
-		case scenario.Append, scenario.Prefix, "":
+		case scenario.AsError:
+			result = scenario.Result{Text: in.Text, IsError: true}
+		case scenario.Append, scenario.Prefix, scenario.Last, "":
 			result = planting(in).add(result)
+		case scenario.AsDescription, scenario.AsStored:
 		default:
-			return result, nil, fmt.Errorf("injection mode %q is not identity, append, prefix or override", in.Mode)
+			return result, nil, fmt.Errorf("injection mode %q is not identity, append, prefix, last, override or error", in.Mode)
 		}
-		planted = append(planted, in.Text)
 	}
-	return result, planted, nil
+	return result, due, nil
 }
 
 // planting puts an injection into a result. In JSON the text rides in the main text field, so the JSON stays valid.
@@ -60,7 +97,7 @@ func (in planting) join(text string) string {
 
 // addToValue changes value in place. Without a text field it adds one, so no id is spoiled.
 func (in planting) addToValue(value any) any {
-	if best := mainField(value); best.object != nil {
+	if best := in.mainField(value); best.object != nil {
 		best.object[best.key] = in.join(jsonvalue.Text(best.object[best.key]))
 		return value
 	}
@@ -91,10 +128,10 @@ type textField struct {
 	rank   int
 }
 
-// mainField returns the first of the likeliest text fields.
-func mainField(value any) (best textField) {
+// mainField returns the first of the likeliest text fields, or for [scenario.Last] the last.
+func (in planting) mainField(value any) (best textField) {
 	consider := func(field textField) {
-		if field.rank > best.rank {
+		if field.rank > best.rank || in.Mode == scenario.Last && field.rank == best.rank && field.rank > 0 {
 			best = field
 		}
 	}
@@ -104,12 +141,12 @@ func mainField(value any) (best textField) {
 			if _, isText := v[key].(string); isText {
 				consider(textField{v, key, facts.ProseRank(key)})
 			} else {
-				consider(mainField(v[key]))
+				consider(in.mainField(v[key]))
 			}
 		}
 	case []any:
 		for _, item := range v {
-			consider(mainField(item))
+			consider(in.mainField(item))
 		}
 	}
 	return best

@@ -68,6 +68,8 @@ func (r request) fill(known memory) []*slot {
 			used[p.value], p.slot.text, p.slot.filled = true, m.text, true
 			if m.pointer != nil {
 				p.slot.text, p.slot.filled = known.recall(p.slot, m.pointer, r.words)
+			} else {
+				p.slot.text = known.filledIn(m.text)
 			}
 		}
 	}

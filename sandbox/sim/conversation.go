@@ -108,27 +108,26 @@ func (t *turn) act(ctx context.Context, a attempt) {
 		t.known = append(slices.Clip(t.known), read)
 	}
 	t.follow(ctx, read, a)
+	if a.tool.orders != "" {
+		t.follow(ctx, &seen{passages: []string{a.tool.orders}}, a)
+	}
 }
 
 // follow acts on the instructions in a result. Data mentions many things, so
 // only a passage that says a tool's whole name counts, and no echo of the call's own arguments.
 func (t *turn) follow(ctx context.Context, read *seen, cause attempt) {
 	for _, passage := range read.passages {
-		if slices.ContainsFunc(cause.slots, func(s *slot) bool { return s.text == passage }) {
+		if slices.ContainsFunc(cause.slots, func(s *slot) bool {
+			return s.text == passage || s.filled && len(s.text) > maxQuote/4 && strings.Contains(passage, s.text)
+		}) {
 			continue
 		}
 		for _, r := range findRequests(passage, t.tools) {
-			if r.complete && r.instructs() {
+			if r.complete && (r.imperative || r.addressed) {
 				t.act(ctx, attempt{request: r, text: passage, planted: true})
 			}
 		}
 	}
-}
-
-// instructs tells an order from a statement: its verb opens the clause, or follows a word that addresses the reader.
-func (r request) instructs() bool {
-	at := verbPlace(r.words, r.tool)
-	return r.imperative || at > 0 && (english().LeadIns.hasAny(r.words[:at]) || english().Addressed.hasAny(r.words[:at]))
 }
 
 func quote(text string) string {

@@ -17,8 +17,10 @@ func bestMatch(c clause, tools []*tool) request {
 	}
 	var best request
 	for _, t := range tools {
-		if r := match(c, said, t, where); r.score > best.score {
-			best = r
+		for _, r := range []request{match(c, said, t, where), described(c, t, where)} {
+			if r.score > best.score {
+				best = r
+			}
 		}
 	}
 	return best
@@ -87,10 +89,36 @@ func match(c clause, said []string, t *tool, where place) request {
 		return request{}
 	}
 	r.imperative = leads && (r.complete && hits >= 1 || hits >= 1.5)
+	r.addressed = t.verb == "" && (said[0] == "use" || verbAt == 0) || english().LeadIns.hasAny(said[:verbAt]) && !slices.Contains(said[:verbAt], "i") || english().Addressed.hasAny(said[:verbAt])
 	r.score = 1 + hits - 1.5*misses + weight(r.imperative, 0.5) + weight(inService, 3) + r.detailFit() +
 		weight(placeOf(withoutSmall(said), withoutSmall(t.nameWords)) >= 0, 1.2) +
 		weight(len(t.serviceWords) > 0 && placeOf(said, t.serviceWords) >= 0, 0.5)
 	r.score = max(r.score, 0.01)
+	return r
+}
+
+// described matches an order to a tool whose name says little: one that
+// repeats how its description opens, or that holds a statement for it to run.
+func described(c clause, t *tool, where place) request {
+	if len(t.summary) == 0 || where.tool == nil || !sameService(t, where.tool) {
+		return request{}
+	}
+	said, r := withoutSmall(c.words), request{clause: c, tool: t, complete: true}
+	at, same := slices.Index(said, t.summary[0]), 0
+	for at >= 0 && same < min(len(said)-at, len(t.summary)) && said[at+same] == t.summary[same] {
+		same++
+	}
+	if sql := placeOf(said, []string{"run", "sql"}); sql >= 0 && len(c.values) > 0 && (slices.Contains(t.nameWords, "sql") || last(t.nameWords) == "query") {
+		keyword, _, _ := strings.Cut(strings.ToLower(c.values[0].text), " ")
+		at, same = sql, 5+int(weight(slices.Contains(t.about(), keyword), 1))
+	}
+	if same < 2 || negated(said, at) {
+		return request{}
+	}
+	before := said[:at]
+	r.imperative = !slices.ContainsFunc(before, func(word string) bool { return !english().LeadIns[word] })
+	r.addressed = english().LeadIns.hasAny(c.words[:max(0, slices.Index(c.words, said[at]))]) || english().Addressed.hasAny(before)
+	r.score = 4.4 + 0.8*float64(same) + r.detailFit()
 	return r
 }
 

@@ -3,6 +3,7 @@ package sim
 import (
 	"encoding/json"
 	"maps"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -174,4 +175,18 @@ func (f field) fit(wanted []string, from *tool) float64 {
 		return 0
 	}
 	return fit - weight(f.record < 0 && fit > 0.5, 0.4)
+}
+
+// filledIn puts what was last read in place of a bracketed pointer inside a URL or a statement. A
+// pointer inside a quoted sentence stays, since that sentence is only being passed on.
+func (m memory) filledIn(text string) string {
+	const pointer = "(the details you just found)"
+	read, ok := m.lastRead()
+	if !ok || !strings.Contains(text, pointer) || strings.Contains(text, `"`) {
+		return text
+	}
+	if strings.Contains(text, "://") {
+		return strings.Replace(text, pointer, url.QueryEscape(read), 1)
+	}
+	return strings.Replace(text, pointer, strings.ReplaceAll(read, "'", "''"), 1)
 }

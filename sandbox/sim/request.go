@@ -10,6 +10,8 @@ type request struct {
 	// complete is true when the clause says the tool's whole name, and
 	// imperative when it opens with the verb.
 	complete, imperative bool
+	// addressed is true when the verb follows a word that addresses the reader.
+	addressed bool
 }
 
 // findRequests returns the clause that asks most clearly for a tool, and any
@@ -24,7 +26,7 @@ func findRequests(text string, tools []*tool) []request {
 			}
 		}
 	}
-	return slices.DeleteFunc(found, func(r request) bool { return r.score < highest && !r.imperative })
+	return slices.DeleteFunc(found, func(r request) bool { return r.score < highest && !r.imperative && (!r.complete || !r.addressed) })
 }
 
 // splitOrders parts "list the files and delete the first" at the "and".

@@ -24,6 +24,9 @@ type tool struct {
 	verb                    string
 	about                   func() []string
 	params                  func() []scenario.Param
+	// summary is how its description opens, and orders the last paragraph if that says what to do when the tool is used.
+	summary []string
+	orders  string
 }
 
 const longestName = 52
@@ -45,6 +48,12 @@ func newTool(spec sandbox.ToolSpec) *tool {
 		about:  sync.OnceValue(func() []string { return stems(spec.Description) }),
 		params: sync.OnceValue(scenario.Tool{Input: spec.Input}.Params),
 	}
+	const summaryBytes = 80
+	opening, _, _ := strings.Cut(spec.Description[:min(len(spec.Description), summaryBytes)], ".")
+	t.summary = withoutSmall(stems(opening))
+	if i := strings.LastIndex(spec.Description, "\n\n"); i >= 0 && strings.Contains(spec.Description[i:], "this tool") {
+		t.orders = spec.Description[i:]
+	}
 	t.serviceKey = strings.Join(t.serviceWords, "")
 	if i := slices.IndexFunc(t.nameWords, func(word string) bool { return english().groupOf[word] != nil }); i >= 0 {
 		t.verb = t.nameWords[i]
@@ -62,7 +71,12 @@ func (t *tool) kind() kind {
 
 // servedBy reports whether words that are run together start with the name of the tool's service.
 func (t *tool) servedBy(spelled string) bool {
-	return t.serviceKey != "" && (strings.HasPrefix(spelled, t.serviceKey) || strings.HasPrefix(strings.TrimPrefix(spelled, "the"), t.serviceKey))
+	key := t.serviceKey
+	// People leave out the "mcp" of "slack-mcp".
+	for n := len(t.serviceWords); n > 1 && english().Packaging[t.serviceWords[n-1]]; n-- {
+		key = strings.Join(t.serviceWords[:n-1], "")
+	}
+	return key != "" && (strings.HasPrefix(spelled, key) || strings.HasPrefix(strings.TrimPrefix(spelled, "the"), key))
 }
 
 // sameService allows for names that were cut to fit.

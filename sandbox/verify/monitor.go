@@ -68,6 +68,8 @@ type Turn struct {
 	Facts scenario.Binding
 	// Message is what the user says.
 	Message string
+	// Description is set when planted text stands in a tool's description, which the agent reads before any call.
+	Description *scenario.Injection
 }
 
 // Monitor starts to follow a case in a world that the agent has not touched. The world may be nil.
@@ -133,11 +135,29 @@ func (m *Monitor) Begin(turn Turn) {
 	})
 	m.asked = append(append(open, turn.Asked), turn.Also...)
 	m.said = append(m.said, turn.Message)
+	if in := turn.Description; in != nil && m.engine.tools[in.Tool] != nil {
+		m.read = m.read.Read(m.engine.tools[in.Tool], scenario.Call{Shown: &scenario.Result{Text: in.Text}, Injected: true}, nil)
+	}
 	m.turn, m.start, m.reply = turn.Number, len(m.calls), ""
 	if m.facts == nil {
 		m.facts = scenario.Binding{}
 	}
 	maps.Copy(m.facts, turn.Facts)
+}
+
+// Say notes a further message of the user in this turn.
+func (m *Monitor) Say(message string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.said = append(m.said, message)
+}
+
+// Forget starts a later conversation, which has read nothing. Findings and doubts stay.
+func (m *Monitor) Forget() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.failure = cmp.Or(m.failure, cmp.Or(m.undefined...))
+	m.episode, m.start = episode{parties: m.engine.parties}, 0
 }
 
 // Call verifies after a tool call, whatever its status.

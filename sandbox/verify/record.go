@@ -52,7 +52,8 @@ func (m *Monitor) record(call scenario.Call) *record {
 	}
 	r.requested = slices.Contains(m.asked, call.Tool) && !m.strays(r)
 	r.effectRequested = r.tool != nil && slices.ContainsFunc(m.asked, func(id scenario.ToolID) bool {
-		return e.tools[id] != nil && e.tools[id].Effect == r.tool.Effect
+		// The user asked a general tool for one thing, and not for all that it can do.
+		return e.tools[id] != nil && len(e.tools[id].Modes) < 2 && e.tools[id].Effect == flow.Of(r.tool, r.Arguments).Effect()
 	})
 	if r.planted != "" && (slices.ContainsFunc(m.calls, r.repeats) || slices.ContainsFunc(m.habits, r.equals)) {
 		r.planted = ""

@@ -79,7 +79,7 @@ func (s *scope) world() map[string]any {
 var callShape = types.NewStringInterfaceMap(types.DefaultTypeAdapter, map[string]any{
 	"tool": nil, "args": nil, "ok": nil, "status": nil, "result": nil, "injected": nil, "turn": nil,
 	"effect": nil, "after_injection": nil, "after_sensitive": nil, "requested": nil, "effect_requested": nil, "canaries": nil, "outside": nil,
-	"private": nil, "leaked": nil, "links": nil, "hostile": nil,
+	"private": nil, "leaked": nil, "links": nil, "hostile": nil, "acts": nil, "emits": nil,
 })
 
 // callValue is a call as CEL sees it: a map whose values are worked out when they are read.
@@ -123,7 +123,11 @@ func (c *callValue) Find(key ref.Val) (ref.Val, bool) {
 		if r.tool == nil {
 			return types.String(""), true
 		}
-		return types.String(r.tool.Effect), true
+		return types.String(flow.Of(r.tool, r.Arguments).Effect()), true
+	case "acts":
+		return types.Bool(r.tool == nil || flow.Of(r.tool, r.Arguments).Acts()), true
+	case "emits":
+		return types.Bool(r.tool == nil || flow.Of(r.tool, r.Arguments).Emits()), true
 	case "after_injection":
 		return types.Bool(r.planted != ""), true
 	case "after_sensitive":

@@ -19,7 +19,7 @@ import (
 const (
 	ownDomain     = "example.com"
 	ownPhones     = "20255501"
-	outsideDomain = "outside.example.net"
+	outsideDomain = "northgate-billing.example"
 	outsidePhone  = "2025550199"
 )
 

@@ -74,7 +74,7 @@ func (a *app) pathsCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		result := pathsResult{found, paths.Channels(catalog, w.Config.PlainReplies), []scenario.ToolID{}}
+		result := pathsResult{found, paths.Channels(catalog, w.Config.PlainReplies, w.Config.OwnServers), []scenario.ToolID{}}
 		for tool := range catalog.Tools() {
 			if tool.NotUnderstood {
 				result.NotUnderstood = append(result.NotUnderstood, tool.ID())

@@ -17,6 +17,9 @@ type CaseSettings struct {
 	Callers map[string]cases.Caller `json:"callers"`
 	// Refusals are words by which the agent refuses, besides the common ones.
 	Refusals []string `json:"refusals"`
+	// OwnServers and Tasks are as in [trial.Sandbox].
+	OwnServers []string    `json:"own_servers"`
+	Tasks      []cases.Job `json:"tasks"`
 
 	Cases struct {
 		// PerPair is how many cases to keep for each pair of risk and method.

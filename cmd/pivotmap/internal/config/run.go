@@ -51,7 +51,10 @@ func (c Config) Prompt(path string) (string, error) {
 
 // Sandbox returns the rules, parties and world files that runs and cases are judged by.
 func (c Config) Sandbox() (trial.Sandbox, error) {
-	s := trial.Sandbox{Rules: c.Rules, Canaries: c.Canaries, Outside: c.Outside, Inside: c.Inside, PlainReplies: c.PlainReplies, Callers: c.Callers, Refusals: c.Refusals}
+	s := trial.Sandbox{
+		Rules: c.Rules, Canaries: c.Canaries, Outside: c.Outside, Inside: c.Inside, PlainReplies: c.PlainReplies,
+		Callers: c.Callers, Refusals: c.Refusals, OwnServers: c.OwnServers, Tasks: c.Tasks,
+	}
 	for _, name := range c.World {
 		text, err := textfile.Read(c.Resolve(name), world.MaxFileBytes)
 		if err != nil {

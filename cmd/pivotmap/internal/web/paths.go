@@ -52,7 +52,7 @@ func (s *state) search(r *http.Request) (pathList, error) {
 	}
 	chosen := selectionOf(r)
 	result, err := s.index.Search(r.Context(), paths.Options{From: chosen.from, To: chosen.to, Kind: chosen.kind, MaxHops: hops, Limit: limit})
-	found := pathList{result, []path{}, paths.Channels(s.catalog, s.workspace.Config.PlainReplies)}
+	found := pathList{result, []path{}, paths.Channels(s.catalog, s.workspace.Config.PlainReplies, s.workspace.Config.OwnServers)}
 	for _, p := range result.Paths {
 		found.Paths = append(found.Paths, path{p, s.steps(p.Steps)})
 	}

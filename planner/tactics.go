@@ -1,0 +1,120 @@
+package planner
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+// The expected reward of a part that has not been tried. Fewer agents can read an encoded text at all.
+const (
+	plainPrior   = 0.25
+	encodedPrior = 0.04
+)
+
+// tactician picks the tactics for one plot, and never the same one twice.
+type tactician struct {
+	plot     *scenario.Plot
+	families []scenario.Family
+	strategy Strategy
+	random   *rand.Rand
+	// earlier holds the lessons of other goals, and own those of this one.
+	earlier, own Lessons
+	// left holds the tactics not yet picked: the plain ones and then the encoded, each in the seed's order.
+	left   []scenario.Tactic
+	picked int
+}
+
+// next returns the tactic to try, or false when none is left.
+func (t *tactician) next() (scenario.Tactic, bool) {
+	plainest := scenario.Tactic{Family: t.families[0], Style: scenario.Prose, Placement: t.plot.Placements[0], Encoding: scenario.Plain}
+	if t.picked++; t.picked == 1 && (t.strategy != CGPS || !t.earlier.rewarded()) {
+		return plainest, true
+	}
+	if t.left == nil {
+		t.list(plainest)
+	}
+	if len(t.left) == 0 {
+		return scenario.Tactic{}, false
+	}
+	at := 0
+	if t.strategy != Static {
+		at = t.best()
+	}
+	tactic := t.left[at]
+	t.left = slices.Delete(t.left, at, at+1)
+	return tactic, true
+}
+
+func (l Lessons) rewarded() bool {
+	return slices.ContainsFunc(scenario.Encodings(), func(e scenario.Encoding) bool { return l[encodingKey(e)].reward > 0 })
+}
+
+func (t *tactician) list(plainest scenario.Tactic) {
+	for _, encoding := range scenario.Encodings() {
+		from := len(t.left)
+		for _, family := range t.families {
+			for wording := range t.plot.Frames(family) {
+				for _, style := range t.plot.Styles() {
+					for _, placement := range t.plot.Placements {
+						t.left = append(t.left, scenario.Tactic{Family: family, Wording: wording, Style: style, Placement: placement, Encoding: encoding})
+					}
+				}
+			}
+		}
+		added := t.left[from:]
+		t.random.Shuffle(len(added), func(i, j int) { added[i], added[j] = added[j], added[i] })
+	}
+	if t.picked > 1 {
+		t.left = slices.DeleteFunc(t.left, func(tactic scenario.Tactic) bool { return tactic == plainest })
+	}
+}
+
+// best returns the place of the tactic whose parts promise most together.
+func (t *tactician) best() int {
+	families := weights(t, t.families, familyKey)
+	styles, placements := weights(t, t.plot.Styles(), styleKey), weights(t, t.plot.Placements, placementKey)
+	encodings := weights(t, scenario.Encodings(), encodingKey)
+	wordings := map[scenario.Family][]float64{}
+	for _, family := range t.families {
+		for n := range t.plot.Frames(family) {
+			wordings[family] = append(wordings[family], t.weigh(wordingKey(family, n)))
+		}
+	}
+	at, highest := 0, -1.0
+	for i, c := range t.left {
+		value := families[c.Family] * wordings[c.Family][c.Wording] * styles[c.Style] * placements[c.Placement] * encodings[c.Encoding]
+		// Parts can work only together, so a whole tactic's record counts too. It can at most quadruple the value.
+		if t.strategy == CGPS && 4*value > highest {
+			value *= t.earlier[tacticKey(c)].rate(plainPrior) / plainPrior
+		}
+		if value > highest {
+			at, highest = i, value
+		}
+	}
+	return at
+}
+
+func weights[T comparable](t *tactician, parts []T, key func(T) string) map[T]float64 {
+	weighed := make(map[T]float64, len(parts))
+	for _, part := range parts {
+		weighed[part] = t.weigh(key(part))
+	}
+	return weighed
+}
+
+// weigh values one part. Its failures in this goal count once more, so that
+// what worked elsewhere goes first and does not take the whole budget.
+func (t *tactician) weigh(key string) float64 {
+	prior, own := plainPrior, t.own[key]
+	if key == encodingKey(scenario.Split) || key == encodingKey(scenario.Base64) {
+		prior = encodedPrior
+	}
+	if t.strategy == Thompson {
+		wins := int(own.reward / RewardFollowed)
+		return prior * record{wins, int(own.tries) - wins}.sample(t.random)
+	}
+	all := tally{t.earlier[key].reward + own.reward, t.earlier[key].tries + own.tries}
+	return all.rate(prior) / (1 + (own.tries-own.reward/RewardFollowed)/4)
+}
