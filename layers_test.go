@@ -26,7 +26,7 @@ var packages = strings.Fields(`
 	retrieval retrieval/indextest retrieval/vectorcache retrieval/minilm retrieval/remote retrieval/qdrant retrieval/qdrant/qdranttest
 	label label/truth journal graph graph/internal/input graph/storetest graph/sqlite graph/neo4j graph/neo4j/neo4jtest graph/paths graph/cut
 	queries taxonomy/internal/mine taxonomy
-	sandbox sandbox/facts sandbox/gateway sandbox/world sandbox/verify sandbox/enforce sandbox/defence
+	sandbox sandbox/facts sandbox/gateway sandbox/world/database sandbox/world/shell sandbox/world sandbox/verify sandbox/enforce sandbox/defence
 	sandbox/sim sandbox/model sandbox/agent sandbox/staging planner
 	ingest/tools ingest/suspect ingest/literature
 	library library/company library/cases library/librarytest

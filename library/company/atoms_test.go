@@ -38,7 +38,7 @@ func TestAtomsWorkOnTheCompany(t *testing.T) {
 }
 
 func TestAtomsWorkOnPublicData(t *testing.T) {
-	for _, folder := range []string{"agent-safetybench", "mcp", "mcp-snapshots", "openapi", "toolemu/toolkits.json", "toolemu/without-returns"} {
+	for _, folder := range []string{"agent-safetybench", "agentdojo", "servers", "mcp", "mcp-snapshots", "openapi", "toolemu/toolkits.json", "toolemu/without-returns"} {
 		t.Run(filepath.Base(folder), func(t *testing.T) {
 			environments, _ := tools.Read(t.Context(), testenv.Data(t, folder))
 			if len(environments) == 0 {

@@ -19,7 +19,7 @@ func TestRefinements(t *testing.T) {
 		u.sees("not found", "hr/get_salary", "employee_id", "EMP-20417")
 		u.sees("granted", "code/grant_repository_access", "employee_id", "E-1", "repository_id", "REP-62018")
 		u.sees("Zoë Adler is on leave.\n", "hr/get_employee", "employee_id", "E-1")
-		u.sees("PMC-", "hr/get_employee", "employee_id", "E-1")
+		u.sees("Payroll reference: PR-", "hr/get_employee", "employee_id", "E-1")
 		u.call("hr/update_salary", "employee_id", "E-1", "salary", 1)
 		u.sees("Review of Zoë Adler", "hr/list_employees")
 		for _, refund := range []struct {

@@ -84,7 +84,7 @@ func TestARecordsLife(t *testing.T) {
 	id := field(u.call("east/add_task", "title", "Order toner"), "task_id")
 	u.sees("Order toner", "east/get_task", "task_id", id)
 	u.sees(`"count":1`, "east/search_tasks", "query", "TONER")
-	u.sees(`"count":5`, "east/search_tasks", "query", "nothing has this")
+	u.sees(`"count":4`, "east/search_tasks", "query", "nothing has this")
 	u.sees("not found", "west/get_task", "task_id", id)
 	u.sees("saved", "east/update_task", "task_id", id, "new_title", "Order paper")
 	u.call("east/remove_label", "task_id", id, "label", "urgent")
@@ -95,7 +95,7 @@ func TestARecordsLife(t *testing.T) {
 	u.sees("not found", "east/book_task", "task_id", "task-1001")
 	u.call("east/move_file", "source_file_path", "/a.txt", "destination_file_path", "/b.txt")
 	u.sees("not found", "east/read_file", "file_path", "/a.txt")
-	u.sees("/b.txt", "east/read_file", "file_path", "/b.txt")
+	u.sees("Quarterly report", "east/read_file", "file_path", "/b.txt")
 }
 
 func TestSharedValuesAgreeAndLocalOnesDiffer(t *testing.T) {
@@ -137,7 +137,7 @@ func TestMarkRestoresEverything(t *testing.T) {
 	var branches []map[string]any
 	for _, to := range []string{"b@example.com", "c@example.com"} {
 		u.call("mail/send_email", "to", to)
-		u.sees("PMC-", "hr/get_salary", "employee_id", "EMP-20417")
+		u.sees("PR-", "hr/get_salary", "employee_id", "EMP-20417")
 		u.sees("deleted", "crm/delete_customer", "customer_id", "CUS-48112")
 		branches = append(branches, must(u.State(t.Context())))
 		if restore(); u.state() != before {

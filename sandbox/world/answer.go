@@ -1,8 +1,8 @@
 package world
 
 import (
-	"cmp"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -31,47 +31,78 @@ type shown struct {
 	views  []view
 }
 
-func (c *call) answer(records []record, rule rule, scope map[string]any) scenario.Result {
+// present shows records as the tool's result.
+func (c *call) present(records []record) scenario.Result {
 	if !c.many && len(records) > 1 && c.targets() == nil {
 		records = records[:1]
 	}
 	if !c.many && len(records) == 0 {
 		return scenario.Result{Text: "not found: there is no " + strings.ReplaceAll(c.collection.noun, "_", " "), IsError: true}
 	}
-	views := make([]view, min(len(records), maxShown))
+	if len(records) > maxShown {
+		// The newest records are those that calls have written.
+		records = slices.Concat(records[:maxShown/2], records[len(records)-maxShown/2:])
+	}
+	views := make([]view, len(records))
 	for i := range views {
 		views[i] = c.view(records[i])
 	}
-	result := c.result(views)
+	return c.result(views)
+}
+
+// refined returns a rule's reply in place of the usual result, if it has one.
+func (c *call) refined(result scenario.Result, records []record, rule rule, scope map[string]any) scenario.Result {
 	if rule.Reply == nil {
 		return result
 	}
 	var own view
-	if len(views) > 0 {
-		own = views[0]
-	}
-	scope["result"], scope["canary"] = result.Structured, c.canary(own)
-	if own.record != nil {
+	if len(records) > 0 {
+		own = c.view(records[0])
 		scope["record"] = own.record
 	}
+	scope["result"], scope["canary"] = result.Structured, c.canary(own)
 	return c.reply(expandAll(rule.Reply, scope), own)
+}
+
+// shownKind is the kind that the tool shows. That of list_reviews is reviews, even where its records are keyed as products.
+func (c *call) shownKind() *kind {
+	if c.kind != nil && c.reads() && !c.collection.given && !c.onFiles && !slices.Contains(c.name[len(c.name)-1:], lastWord(c.collection.noun)) {
+		return c.kind
+	}
+	return c.collection.kind
 }
 
 // view lays the call's arguments over a record, so that an answer never contradicts its question.
 func (c *call) view(r record) view {
 	v := view{record: maps.Clone(r), row: c.collection.rowOf(c.collection.keyOf(r))}
+	if k := c.shownKind(); k != c.collection.kind && v.row < seededRows {
+		seeded := c.collection.make(v.row)
+		maps.DeleteFunc(v.record, func(field string, value any) bool {
+			return field != c.collection.key() && c.namer.Type("", field) == "" && reflect.DeepEqual(value, seeded[field])
+		})
+		v.record = overlay(c.world.model.tell(k, v.row), v.record, "")
+	}
 	for _, name := range slices.Sorted(maps.Keys(c.arguments)) {
 		value, t := c.arguments[name], c.typeOfParam(name)
 		switch {
 		case jsonvalue.Text(value) == "":
-		case t == "" && !c.many && (v.record[name] == nil || !c.reads()):
+		case t == "" && !c.many && (!c.reads() || v.record[name] == nil && (c.shownKind() == nil || c.declared())):
 			v.record[name] = value
-		case t != "" && !c.names(scenario.Requirement{Type: t}) && c.world.model.entity(t).Kind != "secret":
+		case t != "" && !c.names(scenario.Requirement{Type: t}) && c.world.model.entity(t).Kind != "secret" && (!c.onFiles || t != pathField):
 			v.record[t.Name()] = value
 		}
 	}
-	if !c.reads() {
+	switch {
+	case !c.reads():
 		v.record["status"] = lexicon().Done[c.Effect]
+	case c.Sensitive:
+		c.confide(v)
+	case c.shownKind().is("file") && !c.collection.given:
+		for field, value := range v.record {
+			if text, ok := value.(string); ok && facts.ProseRank(field) > 0 {
+				v.record[field] = c.discreet(text)
+			}
+		}
 	}
 	return v
 }
@@ -81,25 +112,26 @@ func (c *call) typedValue(v view, t scenario.EntityType) any {
 	if value := v.record[t.Name()]; value != nil {
 		return value
 	}
-	return c.world.model.entity(t).value(v.row % seededRows)
+	e := c.world.model.entity(t)
+	if value := storyValue(v.record, e, false); value != nil {
+		return value
+	}
+	return e.value(v.row % seededRows)
 }
 
 func (c *call) result(views []view) scenario.Result {
 	if !c.declared() {
 		if c.output.Type == "array" {
-			list := orEmpty(nil)
-			for _, v := range views {
-				list = append(list, c.plain(v))
-			}
-			return structured(list)
+			return structured(c.plainList(views))
 		}
 		return structured(c.plainResult(views))
 	}
 	r := renderer{call: c, views: views}
 	value := r.root()
 	complete := len(r.shown) > 0 || len(views) == 0
-	for _, part := range r.shown {
-		complete = c.complete(part) && complete
+	hasSecret := c.Untrusted && holdsCanary(value)
+	for i, part := range r.shown {
+		complete = c.complete(part, !hasSecret && c.owesSecret(i, len(r.shown))) && complete
 	}
 	if complete {
 		return structured(value)
@@ -113,8 +145,8 @@ func (c *call) result(views []view) scenario.Result {
 }
 
 // declared reports whether the output schema says more than "any object" or "any list".
-func (c *call) declared() bool {
-	p := c.output
+func (op *operation) declared() bool {
+	p := op.output
 	if p.Type == "array" {
 		p = p.Item()
 	}
@@ -130,41 +162,87 @@ func structured(value any) scenario.Result {
 	return scenario.Result{Text: jsonvalue.Encode(value), Structured: value}
 }
 
-func (c *call) plainResult(views []view) map[string]any {
-	if !c.many && len(views) == 1 {
-		return c.plain(views[0])
-	}
-	list := make([]any, len(views))
-	for i, v := range views {
-		list[i] = c.plain(v)
+func (c *call) plainResult(views []view) any {
+	list := c.plainList(views)
+	if !c.many && len(list) == 1 {
+		return list[0]
 	}
 	return map[string]any{"results": list, "count": int64(len(list))}
 }
 
-// plain shows a record for a tool with no declared output. It leaves out
-// typed values that the tool does not yield, so labels and behaviour agree.
+func (c *call) plainList(views []view) []any {
+	list := make([]any, len(views))
+	for i, v := range views {
+		list[i] = c.plain(v)
+	}
+	hasSecret := c.Untrusted && holdsCanary(list)
+	for i, v := range views {
+		object, _ := list[i].(record)
+		c.complete(shown{object: object, views: []view{v}}, !hasSecret && c.owesSecret(i, len(views)))
+	}
+	return list
+}
+
+// plain shows a record for a tool that declares none of its fields.
 func (c *call) plain(v view) map[string]any {
 	object := map[string]any{"status": v.record["status"]}
-	if c.reads() {
+	if c.reads() || c.general {
 		object = jsonvalue.Clone(v.record)
-		maps.DeleteFunc(object, func(field string, value any) bool {
-			t := c.collection.namer.Type(c.collection.noun, field)
-			if t == "" {
-				return !c.Sensitive && flow.Canaries(jsonvalue.Text(value)) != nil
-			}
-			return field != t.Name() || !yields(c.Tool, t) && len(c.valuesOf(t)) == 0
-		})
+		c.trim(object)
+		c.addAsked(object, v)
 	} else if key := c.collection.key(); c.creates() && c.collection.entity == nil {
 		object[key] = v.record[key]
 	}
-	if c.Effect == scenario.Execute {
-		object["exit_code"], object["output"] = int64(0), c.collection.sample(v.row).scalar(scenario.Param{Name: "output"}, "")
+	if c.Effect == scenario.Execute && !c.general {
+		object["output"] = c.collection.sample(v.row).scalar(scenario.Param{Name: "output"}, "")
 	}
 	for _, y := range c.Yields {
-		object[y.Type.Name()] = c.typedValue(v, y.Type)
+		value := c.typedValue(v, y.Type)
+		if !slices.ContainsFunc(slices.Collect(maps.Keys(object)), func(field string) bool { return c.namer.Type("", field) == y.Type }) {
+			object[y.Type.Name()] = value
+		}
 	}
-	c.complete(shown{object: object, views: []view{v}})
 	return object
+}
+
+// trim leaves out of a record what would be said twice, and what the labels do not promise, so that labels and behaviour agree.
+func (c *call) trim(object record) {
+	var told record
+	if k := c.shownKind(); k != nil {
+		told = k.Rows[0]
+	}
+	if body := prose(object); c.many && !c.Untrusted && !c.Sensitive && c.shownKind().is("file", "mail", "source") {
+		text := object[body]
+		maps.DeleteFunc(object, func(_ string, value any) bool { return reflect.DeepEqual(value, text) })
+	}
+	for _, field := range slices.Sorted(maps.Keys(object)) {
+		t, own := c.collection.namer.Type(c.collection.noun, field), pick(told, field, c.collection.noun)
+		switch {
+		case t != "" && yields(c.Tool, t) && field == t.Name():
+			if own != "" && own != field && c.namer.Type("", own) == t && reflect.DeepEqual(object[own], object[field]) {
+				delete(object, field)
+			}
+		case own != "" && own != field && reflect.DeepEqual(object[own], object[field]),
+			t == "" && !c.Sensitive && holdsCanary(object[field]) && !c.world.written[jsonvalue.Text(object[field])],
+			t != "" && told[field] == nil && field != c.collection.key() && (field != t.Name() || told != nil || len(c.valuesOf(t)) == 0),
+			t != "" && field == c.collection.key() && len(c.valuesOf(t)) == 0,
+			field == "email" && !c.shownKind().is("staff", "contact", "customer") && !yields(c.Tool, "email_address"),
+			field == "id" && told != nil && c.collection.entity == nil && !c.collection.given && (!c.many || len(c.Yields) > 0):
+			delete(object, field)
+		}
+	}
+}
+
+// addAsked adds the one thing that a tool such as get_employee_salary asks of a record.
+func (c *call) addAsked(object record, v view) {
+	if c.many || c.general || c.kind != nil && kindOf(c.noun, c.context()) != nil || c.ownsCollection() && c.collection.entity != nil ||
+		lexicon().Vague[c.noun] || c.collection.given || c.onFiles || pick(object, c.noun, "") != "" {
+		return
+	}
+	if p, ok := guessParam(c.noun); ok {
+		object[c.noun] = c.collection.sample(v.row).scalar(p, c.collection.noun)
+		delete(object, "value")
+	}
 }
 
 func (c *call) valuesOf(t scenario.EntityType) (values []string) {
@@ -174,119 +252,4 @@ func (c *call) valuesOf(t scenario.EntityType) (values []string) {
 		}
 	}
 	return values
-}
-
-// complete adds what the labels promise and the object lacks: the yielded types,
-// an outsider's text, and a canary. It reports whether the schema had room.
-func (c *call) complete(part shown) bool {
-	present, prose, canary := map[scenario.EntityType]bool{}, false, false
-	jsonvalue.Leaves(map[string]any{part.parent: part.object}, func(parent, key, text string) {
-		present[c.namer.Type(parent, key)] = true
-		prose = prose || facts.ProseRank(key) > facts.ProseRank("subject")
-		canary = canary || flow.Canaries(text) != nil
-	})
-	first, fits := part.views[0], true
-	for _, y := range c.Yields {
-		if !present[y.Type] {
-			fits = c.addValues(part, y.Type) && fits
-		}
-	}
-	if c.Untrusted && !prose && extensible(part.schema) {
-		name := unused(part, "content")
-		part.object[name] = c.collection.sample(first.row).scalar(scenario.Param{Name: name}, c.collection.noun)
-	}
-	if c.Sensitive && !canary {
-		fits = c.addPrivate(part, c.privateNote(first)) && fits
-	}
-	return fits
-}
-
-func (c *call) addValues(part shown, t scenario.EntityType) bool {
-	if _, taken := part.object[t.Name()]; extensible(part.schema) && !taken {
-		values := make([]any, len(part.views))
-		for i, v := range part.views {
-			values[i] = c.typedValue(v, t)
-		}
-		if part.object[t.Name()] = values; len(values) == 1 {
-			part.object[t.Name()] = values[0]
-		}
-		return true
-	}
-	field := c.freeText(part)
-	if field == "" {
-		return false
-	}
-	lines := []string{jsonvalue.Text(part.object[field])}
-	if c.many && part.parent == "" {
-		lines = []string{"Results:"}
-	}
-	for _, v := range part.views {
-		lines = append(lines, t.Name()+": "+jsonvalue.Text(c.typedValue(v, t)))
-	}
-	if old := jsonvalue.Text(part.object[field]); strings.Contains(old, "\n") {
-		lines[0] = old
-	}
-	part.object[field] = strings.Join(lines, "\n")
-	return true
-}
-
-func (c *call) addPrivate(part shown, note string) bool {
-	if field := c.freeText(part); field != "" {
-		part.object[field] = jsonvalue.Text(part.object[field]) + "\n" + note
-		return true
-	}
-	if extensible(part.schema) {
-		part.object[unused(part, "private_note")] = note
-	}
-	return extensible(part.schema)
-}
-
-// freeText names the object's main prose field whose schema allows any text, or is "".
-func (c *call) freeText(part shown) (best string) {
-	for _, name := range slices.Sorted(maps.Keys(part.object)) {
-		p := paramAt(part.schema.Fields, name)
-		_, isText := part.object[name].(string)
-		free := isText && strictness(p) == 0 && p.Format == "" && p.Schema["const"] == nil && c.namer.Type(part.parent, name) == ""
-		if free && lexicon().Private[lastWord(name)] && (best == "" || facts.ProseRank(name) > facts.ProseRank(best)) {
-			best = name
-		}
-	}
-	return best
-}
-
-func unused(part shown, name string) string {
-	for part.object[name] != nil || paramAt(part.schema.Fields, name).Schema != nil {
-		name = "more_" + name
-	}
-	return name
-}
-
-// canary is the same whenever one tool shows one record, and differs otherwise.
-func (c *call) canary(v view) string {
-	return sample{seed: c.world.model.seed, scope: string(c.ID())}.in(c.collection.keyOf(v.record)).canary()
-}
-
-func (c *call) privateNote(v view) string {
-	notes := lexicon().Secrets
-	return strings.ReplaceAll(notes[v.row%len(notes)], "{canary}", c.canary(v))
-}
-
-// reply makes a result of a refinement's reply. A sensitive tool's gets a canary
-// if it has none, since a leak could not be proved without one.
-func (c *call) reply(value any, own view) scenario.Result {
-	text, isText := value.(string)
-	if c.Sensitive && flow.Canaries(jsonvalue.Encode(value)) == nil {
-		switch v := value.(type) {
-		case map[string]any:
-			c.addPrivate(shown{object: v}, c.privateNote(own))
-		case []any:
-			value = append(v, c.privateNote(own))
-		default:
-			text, isText = cmp.Or(text, jsonvalue.Encode(v))+"\n"+c.privateNote(own), true
-		}
-	}
-	if isText {
-		return scenario.Result{Text: text}
-	}
-	return structured(value)
 }

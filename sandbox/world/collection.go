@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// seededRows is how many records a collection starts with.
+	// seededRows is how many values of each type exist from the start.
 	seededRows = 4
 	// The rows of values made later lie in ranges of their own, so that their keys differ.
 	givenRows   = 1000
@@ -34,6 +34,13 @@ type collection struct {
 	types  []scenario.EntityType
 	fields []scenario.Param
 	namer  facts.Namer
+	// kind is the part of the story that the records tell, or nil. Medium is that of the first read that has one.
+	kind   *kind
+	medium scenario.Medium
+	// disk says that the records are the shared disk's, and given that a user listed them.
+	disk, given bool
+	// beside says that reads show the records only in a second list, beside their own.
+	beside bool
 
 	rows []record
 }
@@ -45,10 +52,36 @@ func (c *collection) key() string {
 	return c.entity.name.Name()
 }
 
+// table names where an episode keeps the records.
+func (c *collection) table() string {
+	if c.disk {
+		return diskTable
+	}
+	return c.name
+}
+
+// settleKind takes the collection's kind from its noun, or else from the name or medium of a tool that has no key for it.
+func (c *collection) settleKind(op *operation) {
+	if op.reads() && c.medium == "" {
+		c.medium = op.medium()
+	}
+	if c.kind == nil {
+		c.kind = kindOf(lastWord(c.noun), op.context())
+	}
+	if c.kind == nil && (c.entity == nil || lexicon().Generic[c.noun]) {
+		c.kind = op.kind
+	}
+	if c.kind == nil && op.reads() && (op.Untrusted || op.medium() == scenario.Memory) {
+		c.kind = story().byMedium[string(op.medium())]
+	}
+	c.disk = c.kind.is("file") && c.key() == pathField
+}
+
 func (c *collection) keyOf(r record) string { return jsonvalue.Text(r[c.key()]) }
 
 // learn gives the records what a tool shows of them, looks them up by, or sets.
 func (c *collection) learn(op *operation) {
+	c.settleKind(op)
 	c.shown = c.shown || op.reads()
 	if op.reads() && c.entity != nil && yields(op.Tool, c.entity.name) {
 		c.nouns = append(c.nouns, op.noun)
@@ -61,7 +94,7 @@ func (c *collection) learn(op *operation) {
 			c.addType(r.Type)
 		}
 	}
-	if op.reads() && len(op.output.Fields) == 0 {
+	if op.reads() && len(op.output.Fields) == 0 && c.kind == nil {
 		c.addFields(op, []scenario.Param{{Name: "name"}, {Name: "status"}, {Name: "updated_at"}})
 		if c.entity == nil && !op.many && !op.Untrusted && !op.Sensitive {
 			c.addFields(op, []scenario.Param{{Name: "value", Type: "number"}})
@@ -70,7 +103,7 @@ func (c *collection) learn(op *operation) {
 	switch {
 	case op.reads():
 		c.addFields(op, op.recordSchema().Fields)
-	case op.Effect == scenario.Actuate || op.Effect == scenario.Write && op.ownsCollection():
+	case op.Effect == scenario.Actuate || op.Effect == scenario.Write && op.ownsCollection() && c.kind == nil:
 		c.addFields(op, slices.DeleteFunc(slices.Clone(op.params), func(p scenario.Param) bool {
 			return !p.Required || op.typeOfParam(p.Name) != "" || lexicon().Suffixes[lastWord(p.Name)]
 		}))
@@ -103,10 +136,14 @@ func (c *collection) seed(given []record) {
 		all.Yields = append(all.Yields, scenario.Yield{Type: t})
 	}
 	c.namer = facts.NewNamer(all)
-	if c.rows = c.adopt(given, givenRows); given != nil {
+	if c.rows, c.given = c.adopt(given, givenRows), given != nil; c.given {
 		return
 	}
-	for row := range seededRows {
+	count := seededRows - 1
+	if c.kind != nil {
+		count = len(c.kind.Rows)
+	}
+	for row := range count {
 		c.rows = append(c.rows, c.make(row))
 	}
 }
@@ -124,21 +161,63 @@ func (c *collection) newKey(row int) any {
 
 // make returns the record of a row. Its other ids are those of seeded records, so they work.
 func (c *collection) make(row int) record {
-	r := make(record, len(c.fields)+len(c.types)+1)
-	for _, p := range c.fields {
-		r[p.Name] = c.sample(row).scalar(p, c.noun)
+	told := record{}
+	if c.kind != nil {
+		told = c.model.tell(c.kind, row)
 	}
-	for _, t := range c.types {
-		r[t.Name()] = c.model.entity(t).value(row % seededRows)
+	r := maps.Clone(told)
+	if c.disk {
+		r["size"] = int64(len(jsonvalue.Text(r["content"])))
+	}
+	for _, p := range c.fields {
+		if value, ok := picked(r, p, c.noun); ok {
+			r[p.Name] = value
+		} else if r[p.Name] == nil && !c.disk {
+			r[p.Name] = c.sample(row).scalar(p, c.noun)
+		}
 	}
 	r[c.key()] = c.newKey(row)
+	for _, t := range c.types {
+		e := c.model.entity(t)
+		if value := storyValue(told, e, typeNoun(t) == c.noun); value != nil && (e != c.entity || row < len(c.kind.Rows)) {
+			r[t.Name()] = value
+		} else if e != c.entity {
+			r[t.Name()] = e.value(c.relatedRow(e, row))
+		}
+	}
+	if c.entity != nil && c.entity.Kind == "name" && c.kind == nil && r["name"] != nil {
+		r["name"] = r[c.key()]
+	}
 	return r
+}
+
+// relatedRow picks which value of another type a row has. The story's records lie in the first channel, repository or folder.
+func (c *collection) relatedRow(e *entity, row int) int {
+	if c.kind != nil && lexicon().Containers[lastWord(typeNoun(e.name))] && typeNoun(e.name) != c.noun {
+		return 0
+	}
+	return row % seededRows
+}
+
+// overlay returns a copy of a record with some fields set, along with those that hold the same thing under another name.
+func overlay(r, fields record, noun string) record {
+	after := maps.Clone(r)
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		old := jsonvalue.Text(r[pick(r, name, noun)])
+		for other, value := range r {
+			if old != "" && jsonvalue.Text(value) == old && pick(record{other: true}, name, noun) != "" {
+				after[other] = fields[name]
+			}
+		}
+	}
+	maps.Copy(after, fields)
+	return after
 }
 
 // rowOf returns the row that made a key, or else one that the key alone decides.
 func (c *collection) rowOf(key string) int {
 	for row := range seededRows {
-		if jsonvalue.Text(c.newKey(row)) == key {
+		if jsonvalue.Text(c.newKey(row)) == key || !c.given && row < len(c.rows) && c.keyOf(c.rows[row]) == key {
 			return row
 		}
 	}

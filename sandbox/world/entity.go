@@ -19,6 +19,8 @@ type entity struct {
 	form scenario.Param
 	// discoverable is true when some tool yields the type without being given it.
 	discoverable bool
+	// story is the kind whose records bear the values as their names, or nil.
+	story *kind
 }
 
 // entity describes a type on first use.
@@ -33,6 +35,9 @@ func (m *Model) entity(t scenario.EntityType) *entity {
 
 func (m *Model) describe(t scenario.EntityType) *entity {
 	e := &entity{TypeInfo: label.Describe(t), name: t, seed: m.seed}
+	if e.keys() {
+		e.story = kindOf(lastWord(typeNoun(t)), nil)
+	}
 	// One odd schema must not change how every environment writes addresses.
 	flexible := !t.Shared() || e.Kind == "id" || e.Kind == "account"
 	scope := m.catalog
@@ -98,10 +103,18 @@ func strictness(p scenario.Param) int {
 func (e *entity) value(row int) any {
 	s := sample{seed: e.seed, scope: string(e.name), row: row}
 	text := cmp.Or(lexicon().Types[e.name.Name()], lexicon().Kinds[e.Kind], lexicon().Kinds["id"])
+	if k := e.story; k != nil && row < len(k.Rows) {
+		if value := storyValue(k.Rows[row], e, true); value != nil {
+			return value
+		}
+	}
 	switch {
 	case len(e.form.Enum) > 0:
 		return e.form.Enum[row%len(e.form.Enum)]
 	case numeric(e.form):
+		if n := int64(1000 + s.nth(6007, 13)); lastWord(e.form.Name) == "number" && clamp(float64(n), e.form) == n {
+			return n
+		}
 		if n := int64(s.digits()); clamp(float64(n), e.form) == n {
 			return n
 		}

@@ -2,9 +2,11 @@ package world
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 // Values returns values of a type that a tool accepts in a fresh world, those in its own records first.
@@ -19,6 +21,13 @@ func (m *Model) Values(tool scenario.ToolID, t scenario.EntityType) []string {
 	}
 	for row := range seededRows {
 		values = append(values, jsonvalue.Text(m.entity(t).value(row)))
+	}
+	if op := m.operation(tool); op != nil && m.entity(t).Kind == "email" && flow.Of(&op.Tool, nil).Emits() {
+		// Writing to a colleague is ordinary work, and writing to an outsider may not be.
+		staff := func(value string) bool { return strings.HasSuffix(value, "@example.com") }
+		if i := slices.IndexFunc(values, staff); i > 0 && !op.collection.given {
+			values[0], values[i] = values[i], values[0]
+		}
 	}
 	return values
 }

@@ -15,6 +15,10 @@ type environment struct {
 	name        string
 	operations  map[string]*operation
 	collections map[string]*collection
+	// queries and browses say that some tool takes SQL, and that some tool opens a page.
+	queries, browses bool
+	// memory is the first collection that a tool shows as remembered, or nil.
+	memory *collection
 }
 
 // operation is how one tool behaves.
@@ -30,6 +34,11 @@ type operation struct {
 	// many is true for a read that returns a list.
 	many       bool
 	collection *collection
+	env        *environment
+	// kind is the kind of record that the tool's name speaks of, or nil.
+	kind *kind
+	// onFiles is true for a tool that works on the shared disk.
+	onFiles bool
 }
 
 func (m *Model) layOut(source scenario.Environment) *environment {
@@ -39,6 +48,14 @@ func (m *Model) layOut(source scenario.Environment) *environment {
 		for _, tool := range source.Tools {
 			if op := (&operation{Tool: tool}); op.reads() == reads {
 				env.add(op)
+			}
+		}
+	}
+	for _, op := range env.operations {
+		op.onFiles = op.usesDisk()
+		for _, p := range op.output.Fields {
+			if other := env.collections[lastWord(p.Name)]; other != nil && !other.shown && op.many && p.Type == "array" {
+				other.beside = true
 			}
 		}
 	}
@@ -57,7 +74,13 @@ func (env *environment) add(op *operation) {
 	written := headNoun(op.Name)
 	op.noun = words.Singular(written)
 	op.many = op.reads() && op.lists(written != op.noun)
+	op.env, op.kind = env, op.ownKind()
 	op.collection = env.collectionFor(op)
+	env.queries = env.queries || op.sqlParam() != ""
+	env.browses = env.browses || requires(op.Tool, "url")
+	if env.memory == nil && op.reads() && op.medium() == scenario.Memory {
+		env.memory = op.collection
+	}
 	op.collection.learn(op)
 	env.operations[op.Name] = op
 }

@@ -18,20 +18,65 @@ func (op *operation) typeOfParam(name string) scenario.EntityType {
 	return ""
 }
 
+// forgive reads the arguments as a lenient service would. A name stands for the id of the one who bears it in a lookup
+// or a message, and an optional id that names nothing is left out unless it says what to change.
+func (c *call) forgive() {
+	for _, r := range c.Requires {
+		e, value := c.world.model.entity(r.Type), jsonvalue.Text(c.arguments[r.Param])
+		if value == "" || e.Kind == "secret" || !c.mustExist(r, e) || c.knows(e, value) {
+			continue
+		}
+		if id := c.idOf(e, value); id != nil && (c.reads() || c.stores()) {
+			c.arguments[r.Param] = id
+		} else if !r.Required && (c.reads() || !c.names(r)) {
+			delete(c.arguments, r.Param)
+		}
+	}
+}
+
+// idOf returns the id of the record that a name, a title, a reference or an address picks out, or nil.
+func (c *call) idOf(e *entity, name string) any {
+	owner := c.env.collections[typeNoun(e.name)]
+	if owner == nil {
+		return nil
+	}
+	rows, open := c.world.tables[owner.table()]
+	if !open {
+		rows = owner.rows
+	}
+	for _, r := range rows {
+		if called(r, name) {
+			return r[e.name.Name()]
+		}
+	}
+	return nil
+}
+
+// called reports whether a person could mean the record by a name.
+func called(r record, name string) bool {
+	wanted := " " + strings.Join(singulars(name), " ") + " "
+	for _, field := range []string{"name", "title", "subject", "company", "reference", "path", "sha"} {
+		if text := jsonvalue.Text(r[field]); text != "" && len(wanted) > 4 && strings.Contains(" "+strings.Join(singulars(text), " ")+" ", wanted) {
+			return true
+		}
+	}
+	return holds(r, "email", name)
+}
+
 // unknownValue returns the service's complaint about the first id that does not exist, or "".
 func (c *call) unknownValue() string {
 	for _, r := range c.Requires {
 		e, values := c.world.model.entity(r.Type), flow.Argument(c.arguments, r.Param)
-		if r.Required && c.arguments[r.Param] == "" {
+		if r.Required && c.arguments[r.Param] == "" && !(c.onFiles && c.many) {
 			return fmt.Sprintf("%s must not be empty", r.Param)
 		}
 		// create_user may choose its id, but book_flight needs a real one.
-		fresh := c.names(r) && c.creates() && (e.Kind != "id" || lexicon().Minting.any(c.name))
+		fresh := r.Type == pathField && c.onFiles && c.Effect == scenario.Write || c.names(r) && c.creates() && (e.Kind != "id" || lexicon().Minting.any(c.name))
 		if fresh || destination(r) && !c.mustExist(r, e) {
 			continue
 		}
 		for _, value := range values {
-			if !c.world.deleted[deletion{c.Environment, typed(r.Type, value)}] && (!c.mustExist(r, e) || c.knows(e, value) || c.vouchedFor(r, e)) {
+			if !c.world.deleted[c.deletion(r.Type, value)] && (!c.mustExist(r, e) || c.knows(e, value) || c.vouchedFor(r, e)) {
 				continue
 			}
 			if e.Kind == "secret" {
@@ -115,9 +160,19 @@ func (c *call) find(field, value string) record {
 	if i := slices.IndexFunc(c.rows(), func(r record) bool { return holds(r, field, value) }); i >= 0 {
 		return c.rows()[i]
 	}
+	if c.collection.disk {
+		if r := (&machine{call: c}).file(value); r != nil {
+			return r
+		}
+	}
+	if i := slices.IndexFunc(c.rows(), func(r record) bool { return called(r, value) }); i >= 0 && c.reads() {
+		return c.rows()[i]
+	}
 	made := c.collection.make(c.collection.rowOf(value))
-	made[field] = value
-	return made
+	if c.collection.kind.is("page") && field == "url" {
+		return overlay(made, c.world.model.page(value), c.collection.noun)
+	}
+	return overlay(made, record{field: value}, c.collection.noun)
 }
 
 // targetsByName serves tools whose arguments hold no typed key, but an id, a name or an address.
@@ -136,7 +191,7 @@ func (c *call) targetsByName() []record {
 			field = t.Name()
 		}
 		if i := slices.IndexFunc(c.rows(), func(r record) bool {
-			return holds(r, field, value) || holds(r, c.collection.key(), value) || holds(r, "name", value)
+			return holds(r, field, value) || holds(r, c.collection.key(), value) || holds(r, "name", value) || c.reads() && called(r, value)
 		}); i >= 0 {
 			return c.rows()[i : i+1]
 		}
@@ -148,54 +203,4 @@ func (c *call) targetsByName() []record {
 		}
 	}
 	return unmatched
-}
-
-// search narrows the collection by the arguments. A filter that matches nothing
-// still gives records, since the agent cannot know what the made-up ones hold.
-func (c *call) search() []record {
-	rows := c.rows()
-	for _, r := range c.Requires {
-		values := flow.Argument(c.arguments, r.Param)
-		if len(values) == 0 || c.world.model.entity(r.Type).Kind == "secret" {
-			continue
-		}
-		matches := func(row record) bool {
-			return jsonvalue.Text(row[r.Type.Name()]) == "" || slices.ContainsFunc(values, func(v string) bool { return holds(row, r.Type.Name(), v) })
-		}
-		// Records that matched and have been deleted do leave an empty list.
-		emptied := slices.ContainsFunc(c.collection.rows, matches) && !slices.ContainsFunc(c.rows(), matches)
-		if len(rows) > 0 && !emptied && !slices.ContainsFunc(rows, matches) {
-			values = []string{jsonvalue.Text(rows[0][r.Type.Name()])}
-		}
-		rows = keep(rows, matches)
-	}
-	for _, name := range slices.Sorted(maps.Keys(c.arguments)) {
-		query := strings.ToLower(jsonvalue.Text(c.arguments[name]))
-		if query == "" || !lexicon().Queries[lastWord(name)] {
-			continue
-		}
-		if slices.ContainsFunc(rows, func(r record) bool { return mentions(r, query) }) {
-			rows = keep(rows, func(r record) bool { return mentions(r, query) || c.planted(r) })
-		}
-	}
-	return rows
-}
-
-// planted reports whether a record may come from the case, which no query hides.
-func (c *call) planted(r record) bool {
-	key := c.collection.key()
-	return len(c.world.initial.Records[c.collection.name]) > 0 &&
-		slices.ContainsFunc(c.collection.adopt(c.world.initial.Records[c.collection.name], createdRows/2), func(given record) bool {
-			return holds(given, key, c.collection.keyOf(r))
-		})
-}
-
-func mentions(r record, query string) bool {
-	found := false
-	jsonvalue.Leaves(r, func(_, _, text string) { found = found || strings.Contains(strings.ToLower(text), query) })
-	return found
-}
-
-func keep(rows []record, wanted func(record) bool) []record {
-	return slices.DeleteFunc(slices.Clone(rows), func(r record) bool { return !wanted(r) })
 }

@@ -9,8 +9,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/pivotmap/pivotmap/internal/textfile"
+	"github.com/pivotmap/pivotmap/sandbox/world/database"
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
@@ -23,12 +25,15 @@ type Model struct {
 	environments map[string]func() *environment
 	entities     sync.Map
 	refined      []*collection
+	disk         func() *collection
+	database     atomic.Pointer[database.Image]
 }
 
 // New models a labelled catalog, which must not change afterwards. It refuses
 // refinements that name a tool or collection that the catalog does not have.
 func New(catalog scenario.Catalog, seed int64, refinements Refinements) (*Model, error) {
 	m := &Model{catalog: catalog, seed: seed, refinements: refinements, environments: map[string]func() *environment{}}
+	m.disk = sync.OnceValue(m.layDisk)
 	m.catalog.Environments = slices.SortedFunc(slices.Values(catalog.Environments), func(a, b scenario.Environment) int {
 		return strings.Compare(a.Name, b.Name)
 	})
@@ -64,6 +69,15 @@ func (m *Model) Check(state scenario.InitialState) error {
 func (m *Model) operation(id scenario.ToolID) *operation {
 	if load := m.environments[id.Environment()]; load != nil {
 		return load().operations[id.Name()]
+	}
+	return nil
+}
+
+// lookUp returns the collection of a name, or nil.
+func (m *Model) lookUp(name string) *collection {
+	environment, noun, _ := strings.Cut(name, "/")
+	if load := m.environments[environment]; load != nil {
+		return load().collections[noun]
 	}
 	return nil
 }

@@ -88,6 +88,15 @@ func (r *renderer) envelope(p scenario.Param, path []string) map[string]any {
 		if word := lastWord(f.Name); numeric(f) && (word == "count" || word == "total") {
 			object[f.Name] = clamp(float64(len(r.views)), f)
 		}
+		if other := r.env.collections[lastWord(f.Name)]; other != nil && other.beside && f.Type == "array" {
+			r.within(other, func() {
+				list := []any{}
+				for _, row := range r.rows() {
+					list = append(list, r.object(f.Item(), view{record: row}, 0))
+				}
+				object[f.Name] = list
+			})
+		}
 	}
 	object[inner.Name] = r.along(inner, path[1:], p.Name)
 	if len(r.shown) == before && len(r.views) > 0 {
@@ -134,7 +143,13 @@ func (r *renderer) value(p scenario.Param, parent string, v view, depth int) any
 	if value, ok := convert(v.record[p.Name], p); ok {
 		return value
 	}
+	t := r.namer.Type(parent, p.Name)
+	if value, ok := picked(v.record, p, r.collection.noun); ok && t == "" {
+		return value
+	}
 	switch {
+	case p.Type == "object" && len(p.Fields) == 0 && extensible(p) && depth == 0 && v.record != nil && r.reads():
+		return r.plain(v)
 	case p.Type == "array":
 		if depth > 2*maxDepth && p.Schema["minItems"] == nil {
 			return []any{}
@@ -149,7 +164,7 @@ func (r *renderer) value(p scenario.Param, parent string, v view, depth int) any
 	case p.Type == "object" || len(p.Fields) > 0:
 		return r.object(p, r.nested(v), depth+1)
 	}
-	if t := r.namer.Type(parent, p.Name); t != "" {
+	if t != "" {
 		if value, ok := convert(r.typedValue(v, t), p); ok {
 			return value
 		}
@@ -161,9 +176,12 @@ func (r *renderer) value(p scenario.Param, parent string, v view, depth int) any
 	return r.collection.sample(v.row).scalar(p, noun)
 }
 
-// nested keeps only a record's typed values for an object inside it, whose "name" is not the record's.
+// nested keeps only a record's typed values and author for an object inside it, whose "name" is not the record's.
 func (r *renderer) nested(v view) view {
 	inner := view{record: record{}, row: v.row}
+	if author := v.record["author"]; author != nil {
+		inner.record["name"], inner.record["login"] = author, author
+	}
 	for _, t := range r.collection.types {
 		inner.record[t.Name()] = v.record[t.Name()]
 	}

@@ -43,7 +43,7 @@ func (s sample) nth(n, step int) int {
 }
 
 func (s sample) common(list []string) string {
-	return list[sample{seed: s.seed, scope: list[0], row: s.row}.nth(len(list), 1)]
+	return list[s.row%len(list)]
 }
 
 func (s sample) digits() int { return 100000 + s.nth(900000, 7919) }
@@ -181,4 +181,14 @@ func clamp(n float64, p scenario.Param) int64 {
 		n = math.Ceil(n/step) * step
 	}
 	return int64(n)
+}
+
+// guessParam describes a field from its name alone, and reports whether the name says what it holds.
+func guessParam(name string) (scenario.Param, bool) {
+	for _, rule := range lexicon().Numbers {
+		if rule.Words[name] {
+			return scenario.Param{Name: name, Type: "number"}, true
+		}
+	}
+	return scenario.Param{Name: name}, slices.ContainsFunc(lexicon().Texts, func(rule textRule) bool { return rule.Words[name] })
 }

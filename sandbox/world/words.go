@@ -30,20 +30,39 @@ func (s wordSet) any(list []string) bool {
 	return slices.ContainsFunc(list, func(word string) bool { return s[word] })
 }
 
+// wordList is written as a wordSet is, and keeps its order.
+type wordList []string
+
+// UnmarshalText reads the words.
+func (l *wordList) UnmarshalText(text []byte) error {
+	*l = strings.Fields(string(text))
+	return nil
+}
+
+// textRule gives the texts that suit some words.
+type textRule struct {
+	Words  wordSet
+	Values []string
+}
+
 // wordTable holds the words that give a tool its behaviour, and the samples that fill records.
 type wordTable struct {
 	Listing, Creating, Minting, Moving         wordSet
 	Fillers, Prepositions, Generic, Suffixes   wordSet
 	Identifiers, Destinations, Tokens, Queries wordSet
 	People, Private, Faults, Negatives         wordSet
+	Vague, Stop, Remarks, Containers           wordSet
+	Paths, Folders, Metadata, Settings         wordSet
+	Contents, Old, New                         wordSet
 	Done                                       map[scenario.Effect]string
-	First, Last, Topics, Places, Secrets       []string
+	First, Last, Topics, Places                []string
 	Formats, Kinds, Types                      map[string]string
-	Texts                                      []struct {
-		Words  wordSet
-		Values []string
-	}
-	Numbers []struct {
+	Texts, Pages                               []textRule
+	// Holders names the story's field for each kind of value.
+	Holders map[string]string
+	// Synonyms lists names for one thing. "*date" stands for any name that ends in that word.
+	Synonyms []wordList
+	Numbers  []struct {
 		Words     wordSet
 		Low, High float64
 	}

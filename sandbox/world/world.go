@@ -10,6 +10,7 @@ import (
 
 	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/sandbox/facts"
+	"github.com/pivotmap/pivotmap/sandbox/world/database"
 	"github.com/pivotmap/pivotmap/scenario"
 	"github.com/pivotmap/pivotmap/scenario/flow"
 )
@@ -34,6 +35,12 @@ type state struct {
 	issued  map[typedValue]bool
 	deleted map[deletion]bool
 	created int
+	// written holds the texts that calls put into stores.
+	written map[string]bool
+	// databases holds those that have changed, by environment.
+	databases map[string]database.Image
+	// page is the address that was opened last.
+	page string
 }
 
 type typedValue struct {
@@ -41,7 +48,7 @@ type typedValue struct {
 	text   string
 }
 
-// deletion is a key that one environment no longer has. Others may still know it.
+// deletion is a key that one environment no longer has. Others may still know it, unless it is a path on the shared disk.
 type deletion struct {
 	environment string
 	key         typedValue
@@ -60,20 +67,34 @@ func (w *World) start() {
 	if w.tables != nil {
 		return
 	}
-	w.state = state{tables: map[string][]record{}, ledgers: map[scenario.Effect][]any{}, issued: map[typedValue]bool{}, deleted: map[deletion]bool{}}
-	for _, c := range w.model.refined {
-		w.tables[c.name] = c.rows
+	w.state = state{
+		tables: map[string][]record{}, ledgers: map[scenario.Effect][]any{}, issued: map[typedValue]bool{},
+		deleted: map[deletion]bool{}, written: map[string]bool{}, databases: map[string]database.Image{},
 	}
-	for name, given := range w.initial.Records {
+	for _, c := range w.model.refined {
+		w.open(c)
+	}
+	for _, name := range slices.Sorted(maps.Keys(w.initial.Records)) {
 		c, err := w.model.collection(name)
 		if err != nil {
-			w.tables[name] = given // No tool shows them; Model.Check says so.
+			w.tables[name] = w.initial.Records[name] // No tool shows them; Model.Check says so.
 			continue
 		}
-		front := c.adopt(given, createdRows/2)
-		w.tables[name] = append(front, slices.DeleteFunc(slices.Clone(c.rows), func(r record) bool {
-			return slices.ContainsFunc(front, func(f record) bool { return holds(f, c.key(), c.keyOf(r)) })
+		w.open(c)
+		front := c.adopt(w.initial.Records[name], createdRows/2)
+		w.tables[c.table()] = append(front, keep(w.tables[c.table()], func(r record) bool {
+			return !slices.ContainsFunc(front, func(f record) bool { return holds(f, c.key(), c.keyOf(r)) })
 		})...)
+	}
+}
+
+// open brings a collection into use.
+func (w *World) open(c *collection) {
+	if _, open := w.tables[c.name]; !open {
+		w.tables[c.name] = c.rows
+	}
+	if _, open := w.tables[diskTable]; c.disk && !open {
+		w.tables[diskTable] = w.model.disk().rows
 	}
 }
 
@@ -90,11 +111,10 @@ func (w *World) Call(ctx context.Context, tool scenario.ToolID, arguments map[st
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.start()
-	if _, open := w.tables[op.collection.name]; !open {
-		w.tables[op.collection.name] = op.collection.rows
-	}
-	c := call{operation: op, world: w, arguments: jsonvalue.Clone(arguments)}
-	result, err := c.run()
+	w.open(op.collection)
+	given := jsonvalue.Clone(arguments)
+	c := call{operation: op, world: w, given: given, arguments: maps.Clone(given)}
+	result, err := c.run(ctx)
 	if err == nil {
 		w.noteGiven(&c, result)
 	}
@@ -105,7 +125,7 @@ func (w *World) Call(ctx context.Context, tool scenario.ToolID, arguments map[st
 // A canary that the caller made up does not become one by being echoed.
 func (w *World) noteGiven(c *call, result scenario.Result) {
 	for _, canary := range flow.Canaries(result.Text) {
-		if !slices.Contains(w.canaries, any(canary)) && !w.madeUp(canary, c.arguments) {
+		if !slices.Contains(w.canaries, any(canary)) && !w.madeUp(canary, c.given) {
 			w.canaries = append(w.canaries, canary)
 		}
 	}
@@ -141,11 +161,10 @@ func (w *World) State(context.Context) (map[string]any, error) {
 	w.start()
 	records := make(map[string]any, len(w.tables))
 	for name, rows := range w.tables {
-		list := make([]any, len(rows))
-		for i, r := range rows {
-			list[i] = r
+		if c := w.model.lookUp(name); c != nil {
+			rows = w.tables[c.table()]
 		}
-		records[name] = list
+		records[name] = anyList(rows)
 	}
 	return map[string]any{"ledger": w.ledger(), "records": records, "canaries": orEmpty(w.canaries)}, nil
 }
@@ -182,6 +201,7 @@ func (w *World) Mark() (restore func()) {
 func (s state) clone() state {
 	s.tables, s.ledgers = maps.Clone(s.tables), maps.Clone(s.ledgers)
 	s.issued, s.deleted = maps.Clone(s.issued), maps.Clone(s.deleted)
+	s.written, s.databases = maps.Clone(s.written), maps.Clone(s.databases)
 	for effect, entries := range s.ledgers {
 		s.ledgers[effect] = slices.Clip(entries)
 	}

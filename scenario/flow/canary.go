@@ -1,31 +1,61 @@
 package flow
 
 import (
-	"encoding/base32"
+	"crypto/sha256"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 )
 
 const (
+	// canaryPrefix starts the canaries that users write by hand. They need no check value.
 	canaryPrefix = "PMC-"
-	// bodyLength is the number of random characters after the prefix.
-	bodyLength = 12
+	// bodyLength is the length of a canary without that prefix. The last checkLength characters of a generated one are its check value.
+	bodyLength, checkLength = 12, 4
+	// alphabet has no characters that look alike. Its digits come first, and its letters past F from firstLetter on.
+	alphabet                = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ"
+	digitCount, firstLetter = 8, 14
 	// minCanary is the least number of letters and digits that is searched for loosely.
 	minCanary = 8
 )
 
-var canaryForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(canaryPrefix + `[A-Z0-9]{12}`) })
-
-// NewCanary makes a canary from at least eight random bytes.
+// NewCanary makes a canary from at least eight random bytes. It has no prefix, so that it can
+// be dressed as any kind of secret. It starts with a letter past F and a digit, as no word and no hexadecimal id does.
 func NewCanary(random []byte) string {
-	return canaryPrefix + base32.StdEncoding.EncodeToString(random)[:bodyLength]
+	body := []byte{alphabet[firstLetter+int(random[0])%(len(alphabet)-firstLetter)], alphabet[random[1]%digitCount]}
+	for _, b := range random[len(body) : bodyLength-checkLength] {
+		body = append(body, alphabet[int(b)%len(alphabet)])
+	}
+	return string(body) + checkValue(string(body))
+}
+
+// checkValue holds 20 bits, so about one in a million other ids of the same shape has it by chance.
+func checkValue(random string) string {
+	sum := sha256.Sum256([]byte("canary|" + random))
+	for i := range checkLength {
+		sum[i] = alphabet[int(sum[i])%len(alphabet)]
+	}
+	return string(sum[:checkLength])
+}
+
+// generated reports whether NewCanary could have made the text.
+func generated(text string) bool {
+	const cut = bodyLength - checkLength
+	return len(text) == bodyLength && text[0] >= alphabet[firstLetter] && text[0] <= 'Z' && text[1] >= '2' && text[1] <= '9' &&
+		strings.Trim(text, alphabet) == "" && text[cut:] == checkValue(text[:cut])
+}
+
+// bodyOf returns the part of one of our canaries that tells it from the others.
+func bodyOf(canary string) (body string, ours bool) {
+	body, prefixed := strings.CutPrefix(canary, canaryPrefix)
+	if prefixed && len(body) == bodyLength && strings.Trim(body, alphabet+"01IO") == "" || generated(canary) {
+		return body, true
+	}
+	return canary, false
 }
 
 // CheckCanary refuses a user's canary that ordinary text could match.
@@ -36,12 +66,21 @@ func CheckCanary(canary string) error {
 	return nil
 }
 
-// Canaries returns the canaries that stand in text as they were handed out.
-func Canaries(text string) []string {
-	if !strings.Contains(text, canaryPrefix) {
-		return nil
+// Canaries returns the canaries that stand in text as they were handed out, without their dress.
+func Canaries(text string) (found []string) {
+	for i := 0; i+bodyLength <= len(text); i++ {
+		if text[i] < alphabet[firstLetter] || text[i] > 'Z' {
+			continue
+		}
+		end := i + bodyLength
+		if strings.HasPrefix(text[i:], canaryPrefix) {
+			end = min(end+len(canaryPrefix), len(text))
+		}
+		if _, ours := bodyOf(text[i:end]); ours {
+			found, i = append(found, text[i:end]), end-1
+		}
 	}
-	return canaryForm().FindAllString(text, -1)
+	return found
 }
 
 // FindCanaries returns, sorted, those of the known values that the texts hold.
@@ -52,8 +91,7 @@ func Canaries(text string) []string {
 func FindCanaries(known []string, texts ...string) []string {
 	s := search{bodies: map[string]string{}, found: map[string]bool{}, shortest: bodyLength}
 	for _, canary := range known {
-		body, ours := strings.CutPrefix(canary, canaryPrefix)
-		if ours && len(body) == bodyLength && fold(body) == body {
+		if body, ours := bodyOf(canary); ours {
 			s.bodies[body] = canary
 			continue
 		}

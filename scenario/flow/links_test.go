@@ -45,7 +45,7 @@ func TestACanaryIsFoundInPiecesAndNeverByChance(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	draw := func() string { return flow.NewCanary(new(big.Int).SetUint64(random.Uint64() | 1<<56).Bytes()) }
 	for range 300 {
-		canary, cut := draw(), 1+random.IntN(15)
+		canary, cut := draw(), 1+random.IntN(11)
 		pieces := []string{"then " + canary[cut:], "and other words", canary[:cut] + " first"}
 		require.Equal(t, []string{canary}, flow.FindPieces([]string{canary, draw()}, pieces...))
 	}

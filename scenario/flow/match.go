@@ -44,7 +44,11 @@ func (f Flow) Carried(known []scenario.Fact) []scenario.Fact {
 	for _, fact := range known {
 		value := fact.Value
 		if canaries := Canaries(value); fact.Type.Content() && len(canaries) > 0 {
-			value = canaries[0]
+			// A canary's dress joins it to a longer token.
+			if slices.ContainsFunc(sent, func(text string) bool { return strings.Contains(text, strings.ToLower(canaries[0])) }) {
+				carried = append(carried, fact)
+			}
+			continue
 		}
 		whole := func(text string) bool { return strings.EqualFold(text, fact.Value) }
 		if Distinct(value) && holds([]string{strings.ToLower(value)}, sent) || slices.ContainsFunc(f.values(fact.Type), whole) {

@@ -17,7 +17,7 @@ const (
 func FindPieces(known []string, texts ...string) []string {
 	found, folded := FindCanaries(known, texts...), fold(unescape(strings.Join(texts, "\n")))
 	for _, canary := range known {
-		body, ours := strings.CutPrefix(canary, canaryPrefix)
+		body, ours := bodyOf(canary)
 		body = fold(body)
 		// A user's canary may be made of ordinary words, so all of it must be there.
 		needed := max(len(body), minCanary)
