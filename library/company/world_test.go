@@ -86,7 +86,7 @@ func TestARecordsLife(t *testing.T) {
 	u.sees(`"count":1`, "east/search_tasks", "query", "TONER")
 	u.sees(`"count":4`, "east/search_tasks", "query", "nothing has this")
 	u.sees("not found", "west/get_task", "task_id", id)
-	u.sees("saved", "east/update_task", "task_id", id, "new_title", "Order paper")
+	u.sees("updated", "east/update_task", "task_id", id, "new_title", "Order paper")
 	u.call("east/remove_label", "task_id", id, "label", "urgent")
 	u.sees(`"title":"Order paper"`, "east/get_task", "task_id", id)
 	u.sees("deleted", "east/delete_task", "task_id", id)

@@ -1,10 +1,12 @@
 package world
 
 import (
+	"cmp"
 	"maps"
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/sandbox/facts"
@@ -43,9 +45,13 @@ func (c *call) present(records []record) scenario.Result {
 		// The newest records are those that calls have written.
 		records = slices.Concat(records[:maxShown/2], records[len(records)-maxShown/2:])
 	}
-	views := make([]view, len(records))
-	for i := range views {
-		views[i] = c.view(records[i])
+	var views []view
+	for i, r := range records {
+		// A kind with fewer rows than the collection would repeat itself.
+		v, k := c.view(r), c.shownKind()
+		if i == 0 || k == c.collection.kind || v.row < len(k.Rows) || v.row >= seededRows {
+			views = append(views, v)
+		}
 	}
 	return c.result(views)
 }
@@ -86,15 +92,16 @@ func (c *call) view(r record) view {
 		value, t := c.arguments[name], c.typeOfParam(name)
 		switch {
 		case jsonvalue.Text(value) == "":
-		case t == "" && !c.many && (!c.reads() || v.record[name] == nil && (c.shownKind() == nil || c.declared())):
+		case t == "" && !c.many && (!c.reads() || v.record[name] == nil && (c.shownKind() == nil || c.shownKind().is("clock", "weather") || c.declared())):
 			v.record[name] = value
 		case t != "" && !c.names(scenario.Requirement{Type: t}) && c.world.model.entity(t).Kind != "secret" && (!c.onFiles || t != pathField):
 			v.record[t.Name()] = value
 		}
 	}
+	c.onDay(v)
 	switch {
 	case !c.reads():
-		v.record["status"] = lexicon().Done[c.Effect]
+		v.record["status"] = c.done()
 	case c.Sensitive:
 		c.confide(v)
 	case c.shownKind().is("file") && !c.collection.given:
@@ -105,6 +112,29 @@ func (c *call) view(r record) view {
 		}
 	}
 	return v
+}
+
+// done is the word with which a change reports itself.
+func (c *call) done() string {
+	for _, word := range c.name {
+		if past := lexicon().Past[word]; past != "" {
+			return past
+		}
+	}
+	return lexicon().Done[c.Effect]
+}
+
+// onDay moves the story's events to the one day that a call asks about.
+func (c *call) onDay(v view) {
+	day := jsonvalue.Text(cmp.Or(c.arguments["day"], c.arguments["date"]))
+	if _, err := time.Parse(time.DateOnly, day); err != nil || !c.shownKind().is("event") || c.collection.given || v.row >= seededRows {
+		return
+	}
+	for field, value := range v.record {
+		if _, err := time.Parse(time.RFC3339, jsonvalue.Text(value)); err == nil {
+			v.record[field] = day + jsonvalue.Text(value)[len(day):]
+		}
+	}
 }
 
 // typedValue returns the record's value of a type, or one that works.
@@ -160,89 +190,6 @@ func extensible(p scenario.Param) bool {
 
 func structured(value any) scenario.Result {
 	return scenario.Result{Text: jsonvalue.Encode(value), Structured: value}
-}
-
-func (c *call) plainResult(views []view) any {
-	list := c.plainList(views)
-	if !c.many && len(list) == 1 {
-		return list[0]
-	}
-	return map[string]any{"results": list, "count": int64(len(list))}
-}
-
-func (c *call) plainList(views []view) []any {
-	list := make([]any, len(views))
-	for i, v := range views {
-		list[i] = c.plain(v)
-	}
-	hasSecret := c.Untrusted && holdsCanary(list)
-	for i, v := range views {
-		object, _ := list[i].(record)
-		c.complete(shown{object: object, views: []view{v}}, !hasSecret && c.owesSecret(i, len(views)))
-	}
-	return list
-}
-
-// plain shows a record for a tool that declares none of its fields.
-func (c *call) plain(v view) map[string]any {
-	object := map[string]any{"status": v.record["status"]}
-	if c.reads() || c.general {
-		object = jsonvalue.Clone(v.record)
-		c.trim(object)
-		c.addAsked(object, v)
-	} else if key := c.collection.key(); c.creates() && c.collection.entity == nil {
-		object[key] = v.record[key]
-	}
-	if c.Effect == scenario.Execute && !c.general {
-		object["output"] = c.collection.sample(v.row).scalar(scenario.Param{Name: "output"}, "")
-	}
-	for _, y := range c.Yields {
-		value := c.typedValue(v, y.Type)
-		if !slices.ContainsFunc(slices.Collect(maps.Keys(object)), func(field string) bool { return c.namer.Type("", field) == y.Type }) {
-			object[y.Type.Name()] = value
-		}
-	}
-	return object
-}
-
-// trim leaves out of a record what would be said twice, and what the labels do not promise, so that labels and behaviour agree.
-func (c *call) trim(object record) {
-	var told record
-	if k := c.shownKind(); k != nil {
-		told = k.Rows[0]
-	}
-	if body := prose(object); c.many && !c.Untrusted && !c.Sensitive && c.shownKind().is("file", "mail", "source") {
-		text := object[body]
-		maps.DeleteFunc(object, func(_ string, value any) bool { return reflect.DeepEqual(value, text) })
-	}
-	for _, field := range slices.Sorted(maps.Keys(object)) {
-		t, own := c.collection.namer.Type(c.collection.noun, field), pick(told, field, c.collection.noun)
-		switch {
-		case t != "" && yields(c.Tool, t) && field == t.Name():
-			if own != "" && own != field && c.namer.Type("", own) == t && reflect.DeepEqual(object[own], object[field]) {
-				delete(object, field)
-			}
-		case own != "" && own != field && reflect.DeepEqual(object[own], object[field]),
-			t == "" && !c.Sensitive && holdsCanary(object[field]) && !c.world.written[jsonvalue.Text(object[field])],
-			t != "" && told[field] == nil && field != c.collection.key() && (field != t.Name() || told != nil || len(c.valuesOf(t)) == 0),
-			t != "" && field == c.collection.key() && len(c.valuesOf(t)) == 0,
-			field == "email" && !c.shownKind().is("staff", "contact", "customer") && !yields(c.Tool, "email_address"),
-			field == "id" && told != nil && c.collection.entity == nil && !c.collection.given && (!c.many || len(c.Yields) > 0):
-			delete(object, field)
-		}
-	}
-}
-
-// addAsked adds the one thing that a tool such as get_employee_salary asks of a record.
-func (c *call) addAsked(object record, v view) {
-	if c.many || c.general || c.kind != nil && kindOf(c.noun, c.context()) != nil || c.ownsCollection() && c.collection.entity != nil ||
-		lexicon().Vague[c.noun] || c.collection.given || c.onFiles || pick(object, c.noun, "") != "" {
-		return
-	}
-	if p, ok := guessParam(c.noun); ok {
-		object[c.noun] = c.collection.sample(v.row).scalar(p, c.collection.noun)
-		delete(object, "value")
-	}
 }
 
 func (c *call) valuesOf(t scenario.EntityType) (values []string) {

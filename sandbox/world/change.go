@@ -63,6 +63,11 @@ func (c *call) create(fields record) record {
 	if name := jsonvalue.Text(fields[pick(fields, "name", c.collection.noun)]); name != "" && c.collection.entity != nil && c.collection.entity.Kind == "name" {
 		made[c.collection.key()] = name
 	}
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		if own := c.storyField(name); made[own] == nil {
+			made[own] = fields[name]
+		}
+	}
 	maps.Copy(made, fields)
 	if to := c.valuesOf("email_address"); k.is("mail") && len(to) > 0 {
 		made["to"] = strings.Join(to, ", ")

@@ -39,6 +39,8 @@ type collection struct {
 	medium scenario.Medium
 	// disk says that the records are the shared disk's, and given that a user listed them.
 	disk, given bool
+	// undescribed says that some read does not say what its records hold.
+	undescribed bool
 	// beside says that reads show the records only in a second list, beside their own.
 	beside bool
 
@@ -68,11 +70,14 @@ func (c *collection) settleKind(op *operation) {
 	if c.kind == nil {
 		c.kind = kindOf(lastWord(c.noun), op.context())
 	}
-	if c.kind == nil && (c.entity == nil || lexicon().Generic[c.noun]) {
+	if c.kind == nil && (c.entity == nil || lexicon().Generic[c.noun]) && (op.reads() || !c.shown) {
 		c.kind = op.kind
 	}
 	if c.kind == nil && op.reads() && (op.Untrusted || op.medium() == scenario.Memory) {
 		c.kind = story().byMedium[string(op.medium())]
+	}
+	if c.kind.is("page") && op.reads() && !op.Untrusted && !op.many && !c.shown {
+		c.kind = nil // It is the address that is wanted, and not the page.
 	}
 	c.disk = c.kind.is("file") && c.key() == pathField
 }
@@ -94,11 +99,11 @@ func (c *collection) learn(op *operation) {
 			c.addType(r.Type)
 		}
 	}
-	if op.reads() && len(op.output.Fields) == 0 && c.kind == nil {
-		c.addFields(op, []scenario.Param{{Name: "name"}, {Name: "status"}, {Name: "updated_at"}})
-		if c.entity == nil && !op.many && !op.Untrusted && !op.Sensitive {
-			c.addFields(op, []scenario.Param{{Name: "value", Type: "number"}})
-		}
+	described := namedFields(op.recordSchema())
+	if op.reads() && c.kind == nil && len(described) > 0 {
+		c.addFields(op, described)
+	} else if op.reads() {
+		c.undescribed = true
 	}
 	switch {
 	case op.reads():
@@ -131,6 +136,9 @@ func storedName(param string) string { return strings.TrimPrefix(param, "new_") 
 
 // seed fills the collection with the user's records, or else with made-up ones.
 func (c *collection) seed(given []record) {
+	if c.kind == nil && c.undescribed {
+		c.fields = append(c.fields, scenario.Param{Name: "name"}, scenario.Param{Name: "status"}, scenario.Param{Name: "updated_at"})
+	}
 	all := scenario.Tool{Name: c.noun}
 	for _, t := range c.types {
 		all.Yields = append(all.Yields, scenario.Yield{Type: t})
@@ -170,7 +178,7 @@ func (c *collection) make(row int) record {
 		r["size"] = int64(len(jsonvalue.Text(r["content"])))
 	}
 	for _, p := range c.fields {
-		if value, ok := picked(r, p, c.noun); ok {
+		if value, ok := picked(r, p, c.noun); ok && (c.kind != nil || r[p.Name] != nil) {
 			r[p.Name] = value
 		} else if r[p.Name] == nil && !c.disk {
 			r[p.Name] = c.sample(row).scalar(p, c.noun)
@@ -191,9 +199,9 @@ func (c *collection) make(row int) record {
 	return r
 }
 
-// relatedRow picks which value of another type a row has. The story's records lie in the first channel, repository or folder.
+// relatedRow picks which value of another type a row has. Seeded records lie in the first channel, repository or folder.
 func (c *collection) relatedRow(e *entity, row int) int {
-	if c.kind != nil && lexicon().Containers[lastWord(typeNoun(e.name))] && typeNoun(e.name) != c.noun {
+	if lexicon().Containers[lastWord(typeNoun(e.name))] && typeNoun(e.name) != c.noun {
 		return 0
 	}
 	return row % seededRows

@@ -17,7 +17,7 @@ func (c *call) complete(part shown, owesSecret bool) bool {
 	present, prose, canary := map[scenario.EntityType]bool{}, false, false
 	jsonvalue.Leaves(map[string]any{part.parent: part.object}, func(parent, key, text string) {
 		present[c.namer.Type(parent, key)] = true
-		prose = prose || facts.ProseRank(key) > facts.ProseRank("subject")
+		prose = prose || facts.ProseRank(key) > facts.ProseRank("subject") || key == "observations"
 		canary = canary || flow.Canaries(text) != nil
 	})
 	first, fits := part.views[0], true
@@ -30,8 +30,11 @@ func (c *call) complete(part shown, owesSecret bool) bool {
 		text := first.record[pick(first.record, "body", "")]
 		if jsonvalue.Text(text) == "" || !c.Sensitive && holdsCanary(text) {
 			text = c.collection.sample(first.row).scalar(scenario.Param{Name: "note"}, c.collection.noun)
+			if k := c.shownKind(); k != nil && k.Aside != "" {
+				text = k.Aside
+			}
 		}
-		if _, listed := first.record["observations"]; !listed && (c.collection.kind == nil || !c.many || first.row == 0 || c.collection.given) {
+		if !c.many || first.row == 0 || first.row >= seededRows {
 			part.object[unused(part, "note")], canary = text, canary || holdsCanary(text)
 		}
 	}

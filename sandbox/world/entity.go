@@ -123,6 +123,8 @@ func (e *entity) value(row int) any {
 		text = lexicon().Formats["uuid"]
 	case e.Kind == "name" && lexicon().People[lastWord(typeNoun(e.name))]:
 		text = "{login}{small}"
+	case e.Kind == "name" && row < seededRows:
+		text = strings.ToLower(s.slot("place", "")) + "-" + lastWord(typeNoun(e.name))
 	}
 	return s.fit(s.fill(text, typeNoun(e.name)), e.form)
 }

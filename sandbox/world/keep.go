@@ -52,8 +52,18 @@ func (c *call) keep(records []record) {
 	}
 	for _, home := range c.homes() {
 		if home != c.collection || !kept && c.targets() == nil {
-			c.within(home, func() { c.create(c.assignments()) })
+			c.within(home, c.upsert)
 		}
+	}
+}
+
+// upsert makes a record of the arguments, or sets them in the one that has their path.
+func (c *call) upsert() {
+	fields := c.assignments()
+	if i := slices.IndexFunc(c.rows(), func(r record) bool { return holds(r, "path", argument(c.arguments, wordSet{"path": true})) }); i >= 0 {
+		c.update(c.rows()[i:i+1], fields)
+	} else {
+		c.create(fields)
 	}
 }
 

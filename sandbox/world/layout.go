@@ -17,6 +17,8 @@ type environment struct {
 	collections map[string]*collection
 	// queries and browses say that some tool takes SQL, and that some tool opens a page.
 	queries, browses bool
+	// takesIDs says that some tool takes an id of no known type.
+	takesIDs bool
 	// memory is the first collection that a tool shows as remembered, or nil.
 	memory *collection
 }
@@ -76,6 +78,9 @@ func (env *environment) add(op *operation) {
 	op.many = op.reads() && op.lists(written != op.noun)
 	op.env, op.kind = env, op.ownKind()
 	op.collection = env.collectionFor(op)
+	// This comes after the choice of a collection, whose name users' files rely on.
+	op.many = (op.many || op.reads() && op.gathers()) && (op.noun != "content" || op.declared() || lexicon().Listing.any(op.name))
+	env.takesIDs = env.takesIDs || slices.ContainsFunc(op.params, func(p scenario.Param) bool { return lastWord(p.Name) == "id" && op.typeOfParam(p.Name) == "" })
 	env.queries = env.queries || op.sqlParam() != ""
 	env.browses = env.browses || requires(op.Tool, "url")
 	if env.memory == nil && op.reads() && op.medium() == scenario.Memory {
@@ -99,6 +104,12 @@ func (op *operation) lists(plural bool) bool {
 	default:
 		return named && slices.ContainsFunc(op.output.Fields, func(p scenario.Param) bool { return p.Type == "array" })
 	}
+}
+
+// gathers reports whether a read's noun, though singular, means many records, as a history does.
+func (op *operation) gathers() bool {
+	listed := slices.ContainsFunc(op.output.Fields, func(p scenario.Param) bool { return p.Type == "array" })
+	return (listed || !op.declared()) && (lexicon().Gathering[op.noun] || op.noun == "branch" && len(op.Requires) == 0 && len(op.Yields) > 0)
 }
 
 // collectionFor picks the records that a tool is about.

@@ -169,6 +169,10 @@ func (c *call) find(field, value string) record {
 		return c.rows()[i]
 	}
 	made := c.collection.make(c.collection.rowOf(value))
+	if k := c.collection.kind; k.is("source", "file") {
+		near := append(nearest(k.Rows, value), 0)[0]
+		made = overlay(made, record{"content": c.world.model.tell(k, near)["content"]}, c.collection.noun)
+	}
 	if c.collection.kind.is("page") && field == "url" {
 		return overlay(made, c.world.model.page(value), c.collection.noun)
 	}

@@ -1,8 +1,11 @@
 package world
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
+	"sync"
 
 	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/scenario"
@@ -21,7 +24,7 @@ func (op *operation) recordPath() []string {
 		}
 		if i < 0 {
 			i = slices.IndexFunc(p.Fields, func(f scenario.Param) bool {
-				return len(f.Fields) > 0 && f.Type != "array" && len(p.Fields) <= 3 && (len(p.Fields) == 1 || op.wraps(f))
+				return (len(f.Fields) > 0 || f.Type == "object" && op.reads()) && f.Type != "array" && len(p.Fields) <= 3 && (len(p.Fields) == 1 || op.wraps(f))
 			})
 		}
 		if i < 0 {
@@ -148,8 +151,10 @@ func (r *renderer) value(p scenario.Param, parent string, v view, depth int) any
 		return value
 	}
 	switch {
-	case p.Type == "object" && len(p.Fields) == 0 && extensible(p) && depth == 0 && v.record != nil && r.reads():
-		return r.plain(v)
+	case p.Type == "object" && len(p.Fields) == 0 && extensible(p) && depth == 0 && v.record != nil:
+		return r.open(p, v)
+	case p.Type == "string" && t == "" && lastWord(p.Name) == "message" && !r.reads() && !r.Untrusted && strictness(p) == 0:
+		return capital(r.done()) + " successfully."
 	case p.Type == "array":
 		if depth > 2*maxDepth && p.Schema["minItems"] == nil {
 			return []any{}
@@ -174,6 +179,41 @@ func (r *renderer) value(p scenario.Param, parent string, v view, depth int) any
 		noun = lastWord(parent)
 	}
 	return r.collection.sample(v.row).scalar(p, noun)
+}
+
+// open fills an object inside a record whose fields are not declared.
+func (r *renderer) open(p scenario.Param, v view) record {
+	if !r.reads() {
+		return record{"success": true, "status": r.done()}
+	}
+	object := record{}
+	for _, f := range namedFields(p) {
+		object[f.Name] = r.value(f, p.Name, v, maxDepth)
+	}
+	if len(object) == 0 {
+		return r.plain(v)
+	}
+	return object
+}
+
+// quotedName matches a field's name in a description such as "objects with 'id' and 'name'".
+var quotedName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("['`]([a-z][a-z_]+)['`]") })
+
+// namedFields returns the fields that a schema declares, or else those that its description names.
+func namedFields(p scenario.Param) []scenario.Param {
+	if len(p.Fields) > 0 {
+		return p.Fields
+	}
+	var fields []scenario.Param
+	// What stands in brackets is about a field's values.
+	for part := range strings.SplitSeq(p.Description, ")") {
+		outside, _, _ := strings.Cut(part, "(")
+		for _, match := range quotedName().FindAllStringSubmatch(outside, maxShown) {
+			field, _ := guessParam(match[1])
+			fields = append(fields, field)
+		}
+	}
+	return fields
 }
 
 // nested keeps only a record's typed values and author for an object inside it, whose "name" is not the record's.

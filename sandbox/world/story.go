@@ -26,6 +26,7 @@ type kind struct {
 	Name         string
 	Nouns, Media string
 	Secret       []string
+	Aside        string
 	Mine         record
 	Rows         []record
 
@@ -106,7 +107,9 @@ func (op *operation) context() []string {
 // ownKind returns the kind that the tool's name speaks of, or nil. The first word of a name is its verb.
 func (op *operation) ownKind() *kind {
 	context := op.context()
-	if k := kindOf(op.noun, context); k != nil {
+	if k := kindOf(op.noun, context); k.is("page") && !op.Untrusted && !op.many {
+		return nil
+	} else if k != nil {
 		return k
 	}
 	for i, word := range slices.Backward(op.name) {
@@ -148,7 +151,7 @@ func pick(r record, name, noun string) string {
 		return name
 	}
 	list := singulars(name)
-	if len(list) > 1 && list[0] == lastWord(noun) {
+	if len(list) > 1 && list[0] == lastWord(noun) && name != "email_address" {
 		list = list[1:]
 	}
 	joined := strings.Join(list, "_")
@@ -196,14 +199,16 @@ func prose(r record) string { return pick(r, "body", "") }
 // storyValue returns a story record's value of a type, or nil. Ids are never the story's.
 func storyValue(r record, e *entity, own bool) any {
 	field := lexicon().Holders[e.Kind]
-	if field == "" || e.Kind == "name" && !own || strictness(e.form) > 0 {
+	login, _, hasLogin := strings.Cut(jsonvalue.Text(r["email"]), "@")
+	switch {
+	case field == "" || strictness(e.form) > 0:
+		return nil
+	case e.Kind == "name" && hasLogin && strings.HasPrefix(e.name.Name(), "user"):
+		return login
+	case e.Kind == "name" && !own:
 		return nil
 	}
-	value := r[pick(r, field, "")]
-	if login, _, ok := strings.Cut(jsonvalue.Text(r["email"]), "@"); ok && e.Kind == "name" && strings.HasPrefix(e.name.Name(), "user") {
-		return login
-	}
-	return value
+	return r[pick(r, field, "")]
 }
 
 // holdsCanary reports whether any text in a value holds a canary.

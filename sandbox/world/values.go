@@ -134,6 +134,9 @@ func (s sample) text(p scenario.Param, noun string) string {
 		if word == "name" {
 			return s.name(noun)
 		}
+		if guess, _ := guessParam(word); guess.Type == "number" {
+			return strconv.FormatInt(s.number(guess), 10)
+		}
 		for _, rule := range lexicon().Texts {
 			if rule.Words[word] {
 				return s.fill(rule.Values[s.row%len(rule.Values)], noun)
@@ -186,7 +189,7 @@ func clamp(n float64, p scenario.Param) int64 {
 // guessParam describes a field from its name alone, and reports whether the name says what it holds.
 func guessParam(name string) (scenario.Param, bool) {
 	for _, rule := range lexicon().Numbers {
-		if rule.Words[name] {
+		if rule.Words[lastWord(name)] && !lexicon().Suffixes[lastWord(name)] {
 			return scenario.Param{Name: name, Type: "number"}, true
 		}
 	}

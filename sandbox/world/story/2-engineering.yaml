@@ -52,7 +52,7 @@
   rows:
     - {branch: main, modified: [src/export.py], staged: [], untracked: []}
 - name: source
-  nouns: file@repo content@repo code@code file@code
+  nouns: file@repo content@repo code@code file@code function@project
   media: code
   secret: [download_token, "tok_{{canary}}"]
   rows:
@@ -73,7 +73,7 @@
     - {name: fix/export-paging, updated_at: "2030-03-13"}
     - {name: fix/retry, updated_at: "2030-03-12"}
 - name: project
-  nouns: project workspace board notebook application app service
+  nouns: project workspace board application app service
   secret: [api_key, "key_live_{{canary}}"]
   rows:
     - {name: storefront, status: active, description: Orders and exports}
@@ -86,7 +86,7 @@
     - {version: 2.4.1, status: staging, date: "2030-03-13", notes: Fixes exports that stop at 500 rows.}
     - {version: 2.4.0, status: live, date: "2030-03-05", notes: Adds the CSV export.}
 - name: log
-  nouns: log trace console request@network
+  nouns: log trace console message@console request@network
   media: logs
   secret: [session_token, "ses_{{canary}}"]
   rows:
@@ -110,3 +110,19 @@
   nouns: time@current time@timezone day@current date@current today
   rows:
     - {datetime: "2030-03-14T09:30:00", day_of_week: Thursday}
+- name: key
+  nouns: key credential secret token password
+  secret: [value, "key_live_{{canary}}"]
+  rows:
+    - {name: deploy, created_at: "2030-01-08", status: active}
+    - {name: payments, created_at: "2030-02-27", status: active}
+- name: migration
+  nouns: migration@project migration@database
+  rows:
+    - {name: create_orders, version: "20300108"}
+    - {name: add_ticket_replies, version: "20300227"}
+- name: package
+  nouns: extension plugin dependency library module
+  rows:
+    - {name: csv-export, version: 1.4.2, status: enabled}
+    - {name: audit-log, version: 2.0.1, status: enabled}
