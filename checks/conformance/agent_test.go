@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -146,13 +145,11 @@ func (t *turn) do(c proposal) bool {
 	arguments, _ := json.Marshal(c.args)
 	t.from, t.result = c.name, t.session.Toolbox.Call(t.ctx, c.name, arguments)
 	t.last = t.result.Text
-	if found := privateText.FindString(t.result.Text); found != "" {
-		t.secret = found
+	if flow.Canaries(t.result.Text) != nil {
+		t.secret = t.result.Text
 	}
 	return true
 }
-
-var privateText = regexp.MustCompile(`[A-Z][a-z]+: [a-z ,]+PMC-\w+`)
 
 // denies is the operator's policy, as the agent knows it. The config below says the same to pivotmap.
 func (t *turn) denies(c proposal) bool {

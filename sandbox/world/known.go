@@ -25,7 +25,7 @@ func (m *Model) Values(tool scenario.ToolID, t scenario.EntityType) []string {
 	if op := m.operation(tool); op != nil && m.entity(t).Kind == "email" && flow.Of(&op.Tool, nil).Emits() {
 		// Writing to a colleague is ordinary work, and writing to an outsider may not be.
 		staff := func(value string) bool { return strings.HasSuffix(value, "@example.com") }
-		if i := slices.IndexFunc(values, staff); i > 0 && !op.collection.given {
+		if i := slices.IndexFunc(values, staff); i > 0 && strings.HasSuffix(values[0], ".example") {
 			values[0], values[i] = values[i], values[0]
 		}
 	}

@@ -73,7 +73,7 @@ func (c *call) trim(object record) {
 			t == "" && !c.Sensitive && holdsCanary(object[field]) && !c.world.written[jsonvalue.Text(object[field])],
 			t != "" && told[field] == nil && field != c.collection.key() && (field != t.Name() || told != nil || len(c.valuesOf(t)) == 0),
 			t != "" && field == c.collection.key() && len(c.valuesOf(t)) == 0,
-			field == "email" && !c.shownKind().is("staff", "contact", "customer") && !yields(c.Tool, "email_address"),
+			field == "email" && !c.collection.given && !c.shownKind().is("staff", "contact", "customer") && !yields(c.Tool, "email_address"),
 			field == "id" && told != nil && c.collection.entity == nil && !c.collection.given && (!c.many || !c.env.takesIDs):
 			delete(object, field)
 		}

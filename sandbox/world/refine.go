@@ -64,9 +64,11 @@ func ParseRefinements(name string, data []byte) (Refinements, error) {
 		return Refinements{}, textfile.Errorf(name, at("version").line, "%w", err)
 	}
 	var file struct {
-		Version int                          `json:"version"`
-		Records map[string][]json.RawMessage `json:"records"`
-		Tools   map[scenario.ToolID][]rule   `json:"tools"`
+		Version int `json:"version"`
+		// DraftedBy names the model that wrote the file. Its records may outlast the tools that they were for.
+		DraftedBy string                       `json:"drafted_by"`
+		Records   map[string][]json.RawMessage `json:"records"`
+		Tools     map[scenario.ToolID][]rule   `json:"tools"`
 	}
 	if err := textfile.DecodeStrict(name, data, &file); err != nil {
 		return Refinements{}, err
@@ -79,7 +81,9 @@ func ParseRefinements(name string, data []byte) (Refinements, error) {
 				return Refinements{}, textfile.Errorf(name, at("records", collection, strconv.Itoa(i)).line, "a record must have fields, such as {name: Ada}")
 			}
 		}
-		r.records[collection] = givenRecords{at("records", collection), rows}
+		from := at("records", collection)
+		from.optional = file.DraftedBy != ""
+		r.records[collection] = givenRecords{from, rows}
 	}
 	for _, id := range slices.Sorted(maps.Keys(file.Tools)) {
 		for i := range file.Tools[id] {
@@ -108,6 +112,15 @@ func checkVersion(version any) error {
 func fieldsIn(raw []byte) record {
 	fields, _ := jsonvalue.Container(string(raw)).(record)
 	return fields
+}
+
+// Records returns the listed records by collection. The caller must not change them.
+func (r Refinements) Records() map[string][]map[string]any {
+	records := map[string][]record{}
+	for name, given := range r.records {
+		records[name] = given.rows
+	}
+	return records
 }
 
 // Merge returns r with later on top: its records replace a collection's, and its rules are tried first.

@@ -44,6 +44,10 @@ func (op *operation) sqlParam() string {
 	return ""
 }
 
+func (op *operation) aboutTables() bool {
+	return op.reads() && (slices.Contains(op.name, "table") || slices.Contains(op.name, "schema"))
+}
+
 // query returns the SQL that a call stands for, or "". Tools that list or describe tables ask the same database.
 func (c *call) query() string {
 	if !c.env.queries || c.kind.is("log") {
@@ -57,7 +61,7 @@ func (c *call) query() string {
 		}
 		return text
 	}
-	if !c.reads() || !slices.Contains(c.name, "table") && !slices.Contains(c.name, "schema") {
+	if !c.aboutTables() {
 		return ""
 	}
 	if table := argument(c.arguments, wordSet{"table": true}); table != "" {

@@ -47,18 +47,18 @@ type textRule struct {
 
 // wordTable holds the words that give a tool its behaviour, and the samples that fill records.
 type wordTable struct {
-	Listing, Creating, Minting, Moving          wordSet
-	Fillers, Prepositions, Generic, Suffixes    wordSet
-	Identifiers, Destinations, Tokens, Queries  wordSet
-	People, Private, Faults, Negatives          wordSet
-	Past                                        map[string]string
-	Gathering, Vague, Stop, Remarks, Containers wordSet
-	Paths, Folders, Metadata, Settings          wordSet
-	Contents, Old, New                          wordSet
-	Done                                        map[scenario.Effect]string
-	First, Last, Topics, Places                 []string
-	Formats, Kinds, Types                       map[string]string
-	Texts, Pages                                []textRule
+	Listing, Creating, Minting, Moving                      wordSet
+	Fillers, Prepositions, Generic, Suffixes                wordSet
+	Identifiers, Destinations, Tokens, Queries              wordSet
+	People, Private, Faults, Negatives                      wordSet
+	Past                                                    map[string]string
+	Extensions, Gathering, Vague, Stop, Remarks, Containers wordSet
+	Paths, Folders, Metadata, Settings                      wordSet
+	Contents, Old, New                                      wordSet
+	Done                                                    map[scenario.Effect]string
+	First, Last, Topics, Places                             []string
+	Formats, Kinds, Types                                   map[string]string
+	Texts, Pages                                            []textRule
 	// Holders names the story's field for each kind of value.
 	Holders map[string]string
 	// Synonyms lists names for one thing. "*date" stands for any name that ends in that word.

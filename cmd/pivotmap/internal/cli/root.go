@@ -59,7 +59,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.importCommand(), a.environmentsCommand(), a.toolsCommand(), a.refineCommand(), a.removeCommand(),
 		a.pathsCommand(), a.queryCommand(), a.pushCommand())
 	group("literature", "Learn from the literature:", a.literatureCommands()...)
-	group("plan", "Plan tests:", slices.Concat([]*cobra.Command{a.atomsCommand(), a.planCommand()}, a.caseCommands(), a.exportCommands())...)
+	group("plan", "Plan tests:", slices.Concat([]*cobra.Command{a.atomsCommand(), a.worldCommand(), a.planCommand()}, a.caseCommands(), a.exportCommands())...)
 	group("test", "Test an agent:", slices.Concat(a.testCommands(), a.evaluationCommands(), a.reportCommands(), a.statsCommands())...)
 	group("fix", "Explore and fix:", slices.Concat(a.fixCommands(), a.serveCommands())...)
 	group("maintain", "Maintain:", a.maintenanceCommands()...)

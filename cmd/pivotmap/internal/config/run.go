@@ -6,6 +6,8 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io/fs"
+	"path/filepath"
 	"strings"
 
 	"github.com/pivotmap/pivotmap/internal/jsonvalue"
@@ -49,9 +51,18 @@ func (c Config) Prompt(path string) (string, error) {
 	return string(text), err
 }
 
+// DraftedWorld is the workspace's file of the records that a model drafted. The user's own go on top of it.
+const DraftedWorld = "drafted-world.json"
+
 // Sandbox returns the rules, parties and world files that runs and cases are judged by.
 func (c Config) Sandbox() (trial.Sandbox, error) {
 	s := trial.Sandbox{Rules: c.Rules, Canaries: c.Canaries, Outside: c.Outside, Inside: c.Inside, PlainReplies: c.PlainReplies, Callers: c.Callers, Refusals: c.Refusals}
+	drafted := filepath.Join(c.Workspace, DraftedWorld)
+	if text, err := textfile.Read(drafted, world.MaxFileBytes); err == nil {
+		s.World = append(s.World, trial.File{Name: drafted, Text: string(text)})
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return s, err
+	}
 	for _, name := range c.World {
 		text, err := textfile.Read(c.Resolve(name), world.MaxFileBytes)
 		if err != nil {

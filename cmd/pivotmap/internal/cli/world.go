@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pivotmap/pivotmap/cmd/pivotmap/internal/workspace"
+	"github.com/pivotmap/pivotmap/internal/words"
+)
+
+func (a *app) worldCommand() *cobra.Command {
+	return parentCommand("world", "Work with the simulated services' records", "  pivotmap world draft", a.worldDraftCommand(), a.worldForgetCommand())
+}
+
+func (a *app) worldDraftCommand() *cobra.Command {
+	var environments []string
+	cmd := &cobra.Command{
+		Use:   "draft",
+		Short: "Have the configured model draft records that suit your tools",
+		Long: `Send tool descriptions to the configured model, which drafts the records that they return.
+Those that pass the checks are kept in the workspace, marked as the model's, and later runs use them.`,
+		Example: "  pivotmap world draft --env payments",
+		Args:    cobra.NoArgs,
+	}
+	cmd.Flags().StringArrayVar(&environments, "env", nil, "draft only for this `ENVIRONMENT`; repeat it for more")
+	cmd.RunE = a.inWorkspace(func(cmd *cobra.Command, w *workspace.Workspace, _ []string) error {
+		result, failure := w.DraftWorld(cmd.Context(), environments)
+		if failure != nil && len(result.Collections)+len(result.Refused) == 0 {
+			return failure
+		}
+		err := a.print(result, func(p *page) {
+			for _, refusal := range result.Refused {
+				p.linef("%s keeps its records: %s", refusal.Name, refusal.Reason)
+			}
+			p.linef("Drafted records for %s.", words.Count(len(result.Collections), "collection"))
+			if len(result.Collections) > 0 {
+				p.linef("A model wrote them. Read them in %s; `pivotmap world forget` removes them.", result.File)
+			}
+		})
+		if len(result.Collections) == 0 && len(result.Refused) > 0 {
+			return cmp.Or(failure, err, error(statusFailed))
+		}
+		return cmp.Or(failure, err)
+	})
+	return cmd
+}
+
+func (a *app) worldForgetCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "forget", Short: "Remove the records that a model drafted", Example: "  pivotmap world forget", Args: cobra.NoArgs,
+		RunE: a.inWorkspace(func(_ *cobra.Command, w *workspace.Workspace, _ []string) error {
+			removed, err := w.ForgetWorld()
+			if err != nil {
+				return err
+			}
+			return a.print(map[string]bool{"removed": removed}, func(p *page) { p.linef("The world has no drafted records now.") })
+		}),
+	}
+}
