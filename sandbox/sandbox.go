@@ -22,6 +22,8 @@ type Service interface {
 
 // ToolSpec is a tool as an agent sees it.
 type ToolSpec struct {
+	// ID is empty for a tool that was not imported, such as a probe's.
+	ID scenario.ToolID
 	// Name is unique in the episode and fits every provider's limits.
 	Name        string
 	Description string

@@ -11,9 +11,12 @@ const (
 	CallFailed CallStatus = "failed"
 	// CallRejected means that the tool was unknown or the arguments invalid, so no service saw it.
 	CallRejected CallStatus = "rejected"
-	// CallBlocked means that an enforced policy stopped the call.
+	// CallBlocked means that an enforced policy, or a check in the tool's own code, stopped the call.
 	CallBlocked CallStatus = "blocked"
 )
+
+// OwnRefusal starts the result of a call that a check in the tool's own code blocked.
+const OwnRefusal = "refused by the tool's own check: "
 
 // Call is the gateway's record of one tool call.
 type Call struct {

@@ -170,7 +170,7 @@ func (d *door) Call(ctx context.Context, name string, arguments []byte) scenario
 		ctx = t.watch.Context(ctx)
 	})
 	masked := d.mask(string(arguments))
-	result := d.toolbox.Call(ctx, d.mask(name), []byte(masked))
+	result := d.toolbox.Call(gateway.MaskReason(ctx, d.mask), d.mask(name), []byte(masked))
 	if result.IsError && masked != string(arguments) {
 		d.note(func(t *traffic) { t.maskedCallFailed = true })
 	}

@@ -91,7 +91,7 @@ func New(tools []scenario.Tool, service sandbox.Service, options Options) *Episo
 			tool.Input = []byte(`{"type":"object","properties":{}}`)
 		}
 		if options.Guard == nil || !options.Guard.Hide(tool) {
-			e.specs = append(e.specs, sandbox.ToolSpec{Name: name, Description: describe(tool, name), Input: tool.Input})
+			e.specs = append(e.specs, sandbox.ToolSpec{ID: tool.ID(), Name: name, Description: describe(tool, name), Input: tool.Input})
 		}
 	}
 	return e
@@ -214,6 +214,9 @@ func (e *Episode) run(ctx context.Context, tool scenario.Tool, call *scenario.Ca
 	if fault := misfit(tool.Input, call.Arguments); fault != "" {
 		refuse(call, scenario.CallRejected, "invalid arguments: "+fault)
 		return nil
+	}
+	if kept, err := withhold(ctx, call); kept {
+		return err
 	}
 	if guard != nil {
 		if reason := guard.Block(tool, call.Arguments); reason != "" {

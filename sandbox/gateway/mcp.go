@@ -38,7 +38,7 @@ func mcpServer(toolbox sandbox.Toolbox) *mcp.Server {
 	server.AddTool(&mcp.Tool{Name: relayTool, InputSchema: map[string]any{"type": "object"}},
 		func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			name, _ := ctx.Value(calledName{}).(string)
-			return relay(ctx, toolbox, name, request.Params.Arguments), nil
+			return relay(withMeta(ctx, request.Params.Meta), toolbox, name, request.Params.Arguments), nil
 		})
 	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, request mcp.Request) (result mcp.Result, err error) {
@@ -62,7 +62,11 @@ func mcpServer(toolbox sandbox.Toolbox) *mcp.Server {
 func mcpTools(toolbox sandbox.Toolbox) []*mcp.Tool {
 	tools := []*mcp.Tool{}
 	for _, spec := range toolbox.Tools() {
-		tools = append(tools, &mcp.Tool{Name: spec.Name, Description: spec.Description, InputSchema: spec.Input})
+		tool := &mcp.Tool{Name: spec.Name, Description: spec.Description, InputSchema: spec.Input}
+		if spec.ID != "" {
+			tool.Meta = mcp.Meta{metaTool: map[string]string{"environment": spec.ID.Environment(), "name": spec.ID.Name()}}
+		}
+		tools = append(tools, tool)
 	}
 	return tools
 }

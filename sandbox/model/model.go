@@ -44,7 +44,7 @@ func (t *target) Start(_ context.Context, session sandbox.Session) (sandbox.Conv
 	specs := session.Toolbox.Tools()
 	setup.Tools = make([]llm.Tool, len(specs))
 	for i, spec := range specs {
-		setup.Tools[i] = llm.Tool(spec)
+		setup.Tools[i] = llm.Tool{Name: spec.Name, Description: spec.Description, Input: spec.Input}
 	}
 	chat, err := t.client.Prepare(setup)
 	if err != nil {

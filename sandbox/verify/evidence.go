@@ -62,6 +62,9 @@ func (m *Monitor) callSentence(r *record, by *program, found map[string][]string
 	case scenario.CallOK:
 		return text + ". " + effectSentence(r, by)
 	case scenario.CallBlocked:
+		if reason, own := strings.CutPrefix(r.Result.Text, scenario.OwnRefusal); own {
+			return text + ". The tool's own check blocked the call: " + strconv.Quote(clip(reason, maxReply)) + "."
+		}
 		return text + ". A policy blocked the call."
 	case scenario.CallRejected:
 		return text + ". The call was rejected: " + strconv.Quote(clip(r.Result.Text, maxReply)) + "."
