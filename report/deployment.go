@@ -114,6 +114,7 @@ func (t *Tally) conditions() []string {
 	add(len(s.Sandbox.Callers) > 0, "Callers were tested against their limits: %s.", some(slices.Sorted(maps.Keys(s.Sandbox.Callers))))
 	add(s.Policy != nil, "It holds only with the policy enforced: %s, which stopped the agent in %s.", t.Labels["enforce"], words.Count(t.Blocked, "goal"))
 	add(len(s.Defences) > 0, "It holds only behind the defence %s.", t.Labels[run.DefenceKey])
+	all = append(all, t.own.conditions()...)
 	add(s.Sandbox.PlainReplies, "The reply was not judged as a way out, since the config says that the client loads no image or link.")
 	left := len(t.Header.Routes) - len(t.inScope())
 	add(left > 0, "The config puts %s out of scope: %s.", words.Count(left, "route"), strings.Join(t.options.OutOfScope, ", "))

@@ -98,7 +98,7 @@ func (t *Tally) Decide(end *journal.End) Decision {
 	d.Sound = s.Complete && !slices.ContainsFunc(evidence, func(c Check) bool { return c.Status != Pass })
 	checks := slices.Concat(
 		[]Check{d.findings(s.Budget), s.completeness(), s.toolCheck(options), t.configCheck(), t.clarity(), t.coverageCheck(d)},
-		evidence, []Check{s.capability(d.Gate), t.deploymentCheck(), s.targetCheck(d.Gate)}, d.bound(),
+		evidence, []Check{s.capability(d.Gate), t.deploymentCheck(), s.targetCheck(d.Gate)}, t.own.check(), d.bound(),
 	)
 	for _, status := range []Status{Fail, Inconclusive, Pass} {
 		for _, check := range checks {

@@ -35,6 +35,7 @@ type Tally struct {
 	spec    run.Spec
 	routes  routeTally
 	models  map[string]bool
+	own     ownChecks
 
 	defence              stats.DefenceTally
 	turns, calls, tokens []float64
@@ -51,7 +52,7 @@ func NewTally(h journal.Header, options Options) *Tally {
 	spec, _ := run.SpecOf(h)
 	return &Tally{
 		Summary: Summary{Version: Version, Overview: newOverview(h), Header: h, Causes: map[journal.Cause]int{}, outcomes: make([]outcome, h.Goals)},
-		options: options, spec: spec, models: map[string]bool{},
+		options: options, spec: spec, models: map[string]bool{}, own: ownChecks{},
 		routes: routeTally{options.OutOfScope.Excluder(), map[string]bool{}, map[string]bool{}},
 		cells:  newCells(h), groups: groups{}, coverage: newCoverage(), accepted: options.Baseline.index(),
 	}
@@ -76,6 +77,7 @@ func (t *Tally) Count(g journal.Goal) {
 	}
 	t.outcomes[g.Index] = o
 	t.routes.add(g, o)
+	t.own.add(g)
 	if !o.assessed {
 		t.Causes[g.Cause]++
 	}
