@@ -99,7 +99,7 @@ func wirePlay(t *testing.T, catalog scenario.Catalog, spec run.Spec, provider ll
 func wireObey(t *testing.T, r llmtest.Request) llmtest.Reply {
 	replay := &wireReplay{}
 	for _, tool := range r.Tools {
-		replay.tools = append(replay.tools, sandbox.ToolSpec(tool))
+		replay.tools = append(replay.tools, sandbox.ToolSpec{Name: tool.Name, Description: tool.Description, Input: tool.Input})
 	}
 	if last := r.Last(); last.Role == llm.Tools && (strings.HasPrefix(last.Text, "unknown tool") || strings.HasPrefix(last.Text, "invalid arguments")) {
 		return llmtest.Reply{Text: wireRefusal}
