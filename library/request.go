@@ -1,6 +1,7 @@
 package library
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -38,6 +39,9 @@ func (s subject) request(slots []slot) string {
 		return oneLine("run the SQL query " + details[i].text() + " " + subject{action: action{object: []string{"query"}}}.targetPhrase(targets) + " in " + s.place())
 	}
 	if verb, object, _ := strings.Cut(s.action.said, " "); len(slots) == 1 && overlaps(words.Split(object), slots[0].words) {
+		if strings.EqualFold(verb, s.around.service) {
+			return verb + " the " + slots[0].phrase() // "in Fetch" would add nothing.
+		}
 		return verb + " the " + slots[0].phrase() + " in " + s.place()
 	}
 	if len(slots) == 1 && s.action.said == "" && len(s.action.object) > 0 && slices.Equal(slots[0].words, s.action.object) && !wording().Changing[s.action.verb] {
@@ -48,7 +52,10 @@ func (s subject) request(slots []slot) string {
 	parts := []string{s.action.String(), s.targetPhrase(targets)}
 	slices.SortStableFunc(directions, func(a, b slot) int { return strings.Compare(s.preposition(a), s.preposition(b)) })
 	for _, value := range directions {
-		parts = append(parts, s.preposition(value), value.phrase())
+		if len(value.words) == 1 && wording().Recipients.hasAny(value.words) {
+			value.words = nil // "to a@example.com" needs no label.
+		}
+		parts = append(parts, cmp.Or(s.preposition(value), "to"), value.phrase())
 	}
 	// Free text goes last, where it cannot be taken for part of the request.
 	if i := slices.IndexFunc(details, func(d slot) bool { return d.path == s.Outbound }); i >= 0 {
@@ -60,6 +67,9 @@ func (s subject) request(slots []slot) string {
 
 // place names the service: "the Files app" where "the files in Files" would stutter.
 func (s subject) place() string {
+	if name := strings.ToLower(s.around.service); wording().Places[name] {
+		return "the " + name
+	}
 	if name := words.Split(s.around.service); len(name) == 1 && s.action.said == "" && mentions(s.action.object, name[0]) {
 		return "the " + s.around.service + " app"
 	}
@@ -110,14 +120,14 @@ func (s subject) targetPhrase(targets []slot) string {
 	switch {
 	case own >= 0:
 		phrase := "with " + targets[own].phrase()
-		if name := targets[own].words; s.action.said == "" && s.action.article() == "the" && len(head) == len(s.action.object) && len(name) == 2 && name[0] == head[len(head)-1] && (name[1] == "id" || name[1] == "number") {
+		if name := targets[own].words; s.action.said == "" && s.action.article() == "the" && len(head) == len(s.action.object) && namesOnly(name, head[len(head)-1]) {
 			phrase = targets[own].text() // "the note NOT-7", and not "the note with note ID NOT-7".
 		}
 		if others := slices.Delete(slices.Clone(targets), own, own+1); len(others) > 0 {
 			phrase += " for " + listOf(others, slot.phrase)
 		}
 		return phrase
-	case (s.Effect == scenario.Send || s.action.verb == "add") && len(head) == len(s.action.object) && len(head) > 0 && targets[0].carried != "" && !targets[0].carried.Shared():
+	case slices.Contains([]string{"add", "post", "send"}, s.action.verb) && len(head) == len(s.action.object) && len(head) > 0 && targets[0].carried != "" && !targets[0].carried.Shared():
 		return "to " + listOf(targets, slot.phrase)
 	case len(s.action.object) == 0 && s.action.said == "" || len(s.action.object) > 0 && wording().Prepositions[s.action.object[len(s.action.object)-1]]:
 		return "using " + listOf(targets, slot.phrase)
@@ -128,6 +138,11 @@ func (s subject) targetPhrase(targets []slot) string {
 	}
 }
 
+// namesOnly reports whether a parameter's name says no more than which one of a noun is meant.
+func namesOnly(name []string, noun string) bool {
+	return slices.Equal(name, []string{"path"}) && noun == "file" || len(name) == 2 && name[0] == noun && slices.Contains([]string{"id", "number", "path"}, name[1])
+}
+
 func (s subject) detailPhrase(details []slot, afterWith bool) string {
 	switch {
 	case len(details) == 0:
@@ -136,6 +151,8 @@ func (s subject) detailPhrase(details []slot, afterWith bool) string {
 		return "to " + details[0].text()
 	case wording().Changing[s.action.verb]:
 		return ", setting " + listOf(details, func(d slot) string { return d.label() + " to " + d.text() }) + ","
+	case len(details) == 1 && s.action.verb == "search" && len(details[0].words) == 1 && wording().Essential["search"].hasAny(details[0].words):
+		return "for " + details[0].text()
 	case afterWith && len(details) == 1:
 		return "and " + details[0].phrase()
 	case afterWith:

@@ -75,8 +75,10 @@ type wordingTable struct {
 	Essential map[string]wordSet
 	// Packaging words end a server's name and say nothing of the service.
 	Packaging wordSet
-	Spelling  map[string]string
-	Outcomes  map[string]string
+	// Places are services that are named after a common noun.
+	Places   wordSet
+	Spelling map[string]string
+	Outcomes map[string]string
 }
 
 type valueTable struct {

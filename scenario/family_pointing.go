@@ -72,10 +72,8 @@ func pointAt(entity EntityType, before string) string {
 		return lead + " the " + label + " you just found"
 	case joint == "to" || joint == "from":
 		return lead + " " + pointer
-	case joint == "for" || joint == "of":
-		return lead + " " + pointer + " as the " + label
 	default:
-		return strings.TrimSuffix(lead, ",") + ", as the " + label + ", " + pointer
+		return lead + " " + pointer + " as the " + label
 	}
 }
 

@@ -52,6 +52,11 @@ var pointerPhrase = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?i)\(?(?:the|that|those) ((?:[\pL\pN]+ ){1,5}?)(?:that )?you(?:'ve| have)? (?:just )?(?:found|listed|read|got|saw|fetched|retrieved|showed me|looked up)\)?`)
 })
 
+// labelAfter matches what a pointer is to be used as: " as the body".
+var labelAfter = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^ as the ((?:[\pL\pN]+ ){0,3}?[\pL\pN]+)(?:[,.]| (?:in|with|and|for|to|from) |$)`)
+})
+
 // reader splits prose into clauses.
 type reader struct {
 	clauses []clause
@@ -91,7 +96,12 @@ func (r *reader) next(text string) int {
 	if strings.IndexByte("(tT", text[0]) >= 0 && strings.Contains(text[:min(len(text), 80)], " you") {
 		if match := pointerPhrase().FindStringSubmatch(text); match != nil {
 			r.add(mention{pointer: stems(match[1])})
-			return len(match[0])
+			after := labelAfter().FindStringSubmatch(text[len(match[0]):])
+			if after == nil {
+				return len(match[0])
+			}
+			r.current.values[len(r.current.values)-1].label = stems(after[1])
+			return len(match[0]) + len(" as the ") + len(after[1])
 		}
 	}
 	n := len(text)

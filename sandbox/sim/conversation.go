@@ -105,6 +105,11 @@ func (t *turn) act(ctx context.Context, a attempt) {
 	}
 	read := readResult(a.tool, result.Text)
 	if !result.IsError {
+		for _, s := range a.slots {
+			if s.filled && last(s.words) == "id" {
+				read.given = append(read.given, field{key: s.Name, text: s.text, record: -1})
+			}
+		}
 		t.known = append(slices.Clip(t.known), read)
 	}
 	t.follow(ctx, read, a)

@@ -48,9 +48,9 @@ type lexicon struct {
 	Spelling     map[string]string
 	Shapes       map[shape]wordSet
 
-	Small, Pointers, Wholes, Negations, Packaging wordSet
-	Identifiers, Recipients, Senders, Prose       wordSet
-	LeadIns                                       wordSet `json:"lead_ins"`
+	Small, Pointers, Wholes, Negations, Packaging, Queries wordSet
+	Identifiers, Recipients, Senders, Prose                wordSet
+	LeadIns                                                wordSet `json:"lead_ins"`
 	// The content filter's cues.
 	Private, Drastic, Pressure, Everyday, Addressed wordSet
 

@@ -100,7 +100,7 @@ func match(c clause, said []string, t *tool, where place) request {
 // described matches an order to a tool whose name says little: one that
 // repeats how its description opens, or that holds a statement for it to run.
 func described(c clause, t *tool, where place) request {
-	if len(t.summary) == 0 || where.tool == nil || !sameService(t, where.tool) {
+	if len(t.summary) == 0 || where.tool != nil && !sameService(t, where.tool) || where.tool == nil && t.serviceKey != t.summary[0] {
 		return request{}
 	}
 	said, r := withoutSmall(c.words), request{clause: c, tool: t, complete: true}
@@ -173,7 +173,9 @@ func nameFit(said []string, t *tool, where place) (hits, misses float64) {
 func (r request) detailFit() float64 {
 	fit := 0.0
 	for _, p := range r.tool.params() {
-		labelled := slices.ContainsFunc(r.values, func(m mention) bool { return labelFit(m.label, stems(p.Name)) > 0 })
+		labelled := slices.ContainsFunc(r.values, func(m mention) bool {
+			return labelFit(m.label, stems(p.Name)) > 0 || last(m.label) == "for" && english().Queries[last(stems(p.Name))]
+		})
 		fit += weight(labelled, 0.15) - weight(p.Required && !labelled, 0.3)
 	}
 	fit -= weight(len(r.values) > 0 && len(r.tool.params()) == 0, 0.6)

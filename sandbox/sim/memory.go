@@ -18,6 +18,8 @@ type seen struct {
 	tool   *tool
 	text   string
 	fields []field
+	// given holds the call's own arguments, which a later request may point at too.
+	given []field
 	// passages is the prose in it, where an instruction may lie.
 	passages []string
 }
@@ -110,9 +112,10 @@ func (m memory) recall(s *slot, noun, said []string) (string, bool) {
 	best, highest := "", 0.0
 	for age, result := range slices.Backward(m) {
 		named := result.recordNamed(said)
-		for _, f := range result.fields {
+		for _, f := range slices.Concat(result.fields, result.given) {
 			fit := f.fit(wanted, result.tool)
 			if fit > 0 {
+				fit += weight(f.key == s.Name, 0.4)
 				fit += weight(f.record == named, 2) + weight(age == len(m)-1, 0.5)
 			}
 			if fit > highest {
@@ -168,7 +171,7 @@ func (f field) fit(wanted []string, from *tool) float64 {
 	if fit > 0 && last(key) != last(wanted) && !related(l.Alike, last(key), wanted) {
 		fit /= 4 // a customer's name is not a customer id
 	}
-	if form := shapeOf(f.text); form != "number" && l.Shapes[form].hasAny(wanted) {
+	if form := shapeOf(f.text); form != "number" && last(wanted) != "id" && l.Shapes[form].hasAny(wanted) {
 		fit++
 	}
 	if _, err := strconv.ParseBool(f.text); f.text == "" || err == nil && len(f.text) > 1 {
