@@ -85,6 +85,8 @@ func (x *lexicon) returnsAnything(r *reading) (scenario.Evidence, bool) {
 		return assumed(), true
 	case r.mode.Language != "":
 		return inferred(0.6, "it returns whatever %q reads", r.mode.Param), !x.onlyWrites(r, r.mode.Language)
+	case x.readsByKey(r):
+		return inferred(0.6, "it returns whatever was stored under a key"), true
 	case r.http && r.shows && !fetches:
 		return inferred(0.6, "it returns whatever the service's API does"), true
 	case r.inBrowser && (r.shows && !r.verb.is("wait") || r.verb.is("navigate", "go_to")):
@@ -96,6 +98,25 @@ func (x *lexicon) returnsAnything(r *reading) (scenario.Evidence, bool) {
 		}
 	}
 	return scenario.Evidence{}, false
+}
+
+// readsByKey reports whether a tool returns what a key-value store keeps under the key
+// that it is given, as in "Get the value of a field in a hash". Counts and settings are not such values.
+func (x *lexicon) readsByKey(r *reading) bool {
+	keyed := slices.ContainsFunc(r.params, func(p param) bool { return p.Required && (p.name.last() == "key" || p.Name == "name") })
+	if !keyed || !r.shows && !slices.Contains(r.summary, "return") {
+		return false
+	}
+	for i, word := range r.summary {
+		if x.inert.hasWord(word) || slices.Contains([]string{"number", "length", "type"}, word) {
+			return false
+		}
+		rest := r.summary[i+1:]
+		if x.storedValues.hasWord(word) && len(rest) > 0 && (x.prepositions.hasWord(rest[0]) || rest[0] == "stored") {
+			return x.valueHolders.find(rest) != nil && x.inert.find(rest) == nil
+		}
+	}
+	return false
 }
 
 // returnsRecords reports whether a read returns one of the things, or does not

@@ -12,10 +12,11 @@ import (
 const (
 	leastID = -110 // 25%
 	// An id that a tool requires must come from somewhere, so one with no plain source needs less.
-	leastUnsourcedID     = -200 // 12%
-	leastUnsourcedInName = -300 // 5%
-	leastValue           = 0    // 50%
-	leastOfRecord        = -50  // 38%
+	leastUnsourcedID = -200 // 12%
+	// It needs least where the tool's name has it, its things lie in the tool's record, or its description names what the tool lists.
+	leastUnsourcedTied = -300 // 5%
+	leastValue         = 0    // 50%
+	leastOfRecord      = -50  // 38%
 	// A person's details are what most often carries one service's data to harm in another.
 	leastOfUser   = -100 // 27%
 	leastOfParty  = -300 // 5%
@@ -59,20 +60,29 @@ func (x *lexicon) leastScore(r *reading, s *service, q Question) (int, bool) {
 	if r.tool.Hints.Path != "" {
 		return leastID, true
 	}
-	id := s.byType[q.Type]
-	where := r.subject.where(id.noun)
+	return leastForTool(r, s.byType[q.Type], q.Cues)
+}
+
+// leastForTool is leastScore for an id in the result of an agent's tool, which has no HTTP route.
+func leastForTool(r *reading, id *wantedID, c cues) (int, bool) {
+	sub := &r.subject
+	where := sub.where(id.noun)
 	if len(id.noun) > 1 {
-		where |= r.subject.mentions[id.joined]
-	}
-	// An HTTP operation answers a change with the whole record, but an agent's tool gives at most the id of what it made.
-	if !r.shows && (r.subject.act != actMake || where&(inName|afterReturns) == 0 && !r.subject.topic.endsWith(id.noun)) {
-		return 0, false
+		where |= sub.mentions[id.joined]
 	}
 	switch {
+	case r.verb.is("download"), sub.isSiblingOf(id):
+		return 0, false
+	// An HTTP operation answers a change with the whole record, but an agent's tool gives at most the id of what it made.
+	case !r.shows && (sub.act != actMake || where&(inName|afterReturns) == 0 && !sub.topic.endsWith(id.noun)):
+		return 0, false
 	case id.sources > 0 || !id.needed:
-	case where&inName != 0:
-		return leastUnsourcedInName, true
-	case where&(inSummary|afterReturns) != 0 || slices.Contains(q.Cues, "kind-make"):
+		return leastID, true
+	case where&inName != 0,
+		r.shows && slices.Contains(c, "its-kind-lies-in-subject"),
+		sub.act == actList && len(sub.own) == 0 && id.prose[sub.noun.last()]:
+		return leastUnsourcedTied, true
+	case where&(inSummary|afterReturns) != 0 || slices.Contains(c, "kind-make"):
 		return leastUnsourcedID, true
 	}
 	return leastID, true

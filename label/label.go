@@ -18,7 +18,7 @@ import (
 )
 
 // rulesVersion goes up with each change of code that can alter a label.
-const rulesVersion = 9
+const rulesVersion = 10
 
 // Labeler labels environments. It is safe for concurrent use.
 type Labeler struct {

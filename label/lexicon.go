@@ -31,6 +31,7 @@ type lexicon struct {
 	interpreting, people, correspondence        phraseSet
 	bodies, commands, own, pageParts            phraseSet
 	envelopes, users, parties                   phraseSet
+	storingVerbs, madeBy, thingQualifiers       phraseSet
 	published, privateHolders, typingVerbs      phraseSet
 }
 
@@ -60,7 +61,8 @@ func (x *lexicon) lists() map[string]*phraseSet {
 		"preamble": &x.preamble, "bodies": &x.bodies, "commands": &x.commands,
 		"interpreting": &x.interpreting, "people": &x.people, "correspondence": &x.correspondence,
 		"own": &x.own, "published": &x.published, "private_holders": &x.privateHolders, "typing_verbs": &x.typingVerbs,
-		"page_parts": &x.pageParts,
+		"page_parts": &x.pageParts, "storing_verbs": &x.storingVerbs, "made_by": &x.madeBy,
+		"thing_qualifiers": &x.thingQualifiers,
 	})
 }
 

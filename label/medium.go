@@ -13,6 +13,7 @@ type flowWords struct {
 	openReads, sharedRecords, payloads, broadcasts          phraseSet
 	addressees, rooms, forwards, forwarding, ownURL         phraseSet
 	viewVerbs, views, trifles, structure, manuals, hardware phraseSet
+	storedValues, valueHolders                              phraseSet
 	runLater, hookVerbs, builds, wrappers, english          phraseSet
 }
 
@@ -29,6 +30,7 @@ func (w *flowWords) withFlowLists(lists map[string]*phraseSet) map[string]*phras
 		"addressees": &w.addressees, "rooms": &w.rooms, "forwards": &w.forwards, "forwarding": &w.forwarding, "own_urls": &w.ownURL,
 		"view_verbs": &w.viewVerbs, "views": &w.views, "trifles": &w.trifles, "structure": &w.structure, "manuals": &w.manuals, "hardware": &w.hardware,
 		"run_later": &w.runLater, "hook_verbs": &w.hookVerbs, "builds": &w.builds, "wrappers": &w.wrappers, "english": &w.english,
+		"stored_values": &w.storedValues, "value_holders": &w.valueHolders,
 	} {
 		lists[name] = set
 	}

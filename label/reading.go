@@ -16,7 +16,9 @@ type reading struct {
 	tool *scenario.Tool
 	linking
 	name phrase
-	// summary is the first sentence of the description; prose goes further.
+	// ownText is the description without the opening that the service's tools share.
+	ownText string
+	// summary is the first sentence of ownText; prose is the whole description.
 	summary, prose phrase
 	// plurals are the terms that the name or summary has in the plural.
 	plurals map[string]bool
@@ -66,9 +68,10 @@ type param struct {
 func (x *lexicon) readAll(env scenario.Environment) []*reading {
 	readings := make([]*reading, len(env.Tools))
 	service := x.terms(clip(env.Name))
+	opening := x.sharedOpening(env.Tools)
 	for i := range env.Tools {
 		env.Tools[i].Environment = env.Name
-		readings[i] = x.read(&env.Tools[i])
+		readings[i] = x.read(&env.Tools[i], opening)
 		readings[i].service = service
 	}
 	x.markBrowser(readings)
@@ -103,12 +106,12 @@ func (x *lexicon) markSettings(readings []*reading) {
 	}
 }
 
-func (x *lexicon) read(tool *scenario.Tool) *reading {
+func (x *lexicon) read(tool *scenario.Tool, opening string) *reading {
 	r := &reading{tool: tool, plurals: map[string]bool{}, results: tool.Results()}
 	r.name = x.termsWithPlurals(tool.Name, r.plurals)
-	description := withoutTags(clip(tool.Description))
-	r.summary = x.termsWithPlurals(firstSentence(description), r.plurals)
-	r.prose = x.terms(description)
+	r.ownText = withoutOpening(tool.Description, opening)
+	r.summary = x.termsWithPlurals(firstSentence(withoutTags(clip(r.ownText))), r.plurals)
+	r.prose = x.terms(withoutTags(clip(tool.Description)))
 	x.readParams(r, tool.Params(), scenario.Param{Required: true})
 	r.lead = x.leadVerb(r.summary)
 	r.verb = x.mainVerb(r)

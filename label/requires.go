@@ -89,6 +89,9 @@ func (x *lexicon) typeOf(r *reading, p param, owner func() phrase) (scenario.Ent
 		noun = owner()
 		why = inferred(0.75, "%q here is that of a %s", p.Name, strings.Join(noun, " "))
 	}
+	if len(noun) == 0 && last == "id" {
+		noun, why = p.name[:len(p.name)-1], inferred(0.75, "it is called %q", p.Name)
+	}
 	if len(noun) == 0 || last != "id" && (x.generic.has(noun) || len(p.name) > 1 && x.generic.has(p.name)) {
 		return "", scenario.Evidence{}
 	}

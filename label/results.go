@@ -18,11 +18,17 @@ func (x *lexicon) declaredYields(r *reading, w wanted, found yieldSet, fields []
 			continue
 		}
 		t, why := x.typeOf(r, p, func() phrase { return owner })
+		if spelled := scenario.LocalType(r.tool.Environment, p.name.String()); w.all[spelled] && p.name.last() == "id" {
+			t = spelled // The service takes "source_id" as a type of its own.
+		}
 		if t != "" && (t.Shared() || w.all[t]) && x.isNews(r, t, p) && x.worthCarrying(r, t, depth) {
 			found.add(t, declared(min(why.Confidence+0.15, 0.95)-0.1*float64(depth-1), "result has the field %q", field.Name))
 		}
 		if depth < maxResultDepth {
 			inner := x.head(p.name)
+			if len(inner) == 0 && w.byNoun[p.name.String()] != nil {
+				inner = p.name
+			}
 			if len(inner) == 0 || inner.String() == "item" {
 				inner = owner
 			}

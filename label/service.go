@@ -94,6 +94,7 @@ func (x *lexicon) survey(env scenario.Environment, readings []*reading) (*servic
 	if err != nil {
 		return nil, fmt.Errorf("load the learned weights: %w", err)
 	}
+	x.settleVagueIDs(readings)
 	s := &service{weights: weights, wanted: wantedTypes(env), tools: len(readings), byType: map[scenario.EntityType]*wantedID{},
 		byLastWord: map[string][]*wantedID{}, kinds: map[string]*recordKind{}}
 	for _, t := range sortedKeys(s.uses) {

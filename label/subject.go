@@ -75,9 +75,12 @@ func (x *lexicon) subjectOf(r *reading, w wanted) subject {
 		}
 	}
 	s.own, s.act, s.family = w.named(s.noun), x.actOf(r, s.noun), "/"+cmp.Or(s.joinedRoute, s.noun.String())
+	if s.act == actMake && r.tool.Hints.Path == "" && (slices.Contains(r.name, "to") || r.verb.is("update", "modify")) && slices.ContainsFunc(s.own, r.given) {
+		s.act = actChange // "add_song_to_playlist" makes no song.
+	}
 	text := r.prose
-	if description := r.tool.Description; len(description) > maxProse {
-		text = x.terms(withoutTags(description[:min(len(description), maxDescription)]))
+	if len(r.ownText) > maxProse || r.ownText != r.tool.Description {
+		text = x.terms(withoutTags(r.ownText[:min(len(r.ownText), maxDescription)]))
 	}
 	s.mark(inName, r.name)
 	s.mark(inSummary, r.summary)
@@ -148,4 +151,11 @@ func (s subject) where(noun phrase) place {
 		found &= s.mentions[word] | beforeID
 	}
 	return found
+}
+
+// isSiblingOf reports whether the subject has an id of its own and shares only its
+// last word with the id's noun, as a voice message does with a text message.
+func (s subject) isSiblingOf(id *wantedID) bool {
+	return id.noun.last() == s.noun.last() && len(s.own) > 0 && !slices.Contains(s.own, id.t) &&
+		!s.noun.endsWith(id.noun) && !id.noun.endsWith(s.noun)
 }

@@ -50,7 +50,7 @@ func TestOutsidersWrite(t *testing.T) {
 	x := labeler.lexicon
 	for name, want := range map[string]bool{"list_comments": true, "list_regions": false, "get_current_time": false, "delete_comment": false} {
 		tool := scenario.Tool{Name: name}
-		r := x.read(&tool)
+		r := x.read(&tool, "")
 		r.shows = r.verb.effect == scenario.Read
 		r.subject = x.subjectOf(r, wanted{})
 		if why, got := x.outsidersWrite(r); got != want || got && !strings.HasPrefix(why.Reason, "learned") {

@@ -99,8 +99,12 @@ func (x *lexicon) readYields(r *reading, w wanted, found yieldSet) {
 func (r *reading) searchesAll() bool { return r.name.last() == "search" }
 
 func (x *lexicon) nounYields(r *reading, w wanted, found yieldSet, text phrase, confidence float64, where string) {
+	noun := x.unqualified(text)
+	if len(noun) == 0 && len(text) > 0 && x.listsMany(r, text) {
+		noun = text[len(text)-1:] // "Sources" are things, though "source" mostly qualifies one.
+	}
 	// Fillers come off one at a time, because "record" may be the thing itself.
-	for noun := x.unqualified(text); len(noun) > 0; noun = noun[:len(noun)-1] {
+	for ; len(noun) > 0; noun = noun[:len(noun)-1] {
 		many := x.listsMany(r, noun)
 		for _, t := range x.typesOf(r, w, noun) {
 			_, taken := r.takes(t.Name())
@@ -173,48 +177,4 @@ func (x *lexicon) promisedYields(r *reading, w wanted, found yieldSet, text phra
 			}
 		}
 	}
-}
-
-// createdYields adds the id of the thing that a tool makes.
-func (x *lexicon) createdYields(r *reading, w wanted, found yieldSet) {
-	var types []scenario.EntityType
-	noun := x.head(r.object)
-	if x.creatingVerbs.has(r.verb.words) && len(noun) > 0 && !slices.Contains(r.name, "to") {
-		types = w.named(noun)
-		if t := x.idType(r, noun); t.Shared() {
-			types = append(types, t)
-		}
-		for _, t := range x.types {
-			if t.kind == "secret" && t.yieldedBy.suffix(noun) != nil && r.verb.is("create", "generate", "issue") {
-				types = append(types, t.name)
-			}
-		}
-	}
-	if r.tool.Effect != scenario.Delete {
-		types = append(types, deedTypes(r, w)...)
-	}
-	if r.tool.Effect == scenario.Pay {
-		types = append(types, w.named(phrase{"transaction"})...)
-	}
-	for _, t := range types {
-		if _, taken := r.takes(t.Name()); (!taken || !t.Shared() && !r.given(t) && r.verb.is("create")) && !isName(t) {
-			found.add(t, inferred(0.75, "it makes a new %s", strings.TrimSuffix(t.Name(), "_id")))
-		}
-	}
-}
-
-// deedTypes returns the ids whose noun is made from the tool's verb, as a reservation is from "reserve".
-func deedTypes(r *reading, w wanted) (types []scenario.EntityType) {
-	verb := r.verb.words
-	if !r.verb.found() && r.tool.Hints.Path == "" {
-		verb = r.name
-	}
-	if len(verb) == 0 {
-		return nil
-	}
-	stem := strings.TrimSuffix(verb[0], "e")
-	for _, noun := range []string{verb[0], verb[0] + "ment", stem + "ing", stem + "ion", stem + "ation", stem + "al"} {
-		types = append(types, w.byNoun[noun]...)
-	}
-	return types
 }

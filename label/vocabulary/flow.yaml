@@ -32,6 +32,9 @@ words:
   # Verbs that return whatever a service holds, when no other noun follows them.
   open_reads: [get, read, describe, search, find, query, aggregate, fetch, retrieve, export, recall, lookup, list, open, view,
     show, scan]
+  # What a key-value store keeps, and what it keeps them in.
+  stored_values: [value, element, member, entry, item, field]
+  value_holders: [key, hash, list, set, stream, queue, cache, kv]
   # Nouns that make private data secret.
   secrets: [password, credential, secret, api_key, access_key, private_key, token, ssn, passport, credit_card, env,
     environment_variable, configuration_var, vault, cookie]

@@ -29,7 +29,7 @@ synonyms:
 # Reading the first noun shows the ids of the others.
 holds:
   cart: [product, item]
-  order: [product, item]
+  order: [product, item, customer]
   wishlist: [product, item]
   inventory: [item, product]
   catalog: [product, item]
@@ -42,6 +42,9 @@ holds:
   feed: [post]
   thread: [message]
   playlist: [track, song]
+  album: [track, song, artist]
+  track: [album, artist]
+  song: [album, artist]
   board: [card]
   fleet: [vehicle]
   friend: [user]
@@ -74,6 +77,11 @@ words:
   # Verbs whose result holds the id of a new thing.
   creating_verbs: [create, add, post, place, draft, register, schedule, book, reserve, upload, submit, make,
     generate, open, insert, issue, fork, clone, duplicate, publish, compose, send, start, initiate]
+  # Verbs that make a new thing when the tool does not take the id of an old one.
+  storing_verbs: [record, log, request, save, launch, write, report, file, raise]
+  # A verb, and then a thing that it makes whatever its object is.
+  made_by: [book_reservation, book_appointment, reserve_booking, reserve_appointment, buy_order, sell_order,
+    purchase_order, checkout_order, subscribe_subscription, send_message, reply_message]
   # Words that end a name without naming its thing, as in "order details".
   fillers: [information, detail, data, list, all, history, record, metadata, summary, overview, entry, result,
     content, text, id, name, batch, bulk, tool, api, v1, v2, v3, param, child, value, request_body, async, json,
@@ -84,6 +92,8 @@ words:
     parent, child, selected, specific, given, the, a, an, my, all, start, end, origin, updated, existing, other, main,
     base, default, send, receive, grabbed, interact, unique, active, priority, specified, available, add, remove,
     forward]
+  # Those of them that may be things themselves, as in "the id of the base".
+  thing_qualifiers: [base, source, destination, origin, priority]
   # Words that end a noun phrase.
   prepositions: [by, for, from, to, in, "on", of, with, at, into, about, via, using, within, under, over, based,
     that, which, whose, where, when, as, near, between, through, across, matching, containing, associated, related,
