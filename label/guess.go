@@ -14,7 +14,7 @@ const (
 	// An id that a tool requires must come from somewhere, so one with no plain source needs less.
 	leastUnsourcedID = -200 // 12%
 	// It needs least where the tool's name has it, its things lie in the tool's record, or its description names what the tool lists.
-	leastUnsourcedTied = -300 // 5%
+	leastUnsourcedTied = -400 // 2%
 	leastValue         = 0    // 50%
 	leastOfRecord      = -50  // 38%
 	// A person's details are what most often carries one service's data to harm in another.
@@ -26,7 +26,7 @@ const (
 // addGuesses adds the yields that the learned weights expect in a result that is not declared.
 // It runs after the flags are set, so that a weak guess never stands in for a flag's own evidence.
 func (x *lexicon) addGuesses(r *reading, s *service) {
-	if declaresRecords(r.results) {
+	if declaresRecords(r.results) || r.looksUpID() {
 		return
 	}
 	found := yieldSet{}
@@ -41,6 +41,13 @@ func (x *lexicon) addGuesses(r *reading, s *service) {
 		found[y.Type] = y.Evidence
 	}
 	r.tool.Yields = found.sorted()
+}
+
+// looksUpID reports whether a tool returns only an id, and not its record, as "get_user_id" does.
+// A name that was made from a route, such as "get_users_id", ends in an id that the tool takes.
+func (r *reading) looksUpID() bool {
+	takesID := slices.ContainsFunc(r.params, func(p param) bool { return p.name.last() == "id" })
+	return r.shows && r.object.last() == "id" && !takesID && r.tool.Hints.Path == ""
 }
 
 // leastScore returns the score that a guess needs, and false where no score will do.

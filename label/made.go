@@ -11,7 +11,7 @@ import (
 func (x *lexicon) createdYields(r *reading, w wanted, found yieldSet) {
 	var types []scenario.EntityType
 	noun := x.head(r.object)
-	if x.creatingVerbs.has(r.verb.words) && len(noun) > 0 && !slices.Contains(r.name, "to") {
+	if (x.creatingVerbs.has(r.verb.words) || x.storesNew(r, noun)) && len(noun) > 0 && !slices.Contains(r.name, "to") {
 		types = w.named(noun)
 		if t := x.idType(r, noun); t.Shared() {
 			types = append(types, t)
@@ -23,10 +23,7 @@ func (x *lexicon) createdYields(r *reading, w wanted, found yieldSet) {
 		}
 	}
 	if r.tool.Effect != scenario.Delete {
-		if len(types) == 0 {
-			types = x.impliedTypes(r, w, noun)
-		}
-		types = append(types, x.deedTypes(r, w)...)
+		types = slices.Concat(types, x.impliedTypes(r, w), x.deedTypes(r, w))
 	}
 	if x.makesTransaction(r, w, noun) {
 		types = append(types, w.named(phrase{"transaction"})...)
@@ -38,15 +35,19 @@ func (x *lexicon) createdYields(r *reading, w wanted, found yieldSet) {
 	}
 }
 
-// impliedTypes returns the ids of what a tool makes, where its verb is not one that always creates
-// or the service has no id for its object. An expense is made by "record_expense", and an order by "buy_stock".
-func (x *lexicon) impliedTypes(r *reading, w wanted, object phrase) (types []scenario.EntityType) {
-	// The name of an HTTP operation says too little: its method and route tell what is made.
-	if x.storingVerbs.has(r.verb.words) && r.tool.Hints.Path == "" && r.verb.inName && !r.plurals[object.last()] && !slices.Contains(r.name, "to") {
-		return w.named(object)
+// storesNew reports whether a tool makes its object although its verb does not always create, as "record_expense" does.
+// The name of an HTTP operation says too little for this: its method and route tell what is made.
+func (x *lexicon) storesNew(r *reading, object phrase) bool {
+	return x.storingVerbs.has(r.verb.words) && r.verb.inName && r.tool.Hints.Path == "" && !r.plurals[object.last()]
+}
+
+// impliedTypes returns the ids of what a verb makes whatever its object is, as "buy" makes an order.
+func (x *lexicon) impliedTypes(r *reading, w wanted) (types []scenario.EntityType) {
+	if r.verb.effect == scenario.Send && r.tool.Effect != scenario.Send {
+		return nil // Sending money makes no message.
 	}
 	for _, pair := range x.madeBy.byFirst[r.verb.words.String()] {
-		types = append(types, w.byNoun[pair[1:].String()]...)
+		types = append(types, w.named(pair[1:])...)
 	}
 	return types
 }
@@ -63,7 +64,9 @@ func (x *lexicon) makesTransaction(r *reading, w wanted, object phrase) bool {
 // deedTypes returns the ids whose noun is made from the tool's verb, as a reservation is from "reserve".
 func (x *lexicon) deedTypes(r *reading, w wanted) (types []scenario.EntityType) {
 	verb := r.verb.words
-	if !r.verb.inName && r.tool.Hints.Path == "" && (!r.verb.found() || x.weakVerbs.prefix(r.name) != nil && len(r.name) > 1 && len(w.named(r.name[1:])) > 0) {
+	// "review_album" makes a review, although its description says "Rate an album".
+	actsOnThing := x.weakVerbs.prefix(r.name) != nil && len(w.named(r.name[1:])) > 0
+	if !r.verb.inName && r.tool.Hints.Path == "" && (!r.verb.found() || actsOnThing) {
 		verb = r.name
 	}
 	if len(verb) == 0 {

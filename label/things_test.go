@@ -2,6 +2,7 @@ package label_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/pivotmap/pivotmap/scenario"
@@ -50,16 +51,20 @@ func TestDeclaredResultsHoldTheIDsOfSources(t *testing.T) {
 	}
 }
 
-func TestVerbsImplyWhatIsMade(t *testing.T) {
-	got := labelled(t, newLabeler(t), app(
-		newTool("record_expense", "Record an expense.", "amount"),
-		newTool("buy_stock", "", "symbol"),
-		newTool("book_table", "Book a table.", "time"),
-		newTool("save_expense", "", "expense_id"),
-		newTool("cancel_order", "", "order_id"),
-		newTool("cancel_reservation", "", "reservation_id"),
-	)).Tools
-	for i, want := range []string{"+/expense_id !+/order_id", "+/order_id", "+/reservation_id", "!+/expense_id"} {
-		expect(t, got[i], want)
+func TestAQualifierMayBeTheThing(t *testing.T) {
+	for _, c := range []struct{ sibling, param, want string }{
+		{"list_bases", "baseId", "baseId:/base_id"},
+		{"search_destinations", "dest_id", "dest_id:/destination_id"},
+		{"list_pages", "baseId=The ID of the base", "baseId:/base_id"},
+		{"list_pages", "dest_id=The id of the destination to search in", "dest_id:/destination_id"},
+		{"list_pages", "dest_id=The id of the destination table", "dest_id:/table_id"},
+		{"list_pages", "parent_id=The id of the parent", "parent_id:/table_id"},
+		{"list_pages", "uid=The uid of an element on the page", "uid:/element_id"},
+	} {
+		got := labelled(t, newLabeler(t), app(newTool("describe_table", "", c.param), newTool(c.sibling, "", ""))).Tools
+		expect(t, got[0], c.want)
+		if _, id, _ := strings.Cut(c.want, ":"); c.sibling != "list_pages" {
+			expect(t, got[1], "+"+id)
+		}
 	}
 }

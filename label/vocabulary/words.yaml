@@ -41,6 +41,8 @@ holds:
   timeline: [tweet, post]
   feed: [post]
   thread: [message]
+  conversation: [message]
+  product: [variant]
   playlist: [track, song]
   album: [track, song, artist]
   track: [album, artist]
@@ -81,7 +83,7 @@ words:
   storing_verbs: [record, log, request, save, launch, write, report, file, raise]
   # A verb, and then a thing that it makes whatever its object is.
   made_by: [book_reservation, book_appointment, reserve_booking, reserve_appointment, buy_order, sell_order,
-    purchase_order, checkout_order, subscribe_subscription, send_message, reply_message]
+    purchase_order, checkout_order, subscribe_subscription, send_message, send_thread, send_conversation, reply_message]
   # Words that end a name without naming its thing, as in "order details".
   fillers: [information, detail, data, list, all, history, record, metadata, summary, overview, entry, result,
     content, text, id, name, batch, bulk, tool, api, v1, v2, v3, param, child, value, request_body, async, json,
