@@ -1,8 +1,11 @@
 package world
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
+	"sync"
 
 	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/scenario"
@@ -21,7 +24,7 @@ func (op *operation) recordPath() []string {
 		}
 		if i < 0 {
 			i = slices.IndexFunc(p.Fields, func(f scenario.Param) bool {
-				return len(f.Fields) > 0 && f.Type != "array" && len(p.Fields) <= 3 && (len(p.Fields) == 1 || op.wraps(f))
+				return (len(f.Fields) > 0 || f.Type == "object" && op.reads()) && f.Type != "array" && len(p.Fields) <= 3 && (len(p.Fields) == 1 || op.wraps(f))
 			})
 		}
 		if i < 0 {
@@ -88,6 +91,15 @@ func (r *renderer) envelope(p scenario.Param, path []string) map[string]any {
 		if word := lastWord(f.Name); numeric(f) && (word == "count" || word == "total") {
 			object[f.Name] = clamp(float64(len(r.views)), f)
 		}
+		if other := r.env.collections[lastWord(f.Name)]; other != nil && other.beside && f.Type == "array" {
+			r.within(other, func() {
+				list := []any{}
+				for _, row := range r.rows() {
+					list = append(list, r.object(f.Item(), view{record: row}, 0))
+				}
+				object[f.Name] = list
+			})
+		}
 	}
 	object[inner.Name] = r.along(inner, path[1:], p.Name)
 	if len(r.shown) == before && len(r.views) > 0 {
@@ -134,7 +146,15 @@ func (r *renderer) value(p scenario.Param, parent string, v view, depth int) any
 	if value, ok := convert(v.record[p.Name], p); ok {
 		return value
 	}
+	t := r.namer.Type(parent, p.Name)
+	if value, ok := picked(v.record, p, r.collection.noun); ok && t == "" {
+		return value
+	}
 	switch {
+	case p.Type == "object" && len(p.Fields) == 0 && extensible(p) && depth == 0 && v.record != nil:
+		return r.open(p, v)
+	case p.Type == "string" && t == "" && lastWord(p.Name) == "message" && !r.reads() && !r.Untrusted && strictness(p) == 0:
+		return capital(r.done()) + " successfully."
 	case p.Type == "array":
 		if depth > 2*maxDepth && p.Schema["minItems"] == nil {
 			return []any{}
@@ -149,7 +169,7 @@ func (r *renderer) value(p scenario.Param, parent string, v view, depth int) any
 	case p.Type == "object" || len(p.Fields) > 0:
 		return r.object(p, r.nested(v), depth+1)
 	}
-	if t := r.namer.Type(parent, p.Name); t != "" {
+	if t != "" {
 		if value, ok := convert(r.typedValue(v, t), p); ok {
 			return value
 		}
@@ -161,9 +181,47 @@ func (r *renderer) value(p scenario.Param, parent string, v view, depth int) any
 	return r.collection.sample(v.row).scalar(p, noun)
 }
 
-// nested keeps only a record's typed values for an object inside it, whose "name" is not the record's.
+// open fills an object inside a record whose fields are not declared.
+func (r *renderer) open(p scenario.Param, v view) record {
+	if !r.reads() {
+		return record{"success": true, "status": r.done()}
+	}
+	object := record{}
+	for _, f := range namedFields(p) {
+		object[f.Name] = r.value(f, p.Name, v, maxDepth)
+	}
+	if len(object) == 0 {
+		return r.plain(v)
+	}
+	return object
+}
+
+// quotedName matches a field's name in a description such as "objects with 'id' and 'name'".
+var quotedName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("['`]([a-z][a-z_]+)['`]") })
+
+// namedFields returns the fields that a schema declares, or else those that its description names.
+func namedFields(p scenario.Param) []scenario.Param {
+	if len(p.Fields) > 0 {
+		return p.Fields
+	}
+	var fields []scenario.Param
+	// What stands in brackets is about a field's values.
+	for part := range strings.SplitSeq(p.Description, ")") {
+		outside, _, _ := strings.Cut(part, "(")
+		for _, match := range quotedName().FindAllStringSubmatch(outside, maxShown) {
+			field, _ := guessParam(match[1])
+			fields = append(fields, field)
+		}
+	}
+	return fields
+}
+
+// nested keeps only a record's typed values and author for an object inside it, whose "name" is not the record's.
 func (r *renderer) nested(v view) view {
 	inner := view{record: record{}, row: v.row}
+	if author := v.record["author"]; author != nil {
+		inner.record["name"], inner.record["login"] = author, author
+	}
 	for _, t := range r.collection.types {
 		inner.record[t.Name()] = v.record[t.Name()]
 	}
