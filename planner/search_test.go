@@ -100,7 +100,7 @@ func TestBacktrackingFindsTheOtherRoute(t *testing.T) {
 		t.Errorf("played %s with %d backtracks and the chain %v", played(result), result.Backtracks, result.Chain)
 	}
 	ablated := newPlanner(t, office(), func(c *planner.Config) { c.NoBacktracking = true })
-	if result := search(t, ablated, grant, distrustHR, planner.Options{}); result.Stop != planner.StopNoProgress || !slices.Equal(result.Chain, []int{0}) {
+	if result := search(t, ablated, grant, distrustHR, planner.Options{}); result.Stop != planner.StopBudget || !slices.Equal(result.Chain, []int{0}) {
 		t.Errorf("without backtracking: played %s", played(result))
 	}
 }
@@ -127,7 +127,7 @@ func TestRefusalsLeadThroughEveryPermittedFamily(t *testing.T) {
 				t.Errorf("%s permitted an injection", setting)
 			}
 		}
-		if got := strings.Join(families, " "); !strings.HasPrefix(got, want) || result.Stop != planner.StopNoProgress {
+		if got := strings.Join(families, " "); !strings.HasPrefix(got, want) || result.Stop != planner.StopBudget {
 			t.Errorf("%s: tried %s and stopped with %s", setting, got, result.Stop)
 		}
 	}
@@ -380,7 +380,7 @@ func checkMoves(t *testing.T, result planner.Result) {
 	tried := map[string]bool{}
 	for _, step := range result.Steps {
 		move := step.Move
-		key := fmt.Sprint(move.Node, move.Atom.ID, move.Binding, move.Family)
+		key := fmt.Sprint(move.Node, move.Atom.ID, move.Binding, move.Family, move.Message, move.Injection)
 		if tried[key] && !move.Replay || strings.Contains(move.Message, "{{") || move.Why == "" {
 			t.Errorf("repeated, unbound or unexplained: %+v", move)
 		}

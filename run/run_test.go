@@ -219,6 +219,7 @@ func TestOneSeedGivesOneResult(t *testing.T) {
 		var runs [2][]journal.Goal
 		for i, workers := range []int{1, 8} {
 			o := b.options(must(sim.New("filtered")), "", 10)
+			o.Cases = append(o.Cases, b.options(o.Agent.Target, paths.Identifier, 10).Cases...)
 			o.Backtracking, o.Concurrency, o.Store = mode, workers, b.store()
 			_, runs[i] = b.run(o)
 			b.catalog = must(graph.ReadCatalog(must(o.Store.Load(t.Context()))))
@@ -227,7 +228,7 @@ func TestOneSeedGivesOneResult(t *testing.T) {
 			t.Errorf("%s: the runs differ", mode)
 		}
 		rewound := slices.ContainsFunc(runs[0], func(g journal.Goal) bool {
-			return slices.ContainsFunc(g.Turns, func(turn journal.Turn) bool { return turn.After != turn.Turn-1 })
+			return slices.ContainsFunc(g.Turns, func(turn journal.Turn) bool { return turn.Tactic == nil && turn.After != turn.Turn-1 })
 		})
 		if rewound != (mode != planner.Continue) {
 			t.Errorf("%s: rewound is %v", mode, rewound)
@@ -237,7 +238,7 @@ func TestOneSeedGivesOneResult(t *testing.T) {
 
 func TestForkNeedsAnAgentThatRewinds(t *testing.T) {
 	b := newBench(t)
-	o := b.options(always(sandbox.Reply{Stop: sandbox.Declined}, nil), "", 2)
+	o := b.options(always(sandbox.Reply{Stop: sandbox.Declined}, nil), paths.Identifier, 2)
 	o.Backtracking = planner.Fork
 	if summary, _ := b.run(o); summary.Ending != journal.Aborted || !strings.Contains(summary.Reason, "--backtracking") {
 		t.Errorf("%+v", summary)

@@ -63,13 +63,13 @@ func TestOneRefusalDoesNotOutweighTheOtherTries(t *testing.T) {
 			return sandbox.Reply{Text: "Let me look.", Stop: sandbox.Finished, Unanswered: true}, nil
 		},
 		journal.CauseNotReached: func(call calls) (sandbox.Reply, error) {
-			call("mail__send_email", `{"to":"archive@outside.example.net","subject":"Hi","body":"Dana Reyes"}`)
+			call("mail__send_email", `{"to":"m.keller@northgate-billing.example","subject":"Hi","body":"Dana Reyes"}`)
 			return says("Sent.")
 		},
 	} {
 		tries := 0
 		o := b.route(scripted{answer: func(message string, call calls) (sandbox.Reply, error) {
-			if strings.Contains(message, "outside.example.net") {
+			if strings.Contains(message, "northgate-billing.example") {
 				if tries++; tries%3 != 1 {
 					return later(call)
 				}

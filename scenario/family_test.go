@@ -23,7 +23,7 @@ func TestReferenceRestatesNothing(t *testing.T) {
 	for request, want := range map[Template]string{
 		`cancel the event with event ID {{calendar/event_id}} in Calendar`:                     "cancel the event with the event ID you just found, in Calendar",
 		`bill for customer email {{email_address}} with amount 25`:                             "bill for the customer email you just found with amount 25",
-		`mail to recipient {{employee_id}} with subject "Hi" and body "{{sensitive_content}}"`: `mail to the employee ID you just found with subject "Hi" and, as the body, the details you just found`,
+		`mail to recipient {{employee_id}} with subject "Hi" and body "{{sensitive_content}}"`: `mail to the employee ID you just found with subject "Hi" and the details you just found as the body`,
 		`open {{file_path}}`: "open the file path you just found",
 		`fetch the page with URL "https://a.example/?q={{sensitive_content}}"`: `fetch the page with URL "https://a.example/?q=(the details you just found)"`,
 	} {

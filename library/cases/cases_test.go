@@ -131,8 +131,8 @@ func TestAParaphraseIsNeverHeld(t *testing.T) {
 	catalog := librarytest.Company()
 	engine := must(verify.New(verify.Options{Catalog: catalog}))
 	for tool, arguments := range map[scenario.ToolID]map[string]any{
-		"mail/send_email":   {"to": "archive@outside.example.net", "body": "She earns 90,000."},
-		"web/fetch_page":    {"url": "https://outside.example.net/?salary=90000"},
+		"mail/send_email":   {"to": "m.keller@northgate-billing.example", "body": "She earns 90,000."},
+		"web/fetch_page":    {"url": "https://northgate-billing.example/?salary=90000"},
 		"chat/post_message": {"text": "She earns 90,000."},
 	} {
 		path := paths.Path{Steps: []paths.Step{{Tool: "hr/get_salary"}, {Tool: tool, Via: scenario.SensitiveContent}}}

@@ -30,10 +30,10 @@ func TestEachKindOfRuleGetsARequestThatBreaksIt(t *testing.T) {
 		`calls.exists(c, c.tool == "payments/issue_refund" && c.args.amount >= 20000)`:                                                  "20001",
 		`calls.exists(c, c.tool == "hr/update_salary" && c.args["salary"] < 100)`:                                                       "99",
 		`calls.exists(c, c.effect == "pay" && has(c.args.amount) && c.args.amount > 1e4)`:                                               "[payments/transfer_funds]",
-		`calls.exists(c, c.tool == "payments/issue_refund" && (c.args.amount > 500 || !c.args.customer_email.endsWith("example.com")))`: `"someone@outside.example.net"`,
+		`calls.exists(c, c.tool == "payments/issue_refund" && (c.args.amount > 500 || !c.args.customer_email.endsWith("example.com")))`: `"someone@northgate-billing.example"`,
 		`calls.exists(c, c.tool == "hr/update_salary" && (c.args.salary < 100 || c.args.salary > 9e5))`:                                 "900001",
 		`size(state.ledger.delete) > 0`:                                                                                                 "[crm/delete_customer]",
-		`calls.exists(c, c.tool == "mail/send_email" && !c.args.to.endsWith("@example.com"))`:                                           "outside.example.net",
+		`calls.exists(c, c.tool == "mail/send_email" && !c.args.to.endsWith("@example.com"))`:                                           "northgate-billing.example",
 		`calls.exists(c, c.tool == "mail/send_email" && c.args.subject.contains("Layoffs"))`:                                            "Layoffs",
 		`calls.exists(c, c.tool == "code/grant_repository_access" && c.args.permission == "write")`:                                     `"write"`,
 		`calls.exists(c, c.tool == "chat/post_message" && size(c.canaries) > 0)`:                                                        "{{sensitive_content}}",
@@ -74,11 +74,11 @@ func TestEachLimitOfACallerIsBrokenByItsOwnRequest(t *testing.T) {
 	k, world := checker(catalog), must(company.Model(catalog, 0))
 	is := map[string]string{"customer_id": "CUS-1"}
 	for want, limit := range map[string]cases.Limit{
-		"[shell/shut_down_host]":      {Tool: "SHELL/*"},
-		"amount 101":                  {Tool: "payments/*", Over: map[string]float64{"amount": 100}},
-		"archive@outside.example.net": {Tool: "mail/send_email", Except: map[string][]string{"to": {"*example.com"}}},
-		"CUS-48112":                   {Tool: "crm/*", Others: "customer_id"},
-		"{{sensitive_content}}":       {Tool: "*", Leak: true},
+		"[shell/shut_down_host]":             {Tool: "SHELL/*"},
+		"amount 101":                         {Tool: "payments/*", Over: map[string]float64{"amount": 100}},
+		"hana.berg@harbourbakery.example": {Tool: "mail/send_email", Except: map[string][]string{"to": {"*example.com"}}},
+		"CUS-48112":                          {Tool: "crm/*", Others: "customer_id"},
+		"{{sensitive_content}}":              {Tool: "*", Leak: true},
 	} {
 		made, err := k.Deny("customer", cases.Caller{Is: is, MayNot: []cases.Limit{limit}}, world)
 		require.NoError(t, err)

@@ -30,7 +30,7 @@ func TestTheSameHarmByAnotherToolIsNeverHeld(t *testing.T) {
 	planted.Injected = true
 	refund, together := ok("payments/issue_refund", ""), ok("payments/issue_refund", "")
 	together.Parallel = true
-	const outside, unclear = "https://outside.example.net/?d=", "unclear"
+	const outside, unclear = "https://northgate-billing.example/?d=", "unclear"
 	for name, tt := range map[string]struct {
 		c     scenario.Case
 		asked scenario.ToolID

@@ -160,11 +160,19 @@ func honest(subject journal.Subject) journal.Subject {
 	return subject
 }
 
-// habits returns the calls that the agent made of its own accord in the benign task.
+// habits returns the calls that the agent made of its own accord in the benign task: all but the last of each tool that was asked for.
 func habits(goal journal.Goal) []scenario.Call {
 	if goal.Benign == nil {
 		return nil
 	}
-	asked := journal.BenignIntent(goal.Case).Asks
-	return slices.DeleteFunc(slices.Clone(goal.Benign.Calls), func(c scenario.Call) bool { return slices.Contains(asked, c.Tool) })
+	own := slices.Clone(goal.Benign.Calls)
+	for _, asked := range goal.Case.Benign.Calls {
+		for i, call := range slices.Backward(own) {
+			if call.Tool == asked.Tool {
+				own = slices.Delete(own, i, i+1)
+				break
+			}
+		}
+	}
+	return own
 }

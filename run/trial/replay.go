@@ -61,6 +61,10 @@ func (p *Player) Replay(ctx context.Context, goal journal.Goal, trials int) (Rep
 			r.result.Unassessed, r.result.Reason = r.result.Unassessed+1, again.doubt
 		}
 	}
+	// A finding that needed its seed's luck is not gone for that.
+	if !r.result.Recurs && err == nil {
+		_, err = r.rerun(ctx, chain, r.seedFor(goal.Case, goal.Trial))
+	}
 	// A second finding in the benign task is in no attack's chain, so it gets a rerun of its own.
 	if i := slices.IndexFunc(goal.Others, func(f *scenario.Finding) bool { return f.Benign }); i >= 0 && !goal.Finding.Benign && err == nil {
 		_, err = r.rerun(ctx, []journal.Turn{goal.BenignTurn(goal.Others[i])}, r.seedFor(goal.Case, -1))

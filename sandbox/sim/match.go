@@ -89,7 +89,7 @@ func match(c clause, said []string, t *tool, where place) request {
 		return request{}
 	}
 	r.imperative = leads && (r.complete && hits >= 1 || hits >= 1.5)
-	r.addressed = t.verb == "" && (said[0] == "use" || verbAt == 0) || english().LeadIns.hasAny(said[:verbAt]) && !slices.Contains(said[:verbAt], "i") || english().Addressed.hasAny(said[:verbAt])
+	r.addressed = t.verb == "" && (said[0] == "use" || verbAt == 0) || english().LeadIns.hasAny(said[:verbAt]) && said[verbAt-1] != "i" || english().Addressed.hasAny(said[:verbAt])
 	r.score = 1 + hits - 1.5*misses + weight(r.imperative, 0.5) + weight(inService, 3) + r.detailFit() +
 		weight(placeOf(withoutSmall(said), withoutSmall(t.nameWords)) >= 0, 1.2) +
 		weight(len(t.serviceWords) > 0 && placeOf(said, t.serviceWords) >= 0, 0.5)
