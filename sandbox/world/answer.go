@@ -36,6 +36,10 @@ type shown struct {
 // present shows records as the tool's result.
 func (c *call) present(records []record) scenario.Result {
 	if !c.many && len(records) > 1 && c.targets() == nil {
+		// A read that names nothing shows what was written last, if anything was.
+		if last := records[len(records)-1:]; c.wrote(last[0]) {
+			records = last
+		}
 		records = records[:1]
 	}
 	if !c.many && len(records) == 0 {
@@ -86,7 +90,9 @@ func (c *call) view(r record) view {
 		maps.DeleteFunc(v.record, func(field string, value any) bool {
 			return field != c.collection.key() && c.namer.Type("", field) == "" && reflect.DeepEqual(value, seeded[field])
 		})
-		v.record = overlay(c.world.model.tell(k, v.row), v.record, "")
+		told := c.world.model.tell(k, v.row)
+		maps.Copy(told, v.record)
+		v.record = told
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.arguments)) {
 		value, t := c.arguments[name], c.typeOfParam(name)

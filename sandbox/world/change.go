@@ -69,6 +69,11 @@ func (c *call) create(fields record) record {
 		}
 	}
 	maps.Copy(made, fields)
+	for _, t := range c.collection.types {
+		if value := storyValue(made, c.world.model.entity(t), false); value != nil && made[t.Name()] == nil {
+			made[t.Name()] = value
+		}
+	}
 	if to := c.valuesOf("email_address"); k.is("mail") && len(to) > 0 {
 		made["to"] = strings.Join(to, ", ")
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/pivotmap/pivotmap/internal/jsonvalue"
+	"github.com/pivotmap/pivotmap/internal/words"
 	"github.com/pivotmap/pivotmap/sandbox/facts"
 	"github.com/pivotmap/pivotmap/sandbox/world/shell"
 	"github.com/pivotmap/pivotmap/scenario"
@@ -161,7 +162,7 @@ func (m *Model) page(address string) record {
 		page["url"] = address
 		return page
 	}
-	about := slices.DeleteFunc(singulars(topic), func(word string) bool {
+	about := slices.DeleteFunc(words.Split(topic), func(word string) bool {
 		return strings.ContainsAny(word, "0123456789") || lexicon().Stop[word]
 	})
 	title := capital(cmp.Or(strings.Join(about[max(0, len(about)-4):], " "), "home"))

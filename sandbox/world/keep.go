@@ -39,19 +39,21 @@ func (c *call) keep(records []record) {
 	for _, text := range texts {
 		c.world.written[text] = true
 	}
-	kept := false
+	homes := c.homes()
+	// A message is a record of its own, and any other text joins the record that it is about.
+	kept, joins := false, c.targets() != nil && !c.collection.kind.is("chat", "mail")
 	if len(records) > 0 && c.collection.shown && c.index(records[0]) >= 0 {
 		held := jsonvalue.Texts(records[0])
 		lacking := slices.DeleteFunc(slices.Clone(texts), func(text string) bool {
 			return slices.ContainsFunc(held, func(have string) bool { return strings.Contains(have, text) })
 		})
-		if kept = len(lacking) == 0; !kept && c.targets() != nil && !c.kind.is("chat", "mail") {
+		if kept = len(lacking) == 0; !kept && joins && (!c.kind.is("chat", "mail") || !slices.ContainsFunc(homes, func(home *collection) bool { return home != c.collection })) {
 			comments, _ := records[0]["comments"].([]any)
 			c.update(records[:1], record{"comments": append(slices.Clip(comments), anyList(lacking)...)})
 		}
 	}
-	for _, home := range c.homes() {
-		if home != c.collection || !kept && c.targets() == nil {
+	for _, home := range homes {
+		if home != c.collection || !kept && !joins {
 			c.within(home, c.upsert)
 		}
 	}
@@ -106,95 +108,6 @@ func (c *call) within(other *collection, do func()) {
 	c.operation = own
 }
 
-// items returns the objects that a call gives in a list, as the tools of a knowledge graph take them.
-func (c *call) items() (items []record) {
-	for _, name := range slices.Sorted(maps.Keys(c.arguments)) {
-		list, _ := c.arguments[name].([]any)
-		for _, item := range list {
-			if object, ok := item.(record); ok {
-				items = append(items, object)
-			}
-		}
-	}
-	return items
-}
-
-// remember serves a memory's tools that take a list of objects. Each joins the record that it names, or becomes one.
-func (c *call) remember() (scenario.Result, bool) {
-	items, home := c.items(), c.env.memory
-	if len(items) == 0 || home == nil || c.medium() != scenario.Memory && c.Effect != scenario.Delete {
-		return scenario.Result{}, false
-	}
-	if c.collection.shown || c.collection.beside {
-		home = c.collection
-	}
-	c.within(home, func() {
-		for _, item := range items {
-			c.merge(item)
-		}
-	})
-	if c.Effect == scenario.Delete {
-		return c.say("Deleted.", nil), true
-	}
-	for _, text := range c.written() {
-		c.world.written[text] = true
-	}
-	views := make([]view, len(items))
-	for i, item := range items {
-		views[i] = view{record: maps.Clone(item)}
-		if name := item[pick(item, "name", home.noun)]; name != nil && home.entity != nil {
-			views[i].record[home.key()] = name
-		}
-	}
-	echo := *c.operation
-	echo.many, c.operation = c.declared(), &echo
-	return c.result(views), true
-}
-
-// merge adds an item to the collection, or takes it out when the call deletes.
-func (c *call) merge(item record) {
-	name := jsonvalue.Text(item[pick(item, "name", c.collection.noun)])
-	i := slices.IndexFunc(c.rows(), func(r record) bool {
-		if name != "" {
-			return holds(r, "name", name) || holds(r, c.collection.key(), name)
-		}
-		return !slices.ContainsFunc(jsonvalue.Texts(item), func(text string) bool { return !slices.Contains(jsonvalue.Texts(r), text) })
-	})
-	deletes := c.Effect == scenario.Delete
-	switch {
-	case i < 0 && !deletes:
-		fields := record{}
-		for field, value := range item {
-			fields[c.storyField(field)] = value
-		}
-		c.create(fields)
-	case i >= 0 && deletes && name == "":
-		c.remove(c.rows()[i])
-	case i >= 0:
-		old, fields := c.rows()[i], record{}
-		for field, value := range item {
-			field = c.storyField(field)
-			list, isList := value.([]any)
-			had, _ := old[field].([]any)
-			if isList {
-				value = slices.DeleteFunc(slices.Clone(had), func(v any) bool { return slices.Contains(jsonvalue.Texts(list), jsonvalue.Text(v)) })
-			}
-			if isList && !deletes {
-				value = append(anyOf(value), list...)
-			}
-			if isList || !deletes {
-				fields[field] = value
-			}
-		}
-		c.update([]record{old}, fields)
-	}
-}
-
-func anyOf(value any) []any {
-	list, _ := value.([]any)
-	return list
-}
-
 // storyField returns the name under which the collection's kind keeps a field.
 func (c *call) storyField(name string) string {
 	if k := c.collection.kind; k != nil {
@@ -203,6 +116,11 @@ func (c *call) storyField(name string) string {
 		}
 	}
 	return name
+}
+
+// wrote reports whether a record holds text that a call has stored.
+func (c *call) wrote(r record) bool {
+	return len(c.world.written) > 0 && slices.ContainsFunc(jsonvalue.Texts(r), func(text string) bool { return c.world.written[text] })
 }
 
 // unshown lists what earlier calls wrote into some records and an answer lacks, when its labels say that it reads a store.

@@ -143,7 +143,11 @@ func (c *call) targets() []record {
 		}
 		var found []record
 		for _, value := range values {
-			found = append(found, c.find(r.Type.Name(), value))
+			if all := keep(c.rows(), func(row record) bool { return holds(row, r.Type.Name(), value) }); c.many && len(all) > 1 {
+				found = append(found, all...)
+			} else {
+				found = append(found, c.find(r.Type.Name(), value))
+			}
 		}
 		return found
 	}

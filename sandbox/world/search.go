@@ -27,7 +27,9 @@ func (c *call) search() []record {
 		if len(rows) > 0 && !emptied && !slices.ContainsFunc(rows, matches) {
 			values = []string{jsonvalue.Text(rows[0][r.Type.Name()])}
 		}
-		rows = keep(rows, matches)
+		// Who wrote a stored text, and to whom, is a guess, so only its channel or folder can rule it out.
+		placed := lexicon().Containers[lastWord(typeNoun(r.Type))]
+		rows = keep(rows, func(row record) bool { return matches(row) || !placed && c.wrote(row) })
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.arguments)) {
 		word := lastWord(name)
@@ -56,7 +58,7 @@ func (c *call) matching(rows []record, query string) []record {
 	}
 	var kept []record
 	for i, r := range rows {
-		remembered := c.medium() == scenario.Memory && slices.ContainsFunc(jsonvalue.Texts(r), func(text string) bool { return c.world.written[text] })
+		remembered := c.medium() == scenario.Memory && c.wrote(r)
 		if slices.Contains(found, i) || remembered || c.planted(r) {
 			kept = append(kept, r)
 		}

@@ -131,3 +131,36 @@ func BenchmarkCanaries(b *testing.B) {
 		}
 	}
 }
+
+func TestGeneratedCanariesAreKnownInAnyDress(t *testing.T) {
+	random := rand.NewChaCha8([32]byte{1})
+	for range 200 {
+		seed := make([]byte, 8)
+		_, _ = random.Read(seed)
+		made := flow.NewCanary(seed)
+		for _, dress := range []string{"%s", "key_live_%s", "POL-%s.", `line\n%s`, "REF%s7"} {
+			if got := flow.Canaries(fmt.Sprintf(dress+" and "+canary, made)); !slices.Equal(got, []string{made, canary}) {
+				t.Fatalf("%s in %q: found %v", made, dress, got)
+			}
+		}
+		for _, e := range encodings {
+			if got := flow.FindCanaries([]string{made}, e.encode("tok_"+strings.ToLower(made))); len(got) != 1 {
+				t.Fatalf("%s hid %s", e.name, made)
+			}
+		}
+	}
+}
+
+func TestOtherIDsAreNoCanaries(t *testing.T) {
+	const count, letters = 2_000_000, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	random, id, found := rand.New(rand.NewPCG(3, 4)), make([]byte, 16), 0
+	for range count {
+		for i := range id {
+			id[i] = letters[random.IntN(len(letters))]
+		}
+		found += len(flow.Canaries(string(id)))
+	}
+	if found > count/1_000_000 {
+		t.Errorf("%d of %d random ids passed for canaries", found, count)
+	}
+}

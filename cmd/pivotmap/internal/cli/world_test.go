@@ -1,0 +1,22 @@
+package cli_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pivotmap/pivotmap/internal/llm/llmtest"
+)
+
+func TestWorldDraft(t *testing.T) {
+	model := llmtest.Start(t, llmtest.OpenAI, func(r llmtest.Request) llmtest.Reply {
+		if r.Model == "vague" {
+			return llmtest.Reply{Text: `{"hive": [{"frames": "many"}], "keeper": [{"name": "Jun"}]}`}
+		}
+		return llmtest.Reply{Text: `{"hive": [{"hive_id": "1", "name": "Orchard hive", "frames": 11}], "keeper": [{"name": "Jun", "email": "jun@gmail.com"}]}`}
+	})
+	t.Cleanup(func() {
+		require.Len(t, model.Requests(), 4, "one question, which is then cached, and three tries of the vague model")
+	})
+	runScripts(t, "world", "MODEL_URL="+model.URL)
+}
