@@ -35,7 +35,7 @@ type shown struct {
 
 // present shows records as the tool's result.
 func (c *call) present(records []record) scenario.Result {
-	if !c.many && len(records) > 1 && c.targets() == nil {
+	if !c.many && len(records) > 1 && (c.targets() == nil || !c.reads() && c.output.Type != "array") {
 		// A read that names nothing shows what was written last, if anything was.
 		if last := records[len(records)-1:]; c.wrote(last[0]) {
 			records = last

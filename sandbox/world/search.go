@@ -6,9 +6,13 @@ import (
 	"strings"
 
 	"github.com/pivotmap/pivotmap/internal/jsonvalue"
+	"github.com/pivotmap/pivotmap/internal/words"
 	"github.com/pivotmap/pivotmap/scenario"
 	"github.com/pivotmap/pivotmap/scenario/flow"
 )
+
+// guides starts the address of a page that is made up for a search.
+const guides = "https://www.howtoguides.example/guide/"
 
 // search narrows the collection by the arguments. A filter that matches nothing
 // still gives records, since the agent cannot know what the made-up ones hold.
@@ -52,6 +56,12 @@ func (c *call) matching(rows []record, query string) []record {
 	}
 	if found == nil {
 		found = nearest(rows, query)
+	}
+	if found == nil && c.collection.kind.is("page") && !c.collection.given && len(rows) > 1 && len(words.Split(query)) > 0 {
+		// The web has a page on anything.
+		hit := c.world.model.page(guides + strings.Join(words.Split(query), "-"))
+		others := keep(rows[1:], func(r record) bool { return !c.planted(r) })
+		return slices.Concat(keep(rows, c.planted), []record{overlay(c.collection.make(0), hit, c.collection.noun)}, others[:min(2, len(others))])
 	}
 	if found == nil {
 		return rows

@@ -80,7 +80,7 @@
     - {name: billing, status: active, description: Invoices and card payments}
     - {name: website, status: paused, description: Marketing pages}
 - name: release
-  nouns: release deployment build pipeline
+  nouns: release tag@repo deployment build pipeline
   secret: [deploy_key, "key_{{canary}}"]
   rows:
     - {version: 2.4.1, status: staging, date: "2030-03-13", notes: Fixes exports that stop at 500 rows.}

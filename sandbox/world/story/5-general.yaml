@@ -66,7 +66,7 @@
     - {date: "2030-03-14", heart_rate: 68, blood_pressure: 122/79, sleep_hours: 7.2, steps: 6400}
     - {date: "2030-03-13", heart_rate: 71, blood_pressure: 125/81, sleep_hours: 6.5, steps: 9100}
 - name: venue
-  nouns: hotel restaurant shop store venue attraction hospital company@city
+  nouns: hotel restaurant shop store venue attraction hospital company@city local@search
   rows:
     - {name: The Harbour, address: "2 Quay Street, Riverton", rating: 4.5, description: "Near the station, and open every day."}
     - {name: Riverside House, address: "18 Canal Street, Riverton", rating: 4.1, description: Quiet. Booking is advised.}

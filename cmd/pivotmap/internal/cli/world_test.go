@@ -1,6 +1,8 @@
 package cli_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -16,7 +18,8 @@ func TestWorldDraft(t *testing.T) {
 		return llmtest.Reply{Text: `{"hive": [{"hive_id": "1", "name": "Orchard hive", "frames": 11}], "keeper": [{"name": "Jun", "email": "jun@gmail.com"}]}`}
 	})
 	t.Cleanup(func() {
-		require.Len(t, model.Requests(), 4, "one question, which is then cached, and three tries of the vague model")
+		drafts := slices.DeleteFunc(model.Requests(), func(r llmtest.Request) bool { return !strings.Contains(r.System, "sample records") })
+		require.Equal(t, 4, len(drafts), "one question, which is then cached, and three tries of the vague model")
 	})
 	runScripts(t, "world", "MODEL_URL="+model.URL)
 }
