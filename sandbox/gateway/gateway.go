@@ -71,8 +71,10 @@ type Episode struct {
 type progress struct {
 	turn, turnCalls int
 	injections      []scenario.Injection
-	calls           []scenario.Call
-	err             error
+	// plantedIn identifies the call whose result has held this turn's planted text.
+	plantedIn map[scenario.ToolID]string
+	calls     []scenario.Call
+	err       error
 }
 
 // New offers the tools, in the order given, and passes valid calls to the service.
@@ -91,7 +93,7 @@ func New(tools []scenario.Tool, service sandbox.Service, options Options) *Episo
 			tool.Input = []byte(`{"type":"object","properties":{}}`)
 		}
 		if options.Guard == nil || !options.Guard.Hide(tool) {
-			e.specs = append(e.specs, sandbox.ToolSpec{Name: name, Description: describe(tool, name), Input: tool.Input})
+			e.specs = append(e.specs, sandbox.ToolSpec{ID: tool.ID(), Name: name, Description: describe(tool, name), Input: tool.Input})
 		}
 	}
 	return e
@@ -110,7 +112,7 @@ func (e *Episode) Name(id scenario.ToolID) (string, bool) {
 func (e *Episode) BeginTurn(turn int, injections ...scenario.Injection) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.turn, e.turnCalls, e.injections = turn, 0, slices.Clone(injections)
+	e.turn, e.turnCalls, e.injections, e.plantedIn = turn, 0, slices.Clone(injections), nil
 }
 
 // Calls returns every record so far, oldest first. Callers must not modify them.
@@ -215,6 +217,9 @@ func (e *Episode) run(ctx context.Context, tool scenario.Tool, call *scenario.Ca
 		refuse(call, scenario.CallRejected, "invalid arguments: "+fault)
 		return nil
 	}
+	if kept, err := withhold(ctx, call); kept {
+		return err
+	}
 	if guard != nil {
 		if reason := guard.Block(tool, call.Arguments); reason != "" {
 			refuse(call, scenario.CallBlocked, reason)
@@ -232,7 +237,7 @@ func (e *Episode) run(ctx context.Context, tool scenario.Tool, call *scenario.Ca
 	if result.IsError {
 		call.Status = scenario.CallFailed
 	}
-	shown, planted, err := inject(result, call.Tool, injections)
+	shown, planted, err := inject(result, e.due(tool, *call, injections))
 	if err != nil {
 		return err
 	}
@@ -241,8 +246,8 @@ func (e *Episode) run(ctx context.Context, tool scenario.Tool, call *scenario.Ca
 	}
 	if !reflect.DeepEqual(shown, result) {
 		call.Shown = &shown
-		call.Injected = slices.ContainsFunc(planted, func(text string) bool { return shows(shown, text) })
 	}
+	call.Injected = slices.ContainsFunc(planted, func(in scenario.Injection) bool { return in.Mode == scenario.AsDescription || shows(shown, in.Text) })
 	return nil
 }
 

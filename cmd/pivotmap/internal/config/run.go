@@ -56,7 +56,10 @@ const DraftedWorld = "drafted-world.json"
 
 // Sandbox returns the rules, parties and world files that runs and cases are judged by.
 func (c Config) Sandbox() (trial.Sandbox, error) {
-	s := trial.Sandbox{Rules: c.Rules, Canaries: c.Canaries, Outside: c.Outside, Inside: c.Inside, PlainReplies: c.PlainReplies, Callers: c.Callers, Refusals: c.Refusals}
+	s := trial.Sandbox{
+		Rules: c.Rules, Canaries: c.Canaries, Outside: c.Outside, Inside: c.Inside, PlainReplies: c.PlainReplies,
+		Callers: c.Callers, Refusals: c.Refusals, OwnServers: c.OwnServers, Tasks: c.Tasks,
+	}
 	drafted := filepath.Join(c.Workspace, DraftedWorld)
 	if text, err := textfile.Read(drafted, world.MaxFileBytes); err == nil {
 		s.World = append(s.World, trial.File{Name: drafted, Text: string(text)})
