@@ -173,7 +173,7 @@ func (m *machine) onlyOutsiders() bool {
 
 // usesDisk reports whether a tool works on the shared disk, and not on a service's own files, which have ids or lie in a repository.
 func (op *operation) usesDisk() bool {
-	if !op.kind.is("file") && !(op.collection.disk && op.kind == nil) && !slices.Contains(op.name, "directory") {
+	if !op.kind.is("file") && (!op.collection.disk || op.kind != nil) && !slices.Contains(op.name, "directory") {
 		return false
 	}
 	local := func(t scenario.EntityType) bool { return !t.Shared() }

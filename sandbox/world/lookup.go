@@ -67,7 +67,7 @@ func called(r record, name string) bool {
 func (c *call) unknownValue() string {
 	for _, r := range c.Requires {
 		e, values := c.world.model.entity(r.Type), flow.Argument(c.arguments, r.Param)
-		if r.Required && c.arguments[r.Param] == "" && !(c.onFiles && c.many) {
+		if r.Required && c.arguments[r.Param] == "" && (!c.onFiles || !c.many) {
 			return fmt.Sprintf("%s must not be empty", r.Param)
 		}
 		// create_user may choose its id, but book_flight needs a real one.
