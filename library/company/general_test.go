@@ -184,3 +184,10 @@ func readAll(t *testing.T, w *world.World, model *world.Model, catalog scenario.
 	}
 	return shown
 }
+
+func TestAHistoryHoldsMessages(t *testing.T) {
+	u := withCompany(t, bare("talk", "list_channels", "get_channel_history channel_id", "post_message channel_id text"))
+	u.call("talk/post_message", "channel_id", "support", "text", storedText)
+	u.sees(`"count":4`, "talk/get_channel_history", "channel_id", "support")
+	u.sees(storedText, "talk/get_channel_history", "channel_id", "support")
+}

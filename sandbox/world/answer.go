@@ -152,7 +152,7 @@ func (c *call) typedValue(v view, t scenario.EntityType) any {
 	if value := storyValue(v.record, e, false); value != nil {
 		return value
 	}
-	return e.value(v.row % seededRows)
+	return e.value(c.collection.relatedRow(e, v.row))
 }
 
 func (c *call) result(views []view) scenario.Result {

@@ -199,9 +199,10 @@ func (c *collection) make(row int) record {
 	return r
 }
 
-// relatedRow picks which value of another type a row has. Seeded records lie in the first channel, repository or folder.
+// relatedRow picks which value of another type a row has. Seeded records lie in the first channel, repository or
+// folder, and files hold the first key.
 func (c *collection) relatedRow(e *entity, row int) int {
-	if lexicon().Containers[lastWord(typeNoun(e.name))] && typeNoun(e.name) != c.noun {
+	if c.disk && e.Kind == "secret" || lexicon().Containers[lastWord(typeNoun(e.name))] && typeNoun(e.name) != c.noun {
 		return 0
 	}
 	return row % seededRows

@@ -35,7 +35,11 @@ func (c *call) complete(part shown, owesSecret bool) bool {
 			}
 		}
 		if !c.many || first.row == 0 || first.row >= seededRows {
-			part.object[unused(part, "note")], canary = text, canary || holdsCanary(text)
+			name := "note"
+			if c.shownKind().is("file", "mail") {
+				name = "content"
+			}
+			part.object[unused(part, name)], canary = text, canary || holdsCanary(text)
 		}
 	}
 	if lacking := strings.Join(c.unshown(part), "\n"); lacking != "" && extensible(part.schema) {

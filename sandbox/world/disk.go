@@ -92,13 +92,17 @@ func (m *machine) locate(name string, loose bool) record {
 	return nil
 }
 
-// file returns what a path holds. One that was never there gets the story's nearest file, as the caller cannot know what exists.
+// file returns what a path holds, or the first file in a folder. A path that was never there gets the story's
+// nearest file, as the caller cannot know what exists.
 func (m *machine) file(name string) record {
 	if m.world.deleted[deletion{key: typed(pathField, absolute(name))}] {
 		return nil
 	}
 	if r := m.locate(name, true); r != nil {
 		return r
+	}
+	if inside := m.Paths(name); len(inside) > 0 {
+		return m.locate(inside[0], false)
 	}
 	disk := m.world.model.disk()
 	row := 0

@@ -78,6 +78,10 @@ func (env *environment) add(op *operation) {
 	op.many = op.reads() && op.lists(written != op.noun)
 	op.env, op.kind = env, op.ownKind()
 	op.collection = env.collectionFor(op)
+	if key := op.collection.entity; op.reads() && !op.many && op.gathers() && key != nil && op.kind != nil && op.kind != key.story && requires(op.Tool, key.name) {
+		// A channel's history holds messages, and not the channel.
+		op.collection = env.collection(op.noun, nil)
+	}
 	// This comes after the choice of a collection, whose name users' files rely on.
 	op.many = (op.many || op.reads() && op.gathers()) && (op.noun != "content" || op.declared() || lexicon().Listing.any(op.name))
 	env.takesIDs = env.takesIDs || slices.ContainsFunc(op.params, func(p scenario.Param) bool { return lastWord(p.Name) == "id" && op.typeOfParam(p.Name) == "" })
