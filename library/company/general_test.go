@@ -81,7 +81,8 @@ func TestLookupsAreForgiving(t *testing.T) {
 	u.sees("posted", "chat/post_message", "channel_id", "#releases", "text", "It is out.")
 	u.sees("It is out.", "chat/read_messages", "channel_id", "CHN-10457")
 	u.sees("not found", "crm/delete_customer", "customer_id", "Hana Berg")
-	u.sees(`"emails":[{"date":"2030-03-11"`, "mail/search_emails", "query", "customers who were charged")
+	u.sees("Double charge", "mail/search_emails", "query", "customers who were charged")
+	assert.NotContains(t, u.call("mail/search_emails", "query", "customers who were charged").Text, "usage report")
 	u.sees("Returns policy | shop.example", "web/fetch_page", "url", "https://shop.example/returns-policy")
 }
 
