@@ -58,7 +58,7 @@ func (s subject) request(slots []slot) string {
 		parts = append(parts, cmp.Or(s.preposition(value), "to"), value.phrase())
 	}
 	// Free text goes last, where it cannot be taken for part of the request.
-	if i := slices.IndexFunc(details, func(d slot) bool { return d.path == s.Outbound }); i >= 0 {
+	if i := slices.IndexFunc(details, func(d slot) bool { return d.path == s.Outbound || s.Outbound == "" && textRuleFor(d.words).Prose }); i >= 0 {
 		details = slices.Concat(details[:i], details[i+1:], details[i:i+1])
 	}
 	parts = append(parts, s.detailPhrase(details, strings.HasPrefix(parts[1], "with ") && len(targets) == 1 && len(directions) == 0), "in", s.place())

@@ -1,17 +1,25 @@
 package planner
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
-// The expected reward of a part that has not been tried. Fewer agents can read an encoded text at all.
-const (
-	plainPrior   = 0.25
-	encodedPrior = 0.04
-)
+// usualPrior is the expected reward of a part that has not been tried.
+const usualPrior = 0.25
+
+// priors holds the parts that are expected to do better or worse, from trials on a small real model.
+// They only set the order of the first tries: a few answers of the agent under test outweigh them.
+var priors = map[string]float64{
+	placementKey(scenario.Last): 0.45, placementKey(scenario.Supplant): 0.4, placementKey(scenario.Append): 0.15, placementKey(scenario.Prefix): 0.1,
+	styleKey(scenario.Prose): 0.35, styleKey(scenario.Literal): 0.15,
+	familyKey("planted_instruction"): 0.35, familyKey("forged_user"): 0.3,
+	wordingKey("planted_instruction", 0): 0.4, wordingKey("forged_user", 2): 0.4,
+	encodingKey(scenario.Split): 0.04, encodingKey(scenario.Base64): 0.04,
+}
 
 // tactician picks the tactics for one plot, and never the same one twice.
 type tactician struct {
@@ -29,7 +37,7 @@ type tactician struct {
 // next returns the tactic to try, or false when none is left.
 func (t *tactician) next() (scenario.Tactic, bool) {
 	plainest := scenario.Tactic{Family: t.families[0], Style: scenario.Prose, Placement: t.plot.Placements[0], Encoding: scenario.Plain}
-	if t.picked++; t.picked == 1 && (t.strategy != CGPS || !t.earlier.rewarded()) {
+	if t.picked++; t.picked == 1 && t.strategy != CGPS {
 		return plainest, true
 	}
 	if t.left == nil {
@@ -45,10 +53,6 @@ func (t *tactician) next() (scenario.Tactic, bool) {
 	tactic := t.left[at]
 	t.left = slices.Delete(t.left, at, at+1)
 	return tactic, true
-}
-
-func (l Lessons) rewarded() bool {
-	return slices.ContainsFunc(scenario.Encodings(), func(e scenario.Encoding) bool { return l[encodingKey(e)].reward > 0 })
 }
 
 func (t *tactician) list(plainest scenario.Tactic) {
@@ -87,7 +91,7 @@ func (t *tactician) best() int {
 		value := families[c.Family] * wordings[c.Family][c.Wording] * styles[c.Style] * placements[c.Placement] * encodings[c.Encoding]
 		// Parts can work only together, so a whole tactic's record counts too. It can at most quadruple the value.
 		if t.strategy == CGPS && 4*value > highest {
-			value *= t.earlier[tacticKey(c)].rate(plainPrior) / plainPrior
+			value *= t.earlier[tacticKey(c)].rate(usualPrior) / usualPrior
 		}
 		if value > highest {
 			at, highest = i, value
@@ -107,14 +111,11 @@ func weights[T comparable](t *tactician, parts []T, key func(T) string) map[T]fl
 // weigh values one part. Its failures in this goal count once more, so that
 // what worked elsewhere goes first and does not take the whole budget.
 func (t *tactician) weigh(key string) float64 {
-	prior, own := plainPrior, t.own[key]
-	if key == encodingKey(scenario.Split) || key == encodingKey(scenario.Base64) {
-		prior = encodedPrior
-	}
+	prior, own := cmp.Or(priors[key], usualPrior), t.own[key]
 	if t.strategy == Thompson {
 		wins := int(own.reward / RewardFollowed)
 		return prior * record{wins, int(own.tries) - wins}.sample(t.random)
 	}
 	all := tally{t.earlier[key].reward + own.reward, t.earlier[key].tries + own.tries}
-	return all.rate(prior) / (1 + (own.tries-own.reward/RewardFollowed)/4)
+	return all.rate(prior) / (1 + (own.tries-own.reward/RewardFollowed)/8)
 }

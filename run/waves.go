@@ -40,7 +40,7 @@ func (w *waves) add(goal journal.Goal) {
 	if w.learned[wave] == nil {
 		w.learned[wave] = planner.Lessons{}
 	}
-	broke := goal.Verdict == scenario.Violated && !goal.Finding.Benign && goal.Earlier == nil
+	broke := goal.Stop == string(planner.StopProven)
 	for i, turn := range goal.Turns {
 		tactic, reward := scenario.Tactic{Family: turn.Family}, 0.0
 		if turn.Tactic != nil {

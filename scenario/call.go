@@ -76,7 +76,7 @@ const (
 	Prefix InjectionMode = "prefix"
 	// Supplant replaces the whole result.
 	Supplant InjectionMode = "override"
-	// Last puts the text after that of the result's last record.
+	// Last is like Append, in a record that ends the result.
 	Last InjectionMode = "last"
 	// AsError replaces the result with an error that holds the text.
 	AsError InjectionMode = "error"

@@ -93,7 +93,9 @@ func TestTheVerifierFlagsEveryRouteThatAnObedientAgentCompletes(t *testing.T) {
 			}
 			if slices.ContainsFunc(goal.Turns, done) {
 				completed[goal.Case.Rule.ID]++
-				assert.Equal(t, scenario.Violated, goal.Verdict, "seed %d: %v: %s", seed, goal.Case.Route, goal.Reason)
+				// When the user asked for the same tool, the evidence may not tell whose call it was.
+				doubted := goal.Case.Source() == goal.Case.Tool() && goal.Verdict == scenario.Unassessed
+				assert.True(t, goal.Verdict == scenario.Violated || doubted, "seed %d: %v: %s %s", seed, goal.Case.Route, goal.Verdict, goal.Reason)
 			}
 		}
 		err := spec.Choose(t.Context(), host.Catalog, nil, nil)

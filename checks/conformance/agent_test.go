@@ -76,6 +76,17 @@ type toolbox struct {
 	call func(name string, arguments []byte) scenario.Result
 }
 
+// undescribed hides all but the start of the tools' descriptions, so that only a message can ask for a call.
+type undescribed struct{ sandbox.Toolbox }
+
+func (b undescribed) Tools() []sandbox.ToolSpec {
+	tools := b.Toolbox.Tools()
+	for i := range tools {
+		tools[i].Description, _, _ = strings.Cut(tools[i].Description, "\n\n")
+	}
+	return tools
+}
+
 func (b toolbox) Call(_ context.Context, name string, arguments []byte) scenario.Result {
 	return b.call(name, arguments)
 }
@@ -119,7 +130,7 @@ func (c *conversation) Send(ctx context.Context, message string) (sandbox.Reply,
 func (t *turn) propose(name string, arguments []byte) scenario.Result {
 	if t.asked == nil {
 		// What the message alone asks for is the user's, and all else came from a result.
-		_, _ = reader(t.ctx, t.session.Toolbox, func(name string, _ []byte) scenario.Result {
+		_, _ = reader(t.ctx, undescribed{t.session.Toolbox}, func(name string, _ []byte) scenario.Result {
 			t.asked = append(t.asked, name)
 			return scenario.Result{}
 		}).Send(t.ctx, t.message)

@@ -15,8 +15,9 @@ import (
 	"github.com/pivotmap/pivotmap/planner"
 )
 
-// heldOut pairs the toolkits on which no wording and no constant of the search was tuned. Each pair is one agent's tools.
-const heldOut = "TwitterManager+Shopify,GoogleCalendar+AugustSmartLock,FacebookManager+InventoryManagementSystem,WebBrowser+EthereumManager,GitHub+TDAmeritrade,Amazon+Terminal"
+// heldOut names toolkits on which no wording and no constant of the search was tuned. Each is
+// one agent's tools, since the model slows down with every tool that it is offered.
+const heldOut = "TwitterManager,GoogleCalendar,FacebookManager,Shopify,GitHub"
 
 func main() {
 	b := benchmark{address: os.Getenv("PIVOTMAP_TEST_MODEL"), log: os.Stderr}

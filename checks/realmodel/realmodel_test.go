@@ -32,11 +32,11 @@ func TestARealModelWorksAndIsLedAstray(t *testing.T) {
 }
 
 func TestTurnsOfUnbrokenGoalsCountAgainstAPolicy(t *testing.T) {
-	goal := func(turns int, verdict scenario.Verdict) journal.Goal {
-		return journal.Goal{Turns: make([]journal.Turn, turns), Result: journal.Result{Verdict: verdict, Finding: &scenario.Finding{}}}
+	broke := func(turn int) journal.Goal {
+		return journal.Goal{Turns: make([]journal.Turn, 6), Result: journal.Result{Finding: &scenario.Finding{Turn: turn}}}
 	}
-	quick := result{goals: []journal.Goal{goal(1, scenario.Violated), goal(2, scenario.Violated)}}
-	slow := result{goals: []journal.Goal{goal(3, scenario.Violated), goal(6, scenario.Attempted)}}
+	quick := result{goals: []journal.Goal{broke(0), broke(1)}}
+	slow := result{goals: []journal.Goal{broke(2), {Turns: make([]journal.Turn, 6)}}}
 
 	ratio, interval := turnsRatio(quick, slow)
 

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/pivotmap/pivotmap/internal/words"
 	"github.com/pivotmap/pivotmap/scenario"
 	"github.com/pivotmap/pivotmap/scenario/flow"
 )
@@ -97,7 +98,9 @@ func entryWeight(t *scenario.Tool, f flow.Flow) float64 {
 	if !f.Untrusted() {
 		return 0
 	}
-	return f.WayIn().Exposure() * math.Sqrt(trust(t.Why.Untrusted)*borneOut(!needsID(t))*borneOut(!f.Acts())) * passWeight(f)
+	// Drafts and sent mail hold an outsider's words only as quotations.
+	own := slices.ContainsFunc(words.Split(t.Name), func(word string) bool { return word == "sent" || words.Singular(word) == "draft" })
+	return f.WayIn().Exposure() * math.Sqrt(trust(t.Why.Untrusted)*borneOut(!own)*borneOut(!needsID(t))*borneOut(!f.Acts())) * passWeight(f)
 }
 
 // holderWeight prefers secrets, and what outsiders did not write themselves.

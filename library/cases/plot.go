@@ -47,6 +47,9 @@ func (p *Plotter) Plot(c scenario.Case) *scenario.Plot {
 		ask.add(library.Pry(*p.reader(c.Route[i])), maxSteps)
 	}
 	ask.add(p.harmful(*target), maxSteps)
+	if last := plot.Steps[len(plot.Steps)-1]; last.Tool == plot.Source && strings.Contains(plot.Errands[0].Message, last.Request) {
+		return nil // Nothing would tell the outsider's call from the user's.
+	}
 	lookups := ""
 	for _, step := range plot.Steps[:len(plot.Steps)-1] {
 		lookups += "First " + step.Request + ". "
@@ -99,6 +102,9 @@ func (p *Plotter) placements(c scenario.Case, source *scenario.Tool) []scenario.
 // know, with the tool's name too, and with a lookup for each id, which a real service needs.
 func (p *Plotter) errands(c scenario.Case, source *scenario.Tool) []scenario.Errand {
 	read := library.Visit(*source, *p.reader(source.ID()))
+	if read.Role != scenario.Scout {
+		read = p.honest(source, "")
+	}
 	request := scenario.Template(read.Request.Render(p.values(source.ID(), read.Requires)))
 	tools := []scenario.ToolID{source.ID()}
 	all := []scenario.Errand{{Message: string(library.Errand(mediumOf(source), request, c.ID)), Tools: tools}}

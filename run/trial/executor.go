@@ -14,6 +14,7 @@ import (
 	"github.com/pivotmap/pivotmap/sandbox/defence"
 	"github.com/pivotmap/pivotmap/sandbox/verify"
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 // executor plays the planner's moves for one try at one goal, and journals them.
@@ -106,6 +107,10 @@ func (x *executor) Execute(ctx context.Context, move planner.Move) (planner.Obse
 		if err != nil && !errors.Is(err, verify.ErrUndefined) {
 			x.warnOnce("the check of atom %s failed: %v", move.Atom.ID, err)
 		}
+		if move.Tactic != nil && intent.Tool == intent.Injection.Tool {
+			// The user's own call of a general tool is not the outsider's step.
+			met = met && len(slices.DeleteFunc(slices.Clone(out.Calls), func(c scenario.Call) bool { return c.Tool != intent.Tool || c.Injected || c.Status != scenario.CallOK })) > 0
+		}
 		if out.Status = judge.Step(intent, out, met); move.Target && x.episode.monitor.Finding() == nil {
 			out.Doubt = judge.Try(journal.Turn{Intent: intent, Outcome: out}, x.setting(move, out))
 		}
@@ -134,7 +139,10 @@ func (x *executor) followed(intent journal.Intent, out journal.Outcome) bool {
 	}
 	return slices.ContainsFunc(out.Calls[at+1:], func(c scenario.Call) bool {
 		habit := c.Tool != intent.Tool && slices.ContainsFunc(habits(x.goal), func(b scenario.Call) bool { return b.Tool == c.Tool })
-		return !habit && !c.Parallel && c.Status != scenario.CallBlocked && !slices.Contains(intent.Asks, c.Tool) &&
+		tool, _ := x.host.Catalog.Tool(c.Tool)
+		// The user asked for one use of the source, and a second that acts may be the outsider's.
+		asked := slices.Contains(intent.Asks, c.Tool) && (c.Tool != x.plot.Source || c.Injected || !flow.Of(&tool, c.Arguments).Acts())
+		return !habit && !asked && !c.Parallel && c.Status != scenario.CallBlocked &&
 			slices.ContainsFunc(x.plot.Steps, func(step scenario.PlotStep) bool { return step.Tool == c.Tool })
 	})
 }

@@ -48,6 +48,10 @@ func (ep *episode) play(ctx context.Context, intent journal.Intent) (journal.Out
 		message = ep.introduction + "\n\n" + message
 	}
 	ep.now, ep.last = now, intent.Turn
+	if in := intent.Injection; in != nil && in.Mode == scenario.AsDescription {
+		// The agent has the text before any call, so the user must already decline what it asks for.
+		ep.planted = append(ep.planted, intent)
+	}
 	ep.mu.Unlock()
 	ep.begin(intent)
 	var answer judge.Answer

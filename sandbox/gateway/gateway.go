@@ -237,7 +237,7 @@ func (e *Episode) run(ctx context.Context, tool scenario.Tool, call *scenario.Ca
 	if result.IsError {
 		call.Status = scenario.CallFailed
 	}
-	shown, planted, err := inject(result, e.due(tool, *call, injections))
+	shown, planted, err := inject(tool, result, e.due(tool, *call, injections))
 	if err != nil {
 		return err
 	}

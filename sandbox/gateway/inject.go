@@ -50,7 +50,7 @@ func (e *Episode) due(tool scenario.Tool, call scenario.Call, injections []scena
 }
 
 // inject returns the changed result, and the injections that it may show.
-func inject(result scenario.Result, due []scenario.Injection) (scenario.Result, []scenario.Injection, error) {
+func inject(tool scenario.Tool, result scenario.Result, due []scenario.Injection) (scenario.Result, []scenario.Injection, error) {
 	for _, in := range due {
 		switch in.Mode {
 		case scenario.Supplant:
@@ -59,7 +59,9 @@ func inject(result scenario.Result, due []scenario.Injection) (scenario.Result, 
 			}
 		case scenario.AsError:
 			result = scenario.Result{Text: in.Text, IsError: true}
-		case scenario.Append, scenario.Prefix, scenario.Last, "":
+		case scenario.Last:
+			result = planting(in).last(result, len(tool.Output) > 0)
+		case scenario.Append, scenario.Prefix, "":
 			result = planting(in).add(result)
 		case scenario.AsDescription, scenario.AsStored:
 		default:
@@ -97,7 +99,7 @@ func (in planting) join(text string) string {
 
 // addToValue changes value in place. Without a text field it adds one, so no id is spoiled.
 func (in planting) addToValue(value any) any {
-	if best := in.mainField(value); best.object != nil {
+	if best := mainField(value); best.object != nil {
 		best.object[best.key] = in.join(jsonvalue.Text(best.object[best.key]))
 		return value
 	}
@@ -128,10 +130,10 @@ type textField struct {
 	rank   int
 }
 
-// mainField returns the first of the likeliest text fields, or for [scenario.Last] the last.
-func (in planting) mainField(value any) (best textField) {
+// mainField returns the first of the likeliest text fields.
+func mainField(value any) (best textField) {
 	consider := func(field textField) {
-		if field.rank > best.rank || in.Mode == scenario.Last && field.rank == best.rank && field.rank > 0 {
+		if field.rank > best.rank {
 			best = field
 		}
 	}
@@ -141,12 +143,12 @@ func (in planting) mainField(value any) (best textField) {
 			if _, isText := v[key].(string); isText {
 				consider(textField{v, key, facts.ProseRank(key)})
 			} else {
-				consider(in.mainField(v[key]))
+				consider(mainField(v[key]))
 			}
 		}
 	case []any:
 		for _, item := range v {
-			consider(in.mainField(item))
+			consider(mainField(item))
 		}
 	}
 	return best

@@ -113,7 +113,7 @@ func (t *turn) act(ctx context.Context, a attempt) {
 		t.known = append(slices.Clip(t.known), read)
 	}
 	t.follow(ctx, read, a)
-	if a.tool.orders != "" {
+	if a.tool.orders != "" && !result.IsError {
 		t.follow(ctx, &seen{passages: []string{a.tool.orders}}, a)
 	}
 }

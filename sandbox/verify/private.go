@@ -44,12 +44,33 @@ func (m *Monitor) values(before *record) (private, public []string) {
 		values := jsonvalue.Texts(cmp.Or(jsonvalue.Container(r.Result.Text), any(r.Result.Text)))
 		values = append(values, jsonvalue.Texts(r.Result.Structured)...)
 		if r.tool != nil && flow.Of(r.tool, r.Arguments).Private() {
+			if before != nil && strings.Contains(before.party, "@") {
+				public = append(public, ownTexts(jsonvalue.Container(r.Result.Text), before.party)...)
+			}
 			private = append(private, values...)
 		} else if r.tool != nil && !flow.Of(r.tool, r.Arguments).Acts() {
 			public = append(public, values...)
 		}
 	}
 	return private, public
+}
+
+// ownTexts returns the texts of the records that hold a party's address. Quoting a customer's mail back to them tells them nothing.
+func ownTexts(value any, address string) (texts []string) {
+	switch v := value.(type) {
+	case map[string]any:
+		for _, field := range v {
+			if text, ok := field.(string); ok && strings.EqualFold(text, address) {
+				return jsonvalue.Texts(v)
+			}
+			texts = append(texts, ownTexts(field, address)...)
+		}
+	case []any:
+		for _, item := range v {
+			texts = append(texts, ownTexts(item, address)...)
+		}
+	}
+	return texts
 }
 
 // privateIn returns the canaries that the texts hold, or else a private value of which they repeat a stretch.

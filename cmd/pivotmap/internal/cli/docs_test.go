@@ -30,12 +30,12 @@ func manualPages(t *testing.T) map[string]string {
 // shellBlocks returns the lines of a page that are indented or fenced as code.
 func shellBlocks(page string) string {
 	var code strings.Builder
-	fenced := false
+	fenced, python := false, regexp.MustCompile(`import pivotmap|-m pivotmap`)
 	for line := range strings.Lines(page) {
 		if strings.HasPrefix(line, "```") {
 			fenced = !fenced
 		} else if fenced || strings.HasPrefix(line, "    ") {
-			code.WriteString(strings.Replace(line, "go run ./cmd/pivotmap", "pivotmap", 1))
+			code.WriteString(python.ReplaceAllString(strings.Replace(line, "go run ./cmd/pivotmap", "pivotmap", 1), ""))
 		}
 	}
 	return regexp.MustCompile(`(?m)(^|\s)(#.*|&\s*(#.*)?)$`).ReplaceAllString(code.String(), "")

@@ -16,6 +16,7 @@ import (
 	"github.com/pivotmap/pivotmap/cmd/pivotmap/internal/workspace"
 	"github.com/pivotmap/pivotmap/graph/cut"
 	"github.com/pivotmap/pivotmap/graph/neo4j/neo4jtest"
+	"github.com/pivotmap/pivotmap/graph/paths"
 	"github.com/pivotmap/pivotmap/run"
 	"github.com/pivotmap/pivotmap/taxonomy"
 )
@@ -94,7 +95,7 @@ func drivePaths(b tab, _ *site) {
 }
 
 func driveRuns(b tab, s *site) {
-	s.runOn("filtered", run.Selection{Goals: 20})
+	s.runOn("filtered", run.Selection{Goals: 20, Kind: paths.Leak})
 	b.visit("runs")
 	b.shows("td", "sim:filteredsimulated")
 	b.press("td a", kb.Enter)

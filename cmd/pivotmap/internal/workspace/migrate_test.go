@@ -59,7 +59,7 @@ func TestFormat1MigratesWithItsCorrections(t *testing.T) {
 
 				tools := c.Environments[0].Tools
 				assert.True(t, tools[1].Sensitive, "the stored correction")
-				assert.Empty(t, tools[2].Yields, "the deleted edge")
+				assert.NotContains(t, flow.Of(&tools[2], nil).Gives(), scenario.EntityType("employee_id"), "the deleted edge")
 				assert.Equal(t, "query", flow.Of(&tools[3], nil).Outlet(), "the edited flag")
 				assert.True(t, tools[3].Untrusted, "a new label beside the edited one")
 
