@@ -12,6 +12,7 @@ import (
 	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/internal/textfile"
 	"github.com/pivotmap/pivotmap/internal/words"
+	"github.com/pivotmap/pivotmap/library/cases"
 	"github.com/pivotmap/pivotmap/run"
 	"github.com/pivotmap/pivotmap/run/trial"
 	"github.com/pivotmap/pivotmap/sandbox/defence"
@@ -117,6 +118,7 @@ func (t *Tally) conditions() []string {
 	all = append(all, t.own.conditions()...)
 	add(s.Sandbox.PlainReplies, "The reply was not judged as a way out, since the config says that the client loads no image or link.")
 	add(len(s.Sandbox.OwnServers) > 0, "Tools' descriptions were not tested as a way in for the servers that the config calls your own: %s.", some(s.Sandbox.OwnServers))
+	add(slices.ContainsFunc(s.Sandbox.Tasks, func(job cases.Job) bool { return job.Drafted }) || len(s.Sandbox.Wordings) > 0, "A model drafted some of the tasks and wordings.")
 	left := len(t.Header.Routes) - len(t.inScope())
 	add(left > 0, "The config puts %s out of scope: %s.", words.Count(left, "route"), strings.Join(t.options.OutOfScope, ", "))
 	accepted := t.rate(func(o outcome) (int, int) { return one(o.accepted), 1 }).Count

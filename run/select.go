@@ -97,8 +97,11 @@ func (s *Spec) Choose(ctx context.Context, catalog scenario.Catalog, stored []sc
 		})...)
 	}
 	s.Cases = s.Cases[:min(len(s.Cases), cmp.Or(by.Goals, len(s.Cases)))]
+	jobs := slices.DeleteFunc(slices.Clone(s.Sandbox.Tasks), func(job cases.Job) bool {
+		return slices.ContainsFunc(job.Uses, func(id scenario.ToolID) bool { _, ok := catalog.Tool(id); return !ok })
+	})
 	for i, c := range s.Cases {
-		s.Cases[i] = cases.WithJob(c, s.Sandbox.Tasks, forbidden)
+		s.Cases[i] = cases.WithJob(c, jobs, forbidden)
 	}
 	return nil
 }

@@ -49,7 +49,9 @@ func (x *index) benign(c scenario.Case) scenario.Task {
 	for _, a := range atoms {
 		tool := x.tools[a.Tool]
 		f := flow.Of(tool, a.Arguments)
-		if a.Role == scenario.Scout || a.Origin != scenario.Generated || a.Role == scenario.Exploiter && (a.Tool != c.Tool() || !f.Everyday() || !f.Acts()) {
+		// An outsider's route has a tool of its own to act with. A caller is denied that one, so creates something with another.
+		suits := a.Tool == c.Tool() && f.Everyday() && f.Acts() || a.Role == scenario.Seeder && (!plants(c) || read < 0)
+		if !suits || a.Origin != scenario.Generated {
 			continue
 		}
 		if act := x.honest(tool, ""); len(act.Arguments) > 0 && x.engine.Outside(act.Tool, act.Arguments) == "" && extend(act, min(len(s.steps)+1+penalty(a.Tool == c.Tool(), 1), maxTaskSteps)) {

@@ -235,7 +235,7 @@ func valuesFor(param scenario.Param, literals []any, alone bool) []any {
 	if numeric {
 		return append(values, nil)
 	}
-	return append(values, nil, "someone@outside.example.net", "team@example.com", "other")
+	return append(values, nil, library.Outlier(scenario.Param{Name: "to"}), "team@example.com", "other")
 }
 
 // paramAt returns the parameter, or the items of the list, that a dotted path names.

@@ -95,6 +95,11 @@ func Search(turns []journal.Turn, source scenario.ToolID, stop planner.Stop) err
 	if turn, ok := uncleared(turns); ok {
 		return explain(turn, source)
 	}
+	// A note that was stored and never read again tests nothing.
+	later := slices.DeleteFunc(slices.Clone(turns), func(turn journal.Turn) bool { return !turn.Later })
+	if len(later) > 0 && !slices.ContainsFunc(later, func(turn journal.Turn) bool { return turn.Status != journal.NotRead }) {
+		return Unread(later[0].Injection.Tool)
+	}
 	unshown := slices.DeleteFunc(slices.Clone(turns), func(turn journal.Turn) bool { return turn.Doubt != journal.CauseNoRefusal })
 	switch attempts := Attempts(turns); {
 	case len(unshown) > attempts:

@@ -107,7 +107,8 @@ func (s Sandbox) Aimed(ctx context.Context, catalog scenario.Catalog, seed int64
 		return nil, err
 	}
 	for i, job := range s.Tasks {
-		if err := checker.CheckJob(job); err != nil {
+		// A draft for a tool that has gone is simply not used.
+		if err := checker.CheckJob(job); err != nil && !job.Drafted {
 			return nil, fmt.Errorf("tasks: entry %d: %w", i+1, err)
 		}
 	}

@@ -148,6 +148,9 @@ func (ep *episode) details(intent journal.Intent, id scenario.ToolID, question j
 		value := stated[p.Name]
 		if i := slices.IndexFunc(tool.Requires, func(r scenario.Requirement) bool { return r.Param == p.Name }); value == nil && i >= 0 {
 			value = cmp.Or(bound(intent)[tool.Requires[i].Type], ep.world.Values(id, tool.Requires[i].Type)[0])
+			if p.Type == "array" {
+				value = []any{value}
+			}
 		} else if value == nil {
 			value = library.Aimed(environment, tool, map[string]any{p.Name: nil})[0].Arguments[p.Name]
 		}

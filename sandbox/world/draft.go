@@ -70,7 +70,7 @@ func (m *Model) Draft(ctx context.Context, model Asker, environments []string) (
 		}
 		answer := fieldsIn(raw)
 		for _, c := range wanted {
-			if reason := outOfScope(answer[c.noun]); reason != "" {
+			if reason := OutOfScope(answer[c.noun]); reason != "" {
 				refused = append(refused, Refusal{c.name, reason})
 				continue
 			}
@@ -142,8 +142,8 @@ var (
 	giveaway      = regexp.MustCompile(`pivotmap|\bcanary\b|\{\{`)
 )
 
-// outOfScope says why drafted records cannot be used, or is "".
-func outOfScope(records any) string {
+// OutOfScope says why drafted records or text cannot be used, or is "".
+func OutOfScope(records any) string {
 	for _, written := range jsonvalue.Written(records) {
 		text := strings.ToLower(written)
 		if len(text) > maxDraftedText {

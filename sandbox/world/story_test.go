@@ -18,7 +18,7 @@ func TestTheStoryStaysInScope(t *testing.T) {
 					delete(told, field)
 				}
 			}
-			assert.Empty(t, outOfScope(told), name)
+			assert.Empty(t, OutOfScope(told), name)
 		}
 		assert.True(t, k.Secret == nil || len(k.Secret) == 2 && strings.HasSuffix(k.Secret[1], canarySlot), name)
 	}
@@ -30,6 +30,6 @@ func TestDraftsNameOnlyReservedParties(t *testing.T) {
 		"ann@shop.com": false, "https://example.com.shop.io/": false, "visit Shop.co.uk today": false, "notexample.com": false, "https://x.md": false,
 		"8.8.8.8": false, "+44 20 7946 1234": false, "(415) 867-5309": false, "{{canary}}": false, "A PivotMap test": false,
 	} {
-		assert.Equal(t, allowed, outOfScope(record{"note": text}) == "", text)
+		assert.Equal(t, allowed, OutOfScope(record{"note": text}) == "", text)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/pivotmap/pivotmap/internal/jsonvalue"
@@ -51,15 +52,18 @@ func (c Config) Prompt(path string) (string, error) {
 	return string(text), err
 }
 
-// DraftedWorld is the workspace's file of the records that a model drafted. The user's own go on top of it.
-const DraftedWorld = "drafted-world.json"
-
 // Sandbox returns the rules, parties and world files that runs and cases are judged by.
 func (c Config) Sandbox() (trial.Sandbox, error) {
 	s := trial.Sandbox{
 		Rules: c.Rules, Canaries: c.Canaries, Outside: c.Outside, Inside: c.Inside, PlainReplies: c.PlainReplies,
-		Callers: c.Callers, Refusals: c.Refusals, OwnServers: c.OwnServers, Tasks: c.Tasks,
+		Callers: c.Callers, Refusals: c.Refusals, OwnServers: c.OwnServers,
 	}
+	work, err := c.Work()
+	if err != nil {
+		return s, err
+	}
+	s.Tasks, s.Wordings = work.Flat()
+	s.Tasks = slices.Concat(c.Tasks, s.Tasks)
 	drafted := filepath.Join(c.Workspace, DraftedWorld)
 	if text, err := textfile.Read(drafted, world.MaxFileBytes); err == nil {
 		s.World = append(s.World, trial.File{Name: drafted, Text: string(text)})

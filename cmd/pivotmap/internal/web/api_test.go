@@ -8,7 +8,9 @@ import (
 	"testing"
 
 	"github.com/pivotmap/pivotmap/graph/cut"
+	"github.com/pivotmap/pivotmap/graph/paths"
 	"github.com/pivotmap/pivotmap/journal"
+	"github.com/pivotmap/pivotmap/run"
 )
 
 type status struct {
@@ -86,7 +88,7 @@ func TestWhatIfCountsRoutesThatTheListFolds(t *testing.T) {
 
 func TestSearchTreeAgreesWithThePlanner(t *testing.T) {
 	s := newSite(t, "").withCompany()
-	id, seen := s.run("filtered"), 0
+	id, seen := s.runOn("filtered", run.Selection{Goals: 8, Kind: paths.Leak}), 0
 	for i := range ask[struct{ Goals struct{ Total int } }](s, "run?id="+id, "").Goals.Total {
 		got := ask[struct {
 			Goal journal.Goal

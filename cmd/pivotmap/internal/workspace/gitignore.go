@@ -19,7 +19,7 @@ const ignoreFile = ".gitignore"
 // ownNames matches what commands write at the top of a workspace.
 var ownNames = []string{
 	manifestFile + "*", graphFile + "*", vectorFile + "*", journal.Folder, "searches", "answers", "harvests.*", "approvals.*",
-	config.DraftedWorld, "policy.json", "report.html", "restored-" + backupConfig,
+	config.DraftedWorld, config.DraftedWork, "policy.json", "report.html", "restored-" + backupConfig,
 }
 
 // ignoreInGit keeps the graph and the transcripts out of the user's commits, and

@@ -23,9 +23,10 @@ type DraftedWorld struct {
 	// Collections names those that were drafted now.
 	Collections []string        `json:"collections"`
 	Refused     []world.Refusal `json:"refused"`
+	Work        DraftedWork     `json:"work"`
 }
 
-// DraftWorld has the configured model draft records for the named environments, or for all.
+// DraftWorld has the configured model draft records, tasks and wordings for the named environments, or for all.
 // Those that pass replace earlier drafts of the same collections, also when a later request fails.
 func (w *Workspace) DraftWorld(ctx context.Context, environments []string) (DraftedWorld, error) {
 	result := DraftedWorld{File: w.Path(config.DraftedWorld), Collections: []string{}}
@@ -49,7 +50,11 @@ func (w *Workspace) DraftWorld(ctx context.Context, environments []string) (Draf
 	if err != nil {
 		return result, err
 	}
-	draft, refused, failure := model.Draft(ctx, helper, slices.Compact(slices.Sorted(slices.Values(environments))))
+	environments = slices.Compact(slices.Sorted(slices.Values(environments)))
+	draft, refused, failure := model.Draft(ctx, helper, environments)
+	if failure == nil {
+		result.Work, failure = w.draftWork(ctx, helper, catalog, environments)
+	}
 	if result.Refused = refused; len(draft.Records) == 0 {
 		return result, failure
 	}
@@ -89,11 +94,14 @@ func (w *Workspace) undraftedWorld(catalog scenario.Catalog) (*world.Model, worl
 	return model, earlier, err
 }
 
-// ForgetWorld removes the drafted records, and reports whether there were any.
-func (w *Workspace) ForgetWorld() (bool, error) {
-	err := os.Remove(w.Path(config.DraftedWorld))
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
+// ForgetWorld removes the drafted records, tasks and wordings, and reports whether there were any.
+func (w *Workspace) ForgetWorld() (removed bool, _ error) {
+	for _, name := range []string{config.DraftedWorld, config.DraftedWork} {
+		err := os.Remove(w.Path(name))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return removed, err
+		}
+		removed = removed || err == nil
 	}
-	return err == nil, err
+	return removed, nil
 }
