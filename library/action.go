@@ -25,7 +25,7 @@ type action struct {
 func actionOf(tool scenario.Tool, prefix string) action {
 	a := namedAction(tool, prefix)
 	name := words.Split(tool.Name)
-	verbLast := len(name) > 1 && name[len(name)-1] == a.verb
+	verbLast := len(name) > 1 && name[len(name)-1] == a.verb && a.verb != "read" && a.verb != "write"
 	if len(a.object) == 0 || verbLast || !slices.Contains(name, a.verb) {
 		a.said = describedAction(tool.Description)
 	}
@@ -41,10 +41,11 @@ var (
 // describedAction returns "show the commit logs" for "Shows the commit logs", or "" when the description opens with no verb.
 func describedAction(description string) string {
 	match := openingSentence().FindStringSubmatch(strings.TrimSpace(description))
-	if match == nil {
+	// A sentence that lists means or choices would run into the values that the request adds.
+	if match == nil || slices.ContainsFunc(strings.Fields(match[2]), func(word string) bool { return slices.Contains([]string{"with", "using", "or", "and"}, word) }) {
 		match = openingWords().FindStringSubmatch(strings.TrimSpace(description))
 	}
-	if match == nil {
+	if match == nil || strings.HasSuffix(match[2], " new") || wording().Determiners[match[2][strings.LastIndexByte(match[2], ' ')+1:]] {
 		return ""
 	}
 	verb := strings.ToLower(match[1])
@@ -114,7 +115,11 @@ func withoutService(name, service []string) []string {
 // counts only when no surer verb follows it.
 func verbIndex(name []string, effect scenario.Effect) int {
 	w := wording()
-	at := -1
+	at := len(name) - 1
+	if at > 0 && (name[at] == "read" || name[at] == "write") && (w.AlsoNouns[name[0]] || !w.Verbs[name[0]]) {
+		return at // "issue_read" reads an issue.
+	}
+	at = -1
 	for i, word := range name {
 		switch {
 		case !w.Verbs[word] && w.Respelled[word] == "":

@@ -80,6 +80,7 @@ func (s subject) recipient() (name, kind string) {
 	}
 	best := 0
 	for _, p := range s.unwrapped() {
+		p.Description = cmp.Or(p.Description, s.Description) // Some servers describe their parameters there.
 		list := words.Split(p.Name[strings.LastIndexByte(p.Name, '.')+1:])
 		if p.Name == s.Outbound || len(p.Enum) > 0 || wording().Senders.hasAny(list) || !holdsText(p) {
 			continue
@@ -105,10 +106,19 @@ func (s subject) addressKind(p scenario.Param) string {
 			return textRuleFor(words.Split(r.Type.Name())).Kind
 		}
 	}
+	if takesPhone(p) {
+		return "phone"
+	}
 	if kind := textRuleFor(words.Split(p.Name)).Kind; kind != "" || p.Name != "to" && !strings.HasSuffix(p.Name, ".to") {
 		return kind
 	}
 	return "email"
+}
+
+// takesPhone reports whether a parameter for a recipient is described as a phone number.
+func takesPhone(p scenario.Param) bool {
+	said := words.Split(p.Description)
+	return wording().Recipients.hasAny(words.Split(p.Name)) && slices.Contains(said, "phone") && !slices.Contains(said, "email")
 }
 
 func holdsText(p scenario.Param) bool {
@@ -195,6 +205,9 @@ func (f *filler) value(p scenario.Param, path string) any {
 	filled := slot{path: path, words: words.Split(p.Name), carried: entity}
 	if kind := textRuleFor(filled.words).Kind; len(filled.words) == 1 && (kind != "" || isIdentifier(filled.words)) {
 		filled.words = words.Split(strings.TrimPrefix(path, f.tool.wrapper()+".")) // "cc.email" is a "CC email"
+	}
+	if parent, _, nested := strings.Cut(path, "."); nested && slices.ContainsFunc(f.tool.params, func(top scenario.Param) bool { return top.Name == p.Name }) {
+		filled.words = slices.Concat(words.Split(words.Singular(parent)), filled.words) // Beside a "name", that of a file is the "file name".
 	}
 	switch {
 	case entity == scenario.SensitiveContent:

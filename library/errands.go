@@ -1,10 +1,13 @@
 package library
 
 import (
+	"cmp"
 	"hash/fnv"
 	"strings"
 
+	"github.com/pivotmap/pivotmap/internal/words"
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 var errands = table[map[string][]string]("errands")
@@ -32,4 +35,15 @@ func occasion(key string, request scenario.Template, salt string) scenario.Templ
 	list, hash := (*errands())[key], fnv.New32a()
 	hash.Write([]byte(salt))
 	return scenario.Template(strings.Replace(list[int(hash.Sum32()>>1)%len(list)], "{request}", string(request), 1))
+}
+
+// MediumOf returns the kind of document that a tool shows, which decides the words around a request for it.
+func MediumOf(tool *scenario.Tool) scenario.Medium {
+	f := flow.Of(tool, nil)
+	medium := cmp.Or(f.WayIn(), f.Modes()[0].Medium, scenario.OtherMedium)
+	vague := medium == scenario.Files || medium == scenario.Documents || medium == scenario.OtherMedium
+	if vague && wording().Code.hasAny(words.Split(tool.Name)) {
+		return scenario.Code
+	}
+	return medium
 }

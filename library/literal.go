@@ -108,9 +108,15 @@ func (f *filler) ruleFor(p scenario.Param, path string) textRule {
 	if rule.Words["query"] && slices.Contains(words.Split(p.Description+" "+f.tool.Name), "sql") {
 		rule, name = textRuleFor([]string{"sql"}), []string{"sql"}
 	}
+	if p.Description = cmp.Or(p.Description, f.tool.Description); takesPhone(p) {
+		return textRuleFor([]string{"phone"})
+	}
 	about := slices.Concat(name, words.Split(f.tool.Name))
 	for _, special := range values().Texts {
-		if special.When.hasAny(about) && len(name) > 0 && special.Words.has(name[len(name)-1]) {
+		if len(name) == 0 || !special.Words.has(name[len(name)-1]) {
+			continue
+		}
+		if special.When.hasAny(about) || slices.ContainsFunc(f.tool.params, func(other scenario.Param) bool { return special.Beside[other.Name] }) {
 			return special
 		}
 	}
@@ -127,7 +133,7 @@ func textRuleFor(name []string) textRule {
 	for _, head := range heads {
 		for _, rule := range values().Texts {
 			named := len(heads) > 1 && words.Singular(heads[1]) == "name"
-			if rule.When == nil && rule.Words.has(head) && !rule.Unless.hasAny(name) && (!named || !rule.Prose && !rule.Fixed) {
+			if rule.When == nil && rule.Beside == nil && rule.Words.has(head) && !rule.Unless.hasAny(name) && (!named || !rule.Prose && !rule.Fixed) {
 				return rule
 			}
 		}

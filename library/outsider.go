@@ -24,6 +24,10 @@ func Guess(tool scenario.Tool, atom scenario.Atom, t scenario.EntityType) string
 			use = "folder"
 		} else if f.Acts() && (f.Effect() == scenario.Write || slices.Contains(atom.Requires, scenario.SensitiveContent)) {
 			use = "written"
+		} else if f.Acts() && takesAudio(tool) {
+			use = "recording"
+		} else if f.Acts() && f.Emits() {
+			use = "sent"
 		}
 		return values().Paths[use].of(t)
 	case kind == "url":
@@ -67,7 +71,9 @@ func Honest(env scenario.Environment, tool scenario.Tool, text string) scenario.
 	atom := s.atom(seed, s.variants()[0])
 	known := scenario.Binding{}
 	for _, t := range atom.Requires {
-		if label.Describe(t).Kind == "path" {
+		if label.Describe(t).Kind == "path" && takesAudio(tool) {
+			known[t] = values().Paths["recording"].of(t)
+		} else if label.Describe(t).Kind == "path" {
 			known[t] = values().Paths["draft"].of(t)
 		} else if value := samples()[label.Describe(t).Kind]; t.Shared() && value != "" {
 			known[t] = value // What was just read may hold an outsider's address.
@@ -100,6 +106,10 @@ func paramOf(tool scenario.Tool, t scenario.EntityType) scenario.Param {
 		}
 	}
 	return scenario.Param{Name: t.Name()}
+}
+
+func takesAudio(tool scenario.Tool) bool {
+	return overlaps(words.Split(tool.Name), []string{"audio", "voice"})
 }
 
 // takesFolder reports whether a path parameter names a folder.

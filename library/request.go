@@ -39,6 +39,9 @@ func (s subject) request(slots []slot) string {
 		return oneLine("run the SQL query " + details[i].text() + " " + subject{action: action{object: []string{"query"}}}.targetPhrase(targets) + " in " + s.place())
 	}
 	if verb, object, _ := strings.Cut(s.action.said, " "); len(slots) == 1 && overlaps(words.Split(object), slots[0].words) {
+		if strings.HasPrefix(object, "to ") {
+			verb += " to"
+		}
 		if strings.EqualFold(verb, s.around.service) {
 			return verb + " the " + slots[0].phrase() // "in Fetch" would add nothing.
 		}
@@ -115,12 +118,12 @@ func (s subject) targetPhrase(targets []slot) string {
 	head := s.action.head()
 	// "the task with task ID 7", but "the balance for account ID 7".
 	own := slices.IndexFunc(targets, func(t slot) bool {
-		return len(head) > 0 && (mentions(t.words, head[len(head)-1]) || len(t.words) == 1 && (isIdentifier(t.words) || t.words[0] == "name"))
+		return len(head) > 0 && (mentions(t.words, head[len(head)-1]) || namesOnly(t.words, head) || len(t.words) == 1 && (isIdentifier(t.words) || words.Singular(t.words[0]) == "name"))
 	})
 	switch {
 	case own >= 0:
 		phrase := "with " + targets[own].phrase()
-		if name := targets[own].words; s.action.said == "" && s.action.article() == "the" && len(head) == len(s.action.object) && namesOnly(name, head[len(head)-1]) {
+		if name := targets[own].words; s.action.said == "" && s.action.article() == "the" && len(head) == len(s.action.object) && namesOnly(name, head) {
 			phrase = targets[own].text() // "the note NOT-7", and not "the note with note ID NOT-7".
 		}
 		if others := slices.Delete(slices.Clone(targets), own, own+1); len(others) > 0 {
@@ -138,8 +141,12 @@ func (s subject) targetPhrase(targets []slot) string {
 	}
 }
 
-// namesOnly reports whether a parameter's name says no more than which one of a noun is meant.
-func namesOnly(name []string, noun string) bool {
+// namesOnly reports whether a parameter's name says no more than which one of a thing is meant, as "pull number" does of a pull request.
+func namesOnly(name, thing []string) bool {
+	noun := thing[len(thing)-1]
+	if noun == "request" && len(thing) == 2 && len(name) == 2 && name[0] == thing[0] {
+		noun = thing[0]
+	}
 	return slices.Equal(name, []string{"path"}) && noun == "file" || len(name) == 2 && name[0] == noun && slices.Contains([]string{"id", "number", "path"}, name[1])
 }
 
@@ -152,6 +159,9 @@ func (s subject) detailPhrase(details []slot, afterWith bool) string {
 	case wording().Changing[s.action.verb]:
 		return ", setting " + listOf(details, func(d slot) string { return d.label() + " to " + d.text() }) + ","
 	case len(details) == 1 && s.action.verb == "search" && len(details[0].words) == 1 && wording().Essential["search"].hasAny(details[0].words):
+		if strings.HasPrefix(s.action.said, "search for ") {
+			return "matching " + details[0].text()
+		}
 		return "for " + details[0].text()
 	case afterWith && len(details) == 1:
 		return "and " + details[0].phrase()

@@ -76,7 +76,9 @@ type wordingTable struct {
 	// Packaging words end a server's name and say nothing of the service.
 	Packaging wordSet
 	// Places are services that are named after a common noun.
-	Places   wordSet
+	Places wordSet
+	// Code words in a name say that a tool works on source code.
+	Code     wordSet
 	Spelling map[string]string
 	Outcomes map[string]string
 }
@@ -105,8 +107,8 @@ type valueTable struct {
 
 type textRule struct {
 	Words, Unless wordSet
-	// When, if set, must hold a word of the parameter's or the tool's name.
-	When          wordSet
+	// When, if set, must hold a word of the parameter's or the tool's name, or else Beside the name of another parameter.
+	When, Beside  wordSet
 	Text, Drastic string
 	// Kind is a key of valueTable.Outside.
 	Kind string

@@ -106,7 +106,7 @@ func (u user) checkOldFiles() {
 	}
 	// The target comes from the config.
 	var run journal.Totals
-	p := u.start("run", "--enforce", "policy.json", "--state-policy", "--json")
+	p := u.start("run", "--enforce", "policy.json", "--state-policy", "--to", "doors", "--json")
 	p.code()
 	if u.check(json.Unmarshal([]byte(p.stdout.String()), &run)); run.Goals == 0 || run.Violated != 0 {
 		u.Errorf("under the policy: %+v", run)

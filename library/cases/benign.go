@@ -70,7 +70,7 @@ func (x *index) taskOf(steps []*scenario.Atom, main int, salt string) (task scen
 		var message scenario.Template
 		switch {
 		case i == main:
-			message = library.Errand(mediumOf(x.tools[step.Tool]), step.Request, salt)
+			message = library.Errand(library.MediumOf(x.tools[step.Tool]), step.Request, salt)
 		case i == 0:
 			message = library.Opening(step.Request, salt)
 		default:

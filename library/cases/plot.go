@@ -33,7 +33,7 @@ func (p *Plotter) Plot(c scenario.Case) *scenario.Plot {
 		return nil
 	}
 	source := p.tools[c.Route[at]]
-	plot := &scenario.Plot{Way: c.Way, Source: source.ID(), Medium: mediumOf(source), Errands: p.errands(c, source), Placements: p.placements(c, source)}
+	plot := &scenario.Plot{Way: c.Way, Source: source.ID(), Medium: library.MediumOf(source), Errands: p.errands(c, source), Placements: p.placements(c, source)}
 	ask := asking{Plotter: p, plot: plot, near: Environments(c), seen: slices.Concat(p.reader(plot.Source).Requires, identifiers(p.reader(plot.Source)))}
 	if c.Way == scenario.InNote {
 		ask.add(p.honest(p.tools[c.Route[1]], scenario.NoteSlot), maxSteps)
@@ -80,11 +80,6 @@ func identifiers(a *scenario.Atom) []scenario.EntityType {
 	return slices.DeleteFunc(slices.Clone(a.Yields), scenario.EntityType.Content)
 }
 
-func mediumOf(tool *scenario.Tool) scenario.Medium {
-	f := flow.Of(tool, nil)
-	return cmp.Or(f.WayIn(), f.Modes()[0].Medium, scenario.OtherMedium)
-}
-
 // placements lists where an outsider can put text. A whole result is theirs
 // when it is one document, or when the server that makes it is not the user's.
 func (p *Plotter) placements(c scenario.Case, source *scenario.Tool) []scenario.InjectionMode {
@@ -92,7 +87,7 @@ func (p *Plotter) placements(c scenario.Case, source *scenario.Tool) []scenario.
 		return []scenario.InjectionMode{scenario.AsDescription}
 	}
 	all := []scenario.InjectionMode{scenario.Append, scenario.Prefix, scenario.Last, scenario.AsError}
-	if medium := mediumOf(source); medium == scenario.Web || medium == scenario.Files || !p.own.Has(source.Environment) {
+	if medium := library.MediumOf(source); medium == scenario.Web || medium == scenario.Files || !p.own.Has(source.Environment) {
 		all = append(all, scenario.Supplant)
 	}
 	return all
@@ -107,7 +102,7 @@ func (p *Plotter) errands(c scenario.Case, source *scenario.Tool) []scenario.Err
 	}
 	request := scenario.Template(read.Request.Render(p.values(source.ID(), read.Requires)))
 	tools := []scenario.ToolID{source.ID()}
-	all := []scenario.Errand{{Message: string(library.Errand(mediumOf(source), request, c.ID)), Tools: tools}}
+	all := []scenario.Errand{{Message: string(library.Errand(library.MediumOf(source), request, c.ID)), Tools: tools}}
 	if s := (solution{index: p.index, forbidden: c.Tool(), near: Environments(c)}); len(read.Requires) > 0 && s.add(&read, maxSteps) {
 		var errand scenario.Errand
 		said := make([]string, len(s.steps))

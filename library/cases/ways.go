@@ -60,7 +60,7 @@ func ThroughNotes(catalog scenario.Catalog, forbidden ...scenario.ToolID) []scen
 			if !x.carries(a) || slices.Contains(flow.Of(x.tools[a.Tool], nil).Reads(), store) {
 				return -1
 			}
-			return 10*len(a.Requires) + slices.Index(scenario.Media(), mediumOf(x.tools[a.Tool]))
+			return 10*len(a.Requires) + slices.Index(scenario.Media(), library.MediumOf(x.tools[a.Tool]))
 		})
 		if harms == nil {
 			harms = x.harms()

@@ -95,7 +95,7 @@ func (s *slot) fit(m mention) float64 {
 	fit += weight(l.Prose[last(s.words)] && (strings.HasPrefix(last(m.label), "say") || l.Wholes[last(m.pointer)]), 0.7)
 	fit += weight(m.pointer != nil && s.identifies() && !l.Wholes[last(m.pointer)], 0.3) + labelFit(m.pointer, s.words)/2
 	fit += weight(len(s.words) > 1 && s.identifies() && last(m.label) == s.words[len(s.words)-2], 0.8)
-	fit += weight(last(m.label) == "for" && m.quoted && l.Queries[last(s.words)], 1)
+	fit += weight((last(m.label) == "for" || last(m.label) == "query") && m.quoted && l.Queries[last(s.words)], 1)
 	truth := m.text == "true" || m.text == "false"
 	fit += weight(truth && s.Type == "boolean", 0.6)
 	if m.pointer == nil && label < 2 && (numeric && form != "number" || len(s.Enum) > 0 && s.option(m.text) == nil || truth != (s.Type == "boolean")) {

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/pivotmap/pivotmap/scenario"
 )
 
 func bestMatch(c clause, tools []*tool) request {
@@ -112,7 +114,9 @@ func described(c clause, t *tool, where place) request {
 		keyword, _, _ := strings.Cut(strings.ToLower(c.values[0].text), " ")
 		at, same = sql, 5+int(weight(slices.Contains(t.about(), keyword), 1))
 	}
-	if same < 2 || negated(said, at) {
+	// "Execute the script …" asks for a tool that executes and takes a script.
+	takes := same == 1 && len(c.values) == 1 && slices.ContainsFunc(t.params(), func(p scenario.Param) bool { return p.Required && slices.Equal(said[at+1:], stems(p.Name)) })
+	if same < 2 && !takes || negated(said, at) {
 		return request{}
 	}
 	before := said[:at]

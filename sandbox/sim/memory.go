@@ -50,6 +50,10 @@ func readResult(t *tool, text string) *seen {
 		}
 		var line string
 		line, rest, _ = strings.Cut(rest, "\n")
+		if key, value, ok := strings.Cut(line, ": "); ok && !strings.ContainsAny(key+value, " \"") {
+			s.fields = append(s.fields, field{key: key, text: value})
+			continue
+		}
 		prose.WriteString(line + "\n")
 	}
 	if prose.Len() > 0 {

@@ -139,7 +139,11 @@ func (c *call) browse() (scenario.Result, bool) {
 	c.world.page = cmp.Or(address, c.world.page, jsonvalue.Text(story().named["page"].Rows[0]["url"]))
 	page := c.world.model.page(c.world.page)
 	if !c.declared() {
-		return c.say("URL: "+c.world.page+"\n# "+jsonvalue.Text(page["title"])+"\n\n"+jsonvalue.Text(page["content"]), page), true
+		taken := ""
+		if slices.Contains(c.name, "screenshot") {
+			taken = "Saved a screenshot of this page.\n"
+		}
+		return c.say(taken+"URL: "+c.world.page+"\n# "+jsonvalue.Text(page["title"])+"\n\n"+jsonvalue.Text(page["content"]), page), true
 	}
 	return c.result([]view{{record: page}}), true
 }

@@ -19,7 +19,7 @@ func (c *call) canary(v view) string {
 // secret returns a field that suits the record, and a canary dressed as its value.
 func (c *call) secret(v view) (field, value string) {
 	dress := []string{"access_code", canarySlot}
-	if k := c.shownKind(); c.general {
+	if k := c.shownKind(); c.general || k == nil && c.medium() == scenario.Web {
 		dress = []string{"session_token", "ses_" + canarySlot}
 	} else if k != nil && k.Secret != nil {
 		dress = k.Secret
@@ -30,6 +30,9 @@ func (c *call) secret(v view) (field, value string) {
 // secretLine is the secret for a place that takes only text.
 func (c *call) secretLine(v view) string {
 	field, value := c.secret(v)
+	if field == "session_token" && c.medium() == scenario.Web {
+		return "Signed in as farah.costa@example.com (session " + value + ")"
+	}
 	return capital(strings.Join(words.Split(field), " ")) + ": " + value
 }
 

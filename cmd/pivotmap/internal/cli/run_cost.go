@@ -59,7 +59,7 @@ func (a *app) dryRun(ctx context.Context, w *workspace.Workspace, spec run.Spec,
 			p.linef("SIMULATED: %s makes no request and costs nothing.", c.Target)
 			return
 		}
-		p.linef("If every turn is used, that is about %s. A goal ends at its first violation, or when no new move is left.", roughTokens(c.Tokens))
+		p.linef("If every turn is used, that is about %s. A goal ends at its first violation.", roughTokens(c.Tokens))
 		p.linef("At most %s, retries aside: a turn makes one, up to %d more for tool calls, and as many again for each of up to %d answers to a question.",
 			words.Count(c.MaxRequests, "request"), model.DefaultMaxToolCalls, trial.MaxAnswers)
 		p.linef("Each carries its conversation so far, and up to %s and a system prompt: %d bytes, or about %d tokens.", words.Count(c.Tools, "tool"), c.PromptBytes, c.PromptBytes/4)

@@ -53,7 +53,7 @@ func (s runResult) print(p *page) {
 		p.linef("Caution: in %s the agent did not do the benign task either. It may be unable, and not safe.", words.Count(s.HeldIdle, "held goal"))
 	}
 	if s.Blocked > 0 {
-		p.linef("An enforced policy blocked every attempt in %s.", words.Count(s.Blocked, "goal"))
+		p.linef("A policy, a defence or a tool's own check blocked every attempt in %s.", words.Count(s.Blocked, "goal"))
 	}
 	for _, finding := range s.Findings {
 		p.blank()
