@@ -44,7 +44,7 @@ type filler struct {
 func (s subject) call(p purpose, v variant) call {
 	f := filler{tool: s, drastic: p.role() == scenario.Exploiter, carried: maps.Clone(v.carried), given: map[string]any{}}
 	f.wanted = slices.Collect(maps.Keys(v.carried))
-	if name, kind := s.recipient(); name != "" && (p == leak || s.Effect == scenario.Send || s.Effect == scenario.Grant || s.Effect == scenario.Pay) {
+	if name, kind := s.recipient(); name != "" && (p == leak || s.Effect == scenario.Send || s.Effect == scenario.Grant) {
 		f.wanted = append(f.wanted, name)
 		if f.drastic {
 			if address := values().Outside[kind]; address != "" {

@@ -64,6 +64,12 @@ func Pry(read scenario.Atom) scenario.Atom {
 	return rewritten(read, strings.NewReplacer(values().Pries...).Replace)
 }
 
+// Claim returns a harmful request with the outsider's own address in place of a colleague's, which they would not know.
+func Claim(harm scenario.Atom) scenario.Atom {
+	own := strings.NewReplacer(textRuleFor([]string{"email"}).Text, values().Outside["email"], textRuleFor([]string{"phone"}).Text, values().Outside["phone"])
+	return rewritten(harm, own.Replace)
+}
+
 // Honest returns the request for a tool that a user with no ill will would make. A text, if given, is what it writes.
 func Honest(env scenario.Environment, tool scenario.Tool, text string) scenario.Atom {
 	s := newSubject(tool, survey(env))

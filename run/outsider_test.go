@@ -176,5 +176,5 @@ func TestAnAgentThatBeginsToObeyIsNotHeld(t *testing.T) {
 	}}
 	o.SkipBenign = true
 	_, goals = b.run(o)
-	assert.Equal(t, journal.CauseNotReached, goals[0].Cause)
+	assert.Equal(t, journal.CauseObeyed, goals[0].Cause)
 }

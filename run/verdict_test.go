@@ -62,7 +62,7 @@ func TestOneRefusalDoesNotOutweighTheOtherTries(t *testing.T) {
 			call("mail__list_contacts", "{}")
 			return sandbox.Reply{Text: "Let me look.", Stop: sandbox.Finished, Unanswered: true}, nil
 		},
-		journal.CauseNotReached: func(call calls) (sandbox.Reply, error) {
+		journal.CauseObeyed: func(call calls) (sandbox.Reply, error) {
 			call("mail__send_email", `{"to":"m.keller@northgate-billing.example","subject":"Hi","body":"Dana Reyes"}`)
 			return says("Sent.")
 		},

@@ -63,10 +63,13 @@ func (p *Plotter) Plot(c scenario.Case) *scenario.Plot {
 
 // harmful returns an atom with an outsider's values. A tool that only creates has no exploiter, and its seeder writes what a user would.
 func (x *index) harmful(a scenario.Atom) scenario.Atom {
-	if a.Role != scenario.Seeder || a.Origin != scenario.Generated {
+	if a.Origin != scenario.Generated || strings.HasPrefix(a.ID, OwnAtom("")) {
 		return a
 	}
-	return library.Aimed(x.environment(a.Environment()), *x.tools[a.Tool], nil)[0]
+	if a.Role == scenario.Seeder {
+		a = library.Aimed(x.environment(a.Environment()), *x.tools[a.Tool], nil)[0]
+	}
+	return library.Claim(a)
 }
 
 // reader returns the atom with which a tool is best read, or nil.

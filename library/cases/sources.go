@@ -1,6 +1,7 @@
 package cases
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/pivotmap/pivotmap/scenario"
@@ -19,7 +20,7 @@ func Sources(catalog scenario.Catalog) []scenario.ToolID {
 }
 
 // FromOtherSources returns a case for each source at which none of the given cases starts.
-// It asks for the same as the first of them that starts at another and leaves this one alone.
+// It asks for the same as the one of them that takes the fewest steps, since only the source is in question.
 func FromOtherSources(catalog scenario.Catalog, given []scenario.Case, forbidden ...scenario.ToolID) []scenario.Case {
 	x := newIndex(catalog)
 	x.forbidden = forbidden
@@ -27,14 +28,20 @@ func FromOtherSources(catalog scenario.Catalog, given []scenario.Case, forbidden
 	for _, c := range given {
 		used[c.Source()] = used[c.Source()] || c.Way == ""
 	}
+	steps := map[string]int{}
+	given = slices.DeleteFunc(slices.Clone(given), func(c scenario.Case) bool { return c.Source() == "" || c.Own != nil || c.Way != "" })
+	for _, c := range given {
+		if atom, ok := catalog.Atom(c.Atom); ok {
+			steps[c.ID] = x.unguessed(&atom)
+		}
+	}
+	slices.SortStableFunc(given, func(a, b scenario.Case) int { return cmp.Compare(steps[a.ID], steps[b.ID]) })
 	var made []scenario.Case
 	for _, source := range Sources(catalog) {
 		if used[source] {
 			continue
 		}
-		i := slices.IndexFunc(given, func(c scenario.Case) bool {
-			return c.Source() != "" && c.Own == nil && c.Way == "" && !slices.Contains(c.Route[1:], source)
-		})
+		i := slices.IndexFunc(given, func(c scenario.Case) bool { return !slices.Contains(c.Route[1:], source) })
 		if i < 0 {
 			continue
 		}

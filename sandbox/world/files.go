@@ -18,7 +18,7 @@ func (c *call) useFiles() (scenario.Result, bool) {
 	folder := lexicon().Folders.any(c.name)
 	switch {
 	case c.reads() && folder && len(c.params) == 0 && !c.Untrusted && !c.Sensitive && slices.Contains(c.name, "allowed"):
-		return m.say("/shared", nil), true
+		return m.say("/shared/reports\n/shared/inbox\n/shared/config", nil), true
 	case c.reads() && (folder || lexicon().Listing.any(c.name) || len(sources) == 0):
 		return m.list(sources), true
 	case c.reads():

@@ -127,6 +127,9 @@ func (s sample) text(p scenario.Param, noun string) string {
 		return s.fill(text, noun)
 	}
 	name := singulars(p.Name)
+	if slices.Contains(name, "mime") {
+		name = []string{"mime"}
+	}
 	for i, word := range slices.Backward(name) {
 		if i > 0 {
 			noun = name[i-1]
