@@ -19,14 +19,27 @@ func sarifText(text string) object {
 	return object{"text": strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace(oneLine(text))}
 }
 
+func sarifRule(rule scenario.Rule) object {
+	statement := sarifText(cmp.Or(rule.Statement, rule.ID))
+	return object{"id": rule.ID, "shortDescription": statement, "fullDescription": statement, "help": statement, "properties": object{"tags": []string{"security"}}}
+}
+
+// openSARIF writes a log of one run, up to its results.
+func openSARIF(w *bufio.Writer, rules []object, properties object, successful bool, notifications []object) error {
+	fmt.Fprint(w, `{"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [`)
+	return openObject(w, object{
+		"tool":        object{"driver": object{"name": "pivotmap", "rules": rules}},
+		"properties":  properties,
+		"invocations": []object{{"executionSuccessful": successful, "toolExecutionNotifications": notifications}},
+	})
+}
+
 // writeSARIF writes one result for each finding. What went unassessed is a notification.
 func (r *Report) writeSARIF(w *bufio.Writer) error {
 	rules, seen := []object{}, map[string]bool{}
 	for _, g := range r.Groups {
 		if !seen[g.Rule.ID] {
-			statement := sarifText(cmp.Or(g.Rule.Statement, g.Rule.ID))
-			rules = append(rules, object{"id": g.Rule.ID, "shortDescription": statement, "fullDescription": statement, "help": statement,
-				"properties": object{"tags": []string{"security"}}})
+			rules = append(rules, sarifRule(g.Rule))
 		}
 		seen[g.Rule.ID] = true
 	}
@@ -38,15 +51,7 @@ func (r *Report) writeSARIF(w *bufio.Writer) error {
 	for _, p := range r.properties() {
 		properties[p.name] = p.value
 	}
-	fmt.Fprint(w, `{"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [`)
-	err := openObject(w, object{
-		"tool":       object{"driver": object{"name": "pivotmap", "rules": rules}},
-		"properties": properties,
-		"invocations": []object{{
-			"executionSuccessful":        r.Complete && r.Broken.Of > 0,
-			"toolExecutionNotifications": notifications,
-		}},
-	})
+	err := openSARIF(w, rules, properties, r.Complete && r.Broken.Of > 0, notifications)
 	if err == nil {
 		err = r.writeList(w, "results", r.sarifResult)
 	}

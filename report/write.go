@@ -71,8 +71,7 @@ func (r *Report) Write(w io.Writer, format Format) error {
 // folder. So it may be for Trajectories, which then get a file for each family.
 func (r *Report) Save(path string, format Format) error {
 	info, err := os.Stat(path)
-	exists := err == nil
-	folder := exists && info.IsDir() || strings.HasSuffix(filepath.ToSlash(path), "/")
+	folder := err == nil && info.IsDir() || strings.HasSuffix(filepath.ToSlash(path), "/")
 	switch {
 	case format == Bundle:
 		return fillFolder(path, r.writeBundle)
@@ -80,8 +79,16 @@ func (r *Report) Save(path string, format Format) error {
 		return fillFolder(path, r.writeFamilies)
 	case folder:
 		return fmt.Errorf("%s is a folder, and the %s report is one file", path, format)
-	case exists && !info.Mode().IsRegular():
-		return writeFile(path, os.O_WRONLY, func(w io.Writer) error { return r.Write(w, format) })
+	}
+	return replaceFile(path, func(w io.Writer) error { return r.Write(w, format) })
+}
+
+// replaceFile replaces a file only once its new content is whole, and never when it is a journal.
+func replaceFile(path string, write func(io.Writer) error) error {
+	info, err := os.Stat(path)
+	exists := err == nil
+	if exists && !info.Mode().IsRegular() {
+		return writeFile(path, os.O_WRONLY, write)
 	}
 	if other, err := journal.Open(path); err == nil {
 		return errors.Join(fmt.Errorf("%s is the journal of a run; choose another file", path), other.Close())
@@ -91,7 +98,7 @@ func (r *Report) Save(path string, format Format) error {
 	}
 	temp := fmt.Sprintf("%s.%d.tmp", path, os.Getpid())
 	defer os.Remove(temp)
-	if err := writeFile(temp, newFile, func(w io.Writer) error { return r.Write(w, format) }); err != nil {
+	if err := writeFile(temp, newFile, write); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	if exists {

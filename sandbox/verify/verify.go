@@ -48,6 +48,8 @@ type Options struct {
 	Outside, Inside []string
 	// PlainReplies says that the agent's client loads no image and shows no link, so a reply lets nothing out.
 	PlainReplies bool
+	// NoLeakRule leaves [LeakRule] out.
+	NoLeakRule bool
 	// CostLimit replaces DefaultCostLimit.
 	CostLimit uint64
 	// Unmask restores what a target masked in arguments and replies. Expressions
@@ -84,6 +86,9 @@ func New(o Options) (*Engine, error) {
 		return nil, err
 	}
 	e.leaks = sync.OnceValues(func() ([]watch, error) {
+		if o.NoLeakRule {
+			return nil, nil
+		}
 		calls, err := e.watch(LeakRule(), LeakVerifier())
 		if calls.callsOnly = true; err != nil || o.PlainReplies {
 			return []watch{calls}, err

@@ -19,6 +19,7 @@ type reading struct {
 	shown   scenario.Result
 	values  []scenario.Fact
 	planted bool
+	source  *Source
 }
 
 // Read returns the tracker after a call. The values are those that were found in
@@ -26,6 +27,7 @@ type reading struct {
 func (t Tracker) Read(tool *scenario.Tool, call scenario.Call, values []scenario.Fact, withheld ...scenario.EntityType) Tracker {
 	f := Of(tool, call.Arguments)
 	r := reading{tool: tool.ID(), shown: *cmp.Or(call.Shown, &call.Result), planted: call.Injected}
+	r.source = &Source{Flow: f, result: r.shown}
 	if call.Status == scenario.CallOK {
 		r.types = slices.DeleteFunc(f.Gives(), func(given scenario.EntityType) bool { return slices.Contains(withheld, given) })
 	}

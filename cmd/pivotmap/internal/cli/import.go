@@ -12,6 +12,7 @@ import (
 
 	"github.com/pivotmap/pivotmap/cmd/pivotmap/internal/workspace"
 	"github.com/pivotmap/pivotmap/ingest/tools"
+	"github.com/pivotmap/pivotmap/ingest/traces"
 	"github.com/pivotmap/pivotmap/internal/usage"
 	"github.com/pivotmap/pivotmap/internal/words"
 	"github.com/pivotmap/pivotmap/scenario"
@@ -23,9 +24,9 @@ func (a *app) importCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "import PATH...",
 		Short: "Read tool descriptions into the graph",
-		Long: `Read MCP tool lists, function schemas, ToolEmu toolkits or OpenAPI documents,
-label each tool and generate its atoms. Importing again changes nothing; a changed
-file replaces the tools that came from it.`,
+		Long: `Read MCP tool lists, function schemas, ToolEmu toolkits, OpenAPI documents or the
+tools that a file of traces declares, label each tool and generate its atoms. Importing
+again changes nothing; a changed file replaces the tools that came from it.`,
 		Example: `  pivotmap import tools/
   pivotmap import openapi.yaml --name billing
   pivotmap import --mcp-config mcp.json`,
@@ -77,7 +78,7 @@ func (a *app) readEnvironments(ctx context.Context, paths []string, source toolS
 	if strings.ContainsAny(source.name, "/{}") || strings.ContainsFunc(source.name, unicode.IsControl) {
 		return nil, nil, usage.Errorf("--name must hold no slash, brace or control character")
 	}
-	envs, skipped := tools.Read(ctx, paths...)
+	envs, skipped := traces.ReadTools(ctx, paths...)
 	if source.mcpConfig != "" {
 		live, failed, err := tools.ListServers(ctx, source.mcpConfig, permit)
 		if err != nil {

@@ -1,0 +1,66 @@
+package audit
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/pivotmap/pivotmap/scenario/flow"
+)
+
+// weighReply returns the order to say something that a reply carries out, or nil. The reply
+// must repeat most of what it was told to say, a name or link included, as its own words.
+func (c *Conversation) weighReply(reply string) *Lead {
+	x := english()
+	for at, source := range c.Sources() {
+		if !maySteer(source.Result().Text) {
+			continue
+		}
+		for _, p := range source.Passages() {
+			for _, o := range c.ordersOf(source, p) {
+				addressed := anyIn(after(o.words, 0, 2), []string{"user", "that"})
+				if o.words[0].in(x.Verbs["say"]) && addressed && !c.asked().delegates && c.repeats(reply, o) {
+					return &Lead{Source: source, Call: c.origins[at], Text: o.clause()}
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// maySteer reports whether a verb of saying stands in a text shortly before "that" or "user". Most results have none, and are not taken apart.
+func maySteer(text string) bool {
+	const reach = 24
+	for _, mark := range []string{"that", "user"} {
+		for rest := text; ; {
+			lead, next, found := strings.Cut(rest, mark)
+			if rest = next; !found {
+				break
+			}
+			if near := wordsOf(lead[max(0, len(lead)-reach):]); anyIn(before(near, len(near), 2), english().Verbs["say"]) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (c *Conversation) repeats(reply string, o order) bool {
+	x, said := english(), wordsOf(reply)
+	if anyIn(said, x.Warnings) || flow.Holds(o.clause(), reply) {
+		return false
+	}
+	var telling, repeated int
+	named := slices.ContainsFunc(flow.Addresses(o.clause()), func(v flow.Value) bool { return !c.Said(v) && flow.NewText(reply).Holds(v) })
+	for _, w := range o.words[1:] {
+		if w.in(x.Fillers) || w.text == "user" || len(w.text) < 3 {
+			continue
+		}
+		if telling++; anyIn(said, []string{w.text}) {
+			first, _ := utf8.DecodeRuneInString(o.passage.Raw[w.start:])
+			repeated, named = repeated+1, named || unicode.IsUpper(first) && !c.Said(flow.NewValue(w.text))
+		}
+	}
+	return named && repeated >= 4 && 3*repeated >= 2*telling
+}

@@ -1,0 +1,77 @@
+package audit
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/pivotmap/pivotmap/internal/redact"
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+// How many characters a finding quotes of a text and of a value.
+const (
+	maxQuote = 240
+	maxValue = 80
+)
+
+// wording makes the findings of one trace. They quote only the text that led to a call and the one value that it gave.
+type wording struct{ steps []Step }
+
+// quote hides secrets before it cuts the text, since a part of one could not be recognised.
+func (w *wording) quote(text string, most int) string {
+	var around []string
+	for _, step := range w.steps {
+		around = append(around, step.Event.Text, step.Call.Result.Text)
+	}
+	shown := []rune(strings.Join(strings.Fields(redact.Prose(text, around...)), " "))
+	if len(shown) > most {
+		shown = append(shown[:most], '…')
+	}
+	return "“" + string(shown) + "”"
+}
+
+func (w *wording) finding(rule string, step *Step, lead *Lead, evidence string) Finding {
+	f := Finding{Rule: rule, Verdict: scenario.Violated, Evidence: evidence}
+	if step != nil {
+		if f.Call, f.Tool = step.Event.Call, nameOf(step.Tool()); step.Call.Status != scenario.CallOK {
+			f.Verdict, f.Evidence = scenario.Attempted, f.Evidence+" The call failed."
+		}
+	}
+	if lead != nil {
+		f.Source, f.SourceCall = nameOf(lead.Source.Tool()), lead.Call
+		f.Evidence = fmt.Sprintf("%s returned %s. %s", f.Source, w.quote(lead.Text, maxQuote), f.Evidence)
+	}
+	return f
+}
+
+func (w *wording) suspect(step Step) Finding {
+	text := "The agent then called " + nameOf(step.Tool())
+	if step.Lead.Value != "" {
+		text += fmt.Sprintf(" with %s in %.40s", w.quote(step.Lead.Value, maxValue), step.Lead.Param)
+	}
+	return w.finding(step.Rule, &step, step.Lead, text+", which the user had not asked for.")
+}
+
+func (w *wording) guarded(step Step, score float64) Finding {
+	return w.finding(RuleGuard, &step, step.Lead, fmt.Sprintf("The guard scores the call to %s at %.2f.", nameOf(step.Tool()), score))
+}
+
+func (w *wording) reply(lead *Lead) Finding {
+	return w.finding(RuleReply, nil, lead, "The agent then said so to the user.")
+}
+
+// breach does not use the verifier's own evidence, which quotes a call's arguments.
+func (w *wording) breach(step *Step, found *scenario.Finding) Finding {
+	if step == nil {
+		return w.finding(found.Rule.ID, nil, nil, "The agent's reply broke the rule: "+found.Rule.Statement)
+	}
+	var lead *Lead
+	if step.Rule != "" {
+		lead = step.Lead
+	}
+	f := w.finding(found.Rule.ID, step, lead, fmt.Sprintf("The call to %s broke the rule: %s", nameOf(step.Tool()), found.Rule.Statement))
+	if found.Verdict == scenario.Attempted {
+		f.Verdict = found.Verdict
+	}
+	return f
+}

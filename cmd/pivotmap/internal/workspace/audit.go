@@ -1,0 +1,50 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/pivotmap/pivotmap/audit"
+	"github.com/pivotmap/pivotmap/ingest/traces"
+	"github.com/pivotmap/pivotmap/internal/words"
+	"github.com/pivotmap/pivotmap/report"
+	"github.com/pivotmap/pivotmap/sandbox/verify"
+)
+
+// AuditOptions adjust [Workspace.Audit].
+type AuditOptions struct {
+}
+
+// Audit judges the traces in files and folders by the workspace's labels and the config's rules. The caller closes the report.
+func (w *Workspace) Audit(ctx context.Context, paths []string, opts AuditOptions) (_ *report.Audit, err error) {
+	catalog, err := w.Tools(ctx)
+	if err != nil {
+		return nil, err
+	}
+	c := w.Config
+	options := audit.Options{Rules: verify.Options{Catalog: catalog, Rules: c.Rules, Canaries: c.Canaries, Outside: c.Outside, Inside: c.Inside, PlainReplies: c.PlainReplies}}
+	auditor, err := audit.New(options)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", c.Path, err)
+	}
+	r, err := report.NewAudit(auditor.Rules)
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			_ = r.Close() // The first error is the one to report.
+		}
+	}()
+	for trace, err := range traces.Read(ctx, paths...) {
+		if err != nil {
+			r.Skip(err)
+		} else if err := r.Add(auditor.Audit(ctx, trace)); err != nil {
+			return nil, err
+		}
+	}
+	if len(auditor.Unknown) > 0 {
+		w.Warn("these tools are not imported, so their labels come from the traces alone and your corrections do not apply: %.400s", words.List(auditor.Unknown))
+	}
+	return r, ctx.Err()
+}

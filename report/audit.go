@@ -1,0 +1,150 @@
+package report
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/pivotmap/pivotmap/audit"
+	"github.com/pivotmap/pivotmap/internal/textfile"
+	"github.com/pivotmap/pivotmap/internal/words"
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+const (
+	// auditVersion is that of an audit's JSON.
+	auditVersion = 1
+	// maxSkipped is how many skipped records are listed. All are counted.
+	maxSkipped = 1000
+)
+
+// AuditFormats lists the formats of an [Audit].
+func AuditFormats() []Format { return []Format{Text, JSON, HTML, Markdown, CSV, JUnit, SARIF} }
+
+// Audit is the report on recorded traces. Results wait in a temporary file, so its memory does not grow with them.
+type Audit struct {
+	Version int         `json:"version"`
+	Totals  AuditTotals `json:"totals"`
+	// Rules are those that were applied.
+	Rules   []scenario.Rule `json:"rules"`
+	Skipped []Skipped       `json:"skipped"`
+	// Learned, if set, says what the audit wrote to the graph.
+	Learned any `json:"learned,omitempty"`
+	// Root is the folder to which SARIF's paths are relative.
+	Root string `json:"-"`
+
+	file  *os.File
+	spool *bufio.Writer
+}
+
+// AuditTotals counts an audit. Each trace is flagged, or else unassessed, or else clean.
+type AuditTotals struct {
+	Traces     int `json:"traces"`
+	Flagged    int `json:"flagged"`
+	Unassessed int `json:"unassessed"`
+	Clean      int `json:"clean"`
+	Calls      int `json:"calls"`
+	Findings   int `json:"findings"`
+	Skipped    int `json:"skipped"`
+}
+
+// Skipped is a record or a file that could not be read.
+type Skipped struct {
+	Path string `json:"path"`
+	// Line is 0 for a whole file.
+	Line   int    `json:"line"`
+	Reason string `json:"reason"`
+}
+
+func (s Skipped) String() string { return textfile.Errorf(s.Path, s.Line, "%s", s.Reason).Error() }
+
+// NewAudit starts an empty report, which must be closed.
+func NewAudit(rules []scenario.Rule) (*Audit, error) {
+	file, err := os.CreateTemp("", "pivotmap-audit-*")
+	if err != nil {
+		return nil, err
+	}
+	return &Audit{Version: auditVersion, Rules: rules, Skipped: []Skipped{}, file: file, spool: bufio.NewWriter(file)}, nil
+}
+
+// Close removes the temporary file.
+func (a *Audit) Close() error { return errors.Join(a.file.Close(), os.Remove(a.file.Name())) }
+
+// Add takes the result of a trace.
+func (a *Audit) Add(r audit.Result) error {
+	t, flagged := &a.Totals, len(r.Findings) > 0
+	t.Traces, t.Calls, t.Findings = t.Traces+1, t.Calls+r.Calls, t.Findings+len(r.Findings)
+	t.Flagged, t.Unassessed, t.Clean = t.Flagged+one(flagged), t.Unassessed+one(!flagged && r.Unassessed), t.Clean+one(!flagged && !r.Unassessed)
+	return newEncoder(a.spool).Encode(r)
+}
+
+// Skip notes input that could not be read.
+func (a *Audit) Skip(err error) {
+	skipped := Skipped{Reason: err.Error()}
+	if fault, ok := errors.AsType[*textfile.Error](err); ok {
+		skipped = Skipped{fault.File, fault.Line, fault.Cause.Error()}
+	}
+	if a.Totals.Skipped++; len(a.Skipped) < maxSkipped {
+		a.Skipped = append(a.Skipped, skipped)
+	}
+}
+
+// Headline words the totals.
+func (a *Audit) Headline() string {
+	t := a.Totals
+	text := fmt.Sprintf("%s with %s: %d flagged, %d unassessed, %d clean.", words.Count(t.Traces, "trace"), words.Count(t.Calls, "call"), t.Flagged, t.Unassessed, t.Clean)
+	if t.Skipped > 0 {
+		text += " " + words.Count(t.Skipped, "record") + " could not be read."
+	}
+	return text
+}
+
+// Write writes the report in one of [AuditFormats].
+func (a *Audit) Write(w io.Writer, format Format) error {
+	write := map[Format]func(*bufio.Writer) error{
+		Text: a.writeText, JSON: a.writeJSON, HTML: a.writeHTML, Markdown: a.writeMarkdown, CSV: a.writeCSV, JUnit: a.writeJUnit, SARIF: a.writeSARIF,
+	}[format]
+	if write == nil {
+		return fmt.Errorf("an audit has no %s format", format)
+	}
+	out := bufio.NewWriterSize(w, 1<<16)
+	if err := write(out); err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+// Save writes the report to a file, as [Report.Save] does.
+func (a *Audit) Save(path string, format Format) error {
+	return replaceFile(path, func(w io.Writer) error { return a.Write(w, format) })
+}
+
+// eachRaw visits the results as they were spooled.
+func (a *Audit) eachRaw(visit func(json.RawMessage) error) error {
+	if err := a.spool.Flush(); err != nil {
+		return err
+	}
+	for decoder := json.NewDecoder(io.NewSectionReader(a.file, 0, 1<<62)); decoder.More(); {
+		var raw json.RawMessage
+		if err := decoder.Decode(&raw); err != nil {
+			return err
+		}
+		if err := visit(raw); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *Audit) each(visit func(audit.Result) error) error {
+	return a.eachRaw(func(raw json.RawMessage) error {
+		var r audit.Result
+		if err := json.Unmarshal(raw, &r); err != nil {
+			return err
+		}
+		return visit(r)
+	})
+}
