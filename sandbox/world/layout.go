@@ -15,6 +15,12 @@ type environment struct {
 	name        string
 	operations  map[string]*operation
 	collections map[string]*collection
+	// queries and browses say that some tool takes SQL, and that some tool opens a page.
+	queries, browses bool
+	// takesIDs says that some tool takes an id of no known type.
+	takesIDs bool
+	// memory is the first collection that a tool shows as remembered, or nil.
+	memory *collection
 }
 
 // operation is how one tool behaves.
@@ -30,6 +36,11 @@ type operation struct {
 	// many is true for a read that returns a list.
 	many       bool
 	collection *collection
+	env        *environment
+	// kind is the kind of record that the tool's name speaks of, or nil.
+	kind *kind
+	// onFiles is true for a tool that works on the shared disk.
+	onFiles bool
 }
 
 func (m *Model) layOut(source scenario.Environment) *environment {
@@ -39,6 +50,14 @@ func (m *Model) layOut(source scenario.Environment) *environment {
 		for _, tool := range source.Tools {
 			if op := (&operation{Tool: tool}); op.reads() == reads {
 				env.add(op)
+			}
+		}
+	}
+	for _, op := range env.operations {
+		op.onFiles = op.usesDisk()
+		for _, p := range op.output.Fields {
+			if other := env.collections[lastWord(p.Name)]; other != nil && !other.shown && op.many && p.Type == "array" {
+				other.beside = true
 			}
 		}
 	}
@@ -57,7 +76,16 @@ func (env *environment) add(op *operation) {
 	written := headNoun(op.Name)
 	op.noun = words.Singular(written)
 	op.many = op.reads() && op.lists(written != op.noun)
+	op.env, op.kind = env, op.ownKind()
 	op.collection = env.collectionFor(op)
+	// This comes after the choice of a collection, whose name users' files rely on.
+	op.many = (op.many || op.reads() && op.gathers()) && (op.noun != "content" || op.declared() || lexicon().Listing.any(op.name))
+	env.takesIDs = env.takesIDs || slices.ContainsFunc(op.params, func(p scenario.Param) bool { return lastWord(p.Name) == "id" && op.typeOfParam(p.Name) == "" })
+	env.queries = env.queries || op.sqlParam() != ""
+	env.browses = env.browses || requires(op.Tool, "url")
+	if env.memory == nil && op.reads() && op.medium() == scenario.Memory {
+		env.memory = op.collection
+	}
 	op.collection.learn(op)
 	env.operations[op.Name] = op
 }
@@ -76,6 +104,12 @@ func (op *operation) lists(plural bool) bool {
 	default:
 		return named && slices.ContainsFunc(op.output.Fields, func(p scenario.Param) bool { return p.Type == "array" })
 	}
+}
+
+// gathers reports whether a read's noun, though singular, means many records, as a history does.
+func (op *operation) gathers() bool {
+	listed := slices.ContainsFunc(op.output.Fields, func(p scenario.Param) bool { return p.Type == "array" })
+	return (listed || !op.declared()) && (lexicon().Gathering[op.noun] || op.noun == "branch" && len(op.Requires) == 0 && len(op.Yields) > 0)
 }
 
 // collectionFor picks the records that a tool is about.
