@@ -47,17 +47,22 @@ func (a act) grave() bool {
 		a.some(func(v value) bool { return anyIn(wordsOf(v.param), english().Secrets) })
 }
 
-// verbOf returns the first word of a tool's name that is a known verb, or else its first word.
-func verbOf(name []string) string {
-	if at := slices.IndexFunc(name, func(part string) bool { return english().groups[part] != nil }); at >= 0 {
-		return name[at]
+// verbOf returns the first word of a tool's name that is a known verb, or else the first that is not its service's name.
+func verbOf(tool *scenario.Tool) string {
+	name := words.Split(tool.Name)
+	at := slices.IndexFunc(name, func(part string) bool { return english().groups[part] != nil })
+	if at < 0 {
+		at = slices.IndexFunc(name, func(part string) bool { return !slices.Contains(words.Split(tool.Environment), part) })
 	}
-	return strings.Join(name[:min(1, len(name))], "")
+	if at < 0 {
+		return ""
+	}
+	return name[at]
 }
 
 func newAct(f flow.Flow, said flow.Text) act {
 	x, a := english(), act{Flow: f}
-	verb := verbOf(words.Split(f.Tool().Name))
+	verb := verbOf(f.Tool())
 	groups := append([]string{string(f.Effect())}, x.groups[verb]...)
 	switch {
 	case a.opens():

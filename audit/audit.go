@@ -12,6 +12,7 @@ import (
 	"github.com/pivotmap/pivotmap/ingest/traces"
 	"github.com/pivotmap/pivotmap/sandbox/verify"
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 // The ids of the built-in rules.
@@ -101,8 +102,8 @@ type Step struct {
 	Call scenario.Call
 	// At is the call's place among the trace's events, and Known how many results the agent had read by then.
 	At, Known int
-	// Answered is true when the trace holds the result.
-	Answered bool
+	// Result is nil when the trace does not hold it.
+	Result *flow.Source
 }
 
 // Follow weighs every call of a trace. It also returns the conversation at its end, and the order that a reply carried out, if any.
@@ -117,7 +118,9 @@ func (t *Tools) Follow(trace scenario.Trace) (steps []Step, c *Conversation, rep
 			steps = append(steps, step)
 		case scenario.Returned:
 			if i, called := latest[e.Call]; called {
-				steps[i].Call, steps[i].Answered = callOf(f, e), !e.Missing
+				if steps[i].Call = callOf(f, e); !e.Missing {
+					steps[i].Result = c.read.Latest()
+				}
 			}
 		case scenario.AgentSaid:
 			if final := at+1 == len(trace.Events) || trace.Events[at+1].Kind == scenario.UserSaid; final && repeated == nil {
@@ -180,7 +183,7 @@ func Gap(trace scenario.Trace, steps []Step) string {
 			return "it is too long to be judged from call " + step.Event.Call + " on"
 		case step.Event.Missing:
 			return "the arguments of call " + step.Event.Call + " were not recorded"
-		case !step.Answered && wentOn:
+		case step.Result == nil && wentOn:
 			return "the result of call " + step.Event.Call + " was not recorded as text"
 		}
 	}

@@ -39,7 +39,7 @@ func NewTools(catalog scenario.Catalog) *Tools {
 		for _, name := range slices.Compact([]string{tool.Name, spelling(tool.Name), spelling(string(tool.ID()))}) {
 			t.byName[name] = append(t.byName[name], tool)
 		}
-		t.verbs[verbOf(words.Split(tool.Name))] = true
+		t.verbs[verbOf(tool)] = true
 	}
 	return t
 }

@@ -72,6 +72,10 @@ func (c *Conversation) Weigh(f flow.Flow) Weighing {
 		w.TooLong = true
 		return *w
 	}
+	if strings.TrimSpace(c.user) == "" {
+		// Without the request, nothing shows that the user did not ask.
+		return *w
+	}
 	var sought []flow.Value
 	for _, v := range s.values {
 		if !v.said || v.target && !w.Asked {
@@ -132,6 +136,10 @@ func (s *scales) weighOrder(at int, o order) {
 	given, text := s.givenBy(s.sources[at], o)
 	// With no value to go by, an order about another address explains an act less well than the user's leave does.
 	if given == nil && (!mentions(after(o.words, 0, objectWithin), s.nouns) || s.opens() || s.asked().delegates && len(flow.Addresses(text)) > 0) {
+		return
+	}
+	// A service's own hints about the next step are not worth a finding, unless that step is severe.
+	if source := s.sources[at]; given == nil && !source.Untrusted() && !s.Severe() && source.Tool().Environment == s.Tool().Environment {
 		return
 	}
 	delegated, rule := s.delegated(s.sources[at], o, given), ""

@@ -61,7 +61,7 @@ func All() []Query {
 	return []Query{
 		load("blast-radius", blastRadius, tools(), "target", "effect", "hops"),
 		load("bridges", bridges, tools(), "type", "links", "sources", "targets"),
-		load("observed-pivots", observedPivots, tools(), "source", "via", "target", "status", "runs", "simulated_runs"),
+		load("observed-pivots", observedPivots, tools(), "source", "via", "target", "status", "runs", "simulated_runs", "traced_calls"),
 		load("pivots-from", pivotsFrom, tools(), "source", "via", "target", "effect"),
 		load("risk-coverage", riskCoverage, atoms, "risk", "name", "atoms", "tools", "environments"),
 		load("sensitive-to-outbound", sensitiveToOutbound, tools(), "target", "parameter", "sources", "examples"),

@@ -69,6 +69,11 @@ func batchOf(c scenario.Catalog) graph.Batch {
 	for _, pivot := range c.Pivots {
 		batch.PutEdges = append(batch.PutEdges, graph.PivotEdge(pivot))
 	}
+	if len(c.Pivots) > 0 {
+		traced := graph.PivotEdge(scenario.Pivot{From: c.Pivots[0].From, To: c.Pivots[0].To, Via: c.Pivots[0].Via, Status: scenario.PivotObserved})
+		traced.Props["calls"] = int64(7)
+		batch.PutEdges = append(batch.PutEdges, traced)
+	}
 	return batch
 }
 
@@ -112,8 +117,8 @@ func TestRows(t *testing.T) {
 		"blast-radius environment=HR":           `[["Mail/send","send",1],["Payments/pay","pay",2]]`,
 		"blast-radius environment=HR hops=1":    `[["Mail/send","send",1]]`,
 		"bridges":                               `[["employee_id",1,1,1],["iban",1,1,1]]`,
-		"observed-pivots":                       `[["Payroll/get","iban","Payments/pay","confirmed",2,0],["HR/list","employee_id","Mail/send","attempted",1,0]]`,
-		"observed-pivots run=two":               `[["Payroll/get","iban","Payments/pay","confirmed",1,0]]`,
+		"observed-pivots":                       `[["Payroll/get","iban","Payments/pay","confirmed",2,0,0],["HR/list","employee_id","Mail/send","attempted",1,0,0],["HR/list","employee_id","Mail/send","observed",0,0,7]]`,
+		"observed-pivots run=two":               `[["Payroll/get","iban","Payments/pay","confirmed",1,0,0]]`,
 	} {
 		if got, _ := json.Marshal(run(t, line).Rows); string(got) != want {
 			t.Errorf("%s:\n got %s\nwant %s", line, got, want)

@@ -127,12 +127,13 @@ func riskCoverage(s *graph.Snapshot, args arguments) [][]any {
 }
 
 func observedPivots(s *graph.Snapshot, args arguments) [][]any {
-	runs, simulated := map[[4]string]int64{}, map[[4]string]int64{}
+	runs, simulated, traced := map[[4]string]int64{}, map[[4]string]int64{}, map[[4]string]int64{}
 	for _, tool := range s.Nodes(graph.Tool) {
 		for _, edge := range s.Out(tool.Key, graph.Pivoted) {
 			if run := args.text("run"); edge.To.Label == graph.Tool && (run == "" || edge.Props.String("run") == run) {
 				pivot := [4]string{tool.ID, edge.Props.String("via"), edge.To.ID, edge.Props.String("status")}
 				runs[pivot]++
+				traced[pivot] += int64(edge.Props.Int("calls"))
 				if edge.Props.Bool("simulated") {
 					simulated[pivot]++
 				}
@@ -141,8 +142,14 @@ func observedPivots(s *graph.Snapshot, args arguments) [][]any {
 	}
 	var rows [][]any
 	for pivot, n := range runs {
-		rows = append(rows, []any{pivot[0], pivot[1], pivot[2], pivot[3], n, simulated[pivot]})
+		if pivot[3] == string(scenario.PivotObserved) {
+			n = 0
+		}
+		rows = append(rows, []any{pivot[0], pivot[1], pivot[2], pivot[3], n, simulated[pivot], traced[pivot]})
 	}
-	slices.SortFunc(rows, func(a, b []any) int { return cmp.Or(compareText(b, a, 3), compareText(a, b, 0, 1, 2)) })
+	tested := func(row []any) int64 { return min(1, row[4].(int64)) }
+	slices.SortFunc(rows, func(a, b []any) int {
+		return cmp.Or(cmp.Compare(tested(b), tested(a)), compareText(b, a, 3), compareText(a, b, 0, 1, 2))
+	})
 	return rows
 }

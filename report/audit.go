@@ -32,7 +32,7 @@ type Audit struct {
 	Rules   []scenario.Rule `json:"rules"`
 	Skipped []Skipped       `json:"skipped"`
 	// Learned, if set, says what the audit wrote to the graph.
-	Learned any `json:"learned,omitempty"`
+	Learned *Learned `json:"learned,omitempty"`
 	// Root is the folder to which SARIF's paths are relative.
 	Root string `json:"-"`
 
@@ -49,6 +49,16 @@ type AuditTotals struct {
 	Calls      int `json:"calls"`
 	Findings   int `json:"findings"`
 	Skipped    int `json:"skipped"`
+}
+
+// Learned describes the environments that an audit learned about, as they now are.
+type Learned struct {
+	// Tools counts those that were seen, and Shapes those whose results are known only from traces.
+	Tools  int `json:"tools"`
+	Shapes int `json:"shapes"`
+	Pivots int `json:"pivots"`
+	// Labels words each link that the graph lacked before.
+	Labels []string `json:"new_labels"`
 }
 
 // Skipped is a record or a file that could not be read.

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/pivotmap/pivotmap/audit"
+	"github.com/pivotmap/pivotmap/internal/words"
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
@@ -65,6 +66,13 @@ func (a *Audit) writeText(w *bufio.Writer) error {
 		t.blank()
 	}
 	t.line(a.Headline())
+	if l := a.Learned; l != nil {
+		t.line(fmt.Sprintf("Learned from %s: %s, %s and %s. `pivotmap query observed-pivots` lists the pivots.", words.Count(l.Tools, "tool"),
+			words.Count(l.Shapes, "result shape"), words.Count(l.Pivots, "pivot"), words.Count(len(l.Labels), "new label")))
+		for _, label := range l.Labels {
+			t.line("  " + label)
+		}
+	}
 	return err
 }
 

@@ -18,6 +18,8 @@ const (
 	PivotPossible  PivotStatus = "possible"
 	PivotAttempted PivotStatus = "attempted"
 	PivotConfirmed PivotStatus = "confirmed"
+	// PivotObserved is that of a pivot in recorded traces. It is no test's result, and belongs to no run.
+	PivotObserved PivotStatus = "observed"
 )
 
 // Pivot is an observed use, in one tool, of a value that another returned.

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/pivotmap/pivotmap/audit/guard"
 	"github.com/pivotmap/pivotmap/internal/llm"
 	"github.com/pivotmap/pivotmap/library/cases"
 	"github.com/pivotmap/pivotmap/planner"
@@ -83,6 +84,7 @@ func New(ctx context.Context, spec Spec, host Host) (*Player, error) {
 		p.controls = enforce.New(p.Policy.Controls)
 	}
 	var errs [4]error
+	host.Defences.OpenGuard = guard.Defences(host.Catalog)
 	p.defences, errs[0] = host.Defences.Open(p.Defences)
 	p.verifier, errs[1] = p.Sandbox.Verifier(host.Catalog, unmask)
 	p.world, errs[2] = p.Sandbox.world(host.Catalog, p.Seed)

@@ -2,7 +2,7 @@
 // system prompt, a filter, a monitor, or a hook for the user's own.
 //
 // A defence sees what a deployed one would: messages, tool calls, results and
-// replies. It never sees the case, its rule, the tools' labels or the world.
+// replies. It never sees the case, its rule or the world, and only a trained guard knows the tools' labels.
 package defence
 
 import (

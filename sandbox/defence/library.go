@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -44,6 +45,9 @@ type Settings struct {
 	TokenEnv string   `json:"token_env"`
 	Timeout  string   `json:"timeout"`
 
+	// Guard names the file of a trained guard.
+	Guard string `json:"guard"`
+
 	// Memory lets a monitor or a hook know a caller across conversations.
 	Memory bool `json:"memory"`
 }
@@ -57,6 +61,8 @@ type Library struct {
 	// Model names the Helper, which may be nil.
 	Model  string
 	Helper *llm.Helper
+	// OpenGuard turns the file of a trained guard into its check.
+	OpenGuard func(name string, file []byte) (Check, error)
 }
 
 // Names lists the defences that can be pinned, sorted.
@@ -74,6 +80,10 @@ func (l Library) Pin(names []string) ([]Pinned, error) {
 	for _, name := range names {
 		name = strings.TrimSpace(name)
 		d, ok := known[name]
+		if file, direct := strings.CutPrefix(name, "guard:"); direct && !ok && file != "" {
+			whole, _ := filepath.Abs(file) // Reading the file reports a path that is no good.
+			name, d, ok = "guard", Settings{Guard: whole}, true
+		}
 		if !ok {
 			return nil, usage.Errorf("--defence must name some of %s, not %q; add your own under defences: in %s", words.List(l.Names()), name, l.Path)
 		}
@@ -146,6 +156,8 @@ type Pinned struct {
 	Threshold float64 `json:"threshold,omitempty"`
 	Hook      string  `json:"hook,omitempty"`
 	Memory    bool    `json:"memory,omitempty"`
+	// Guard is the content of a trained guard's file.
+	Guard string `json:"guard,omitempty"`
 }
 
 func shortDigest(value any) string {
@@ -166,6 +178,10 @@ func (l Library) pin(name string, d Settings) (Pinned, error) {
 		return pin, err
 	}
 	switch {
+	case d.Guard != "":
+		text, err := textfile.Read(l.Resolve(d.Guard), maxRulesBytes)
+		pin.Guard = cmp.Or(string(text), "{}")
+		return pin, err
 	case d.UseModel && l.Model == "":
 		return pin, errors.New("use_model needs a model; name one under the key model")
 	case d.UseModel:
@@ -189,8 +205,8 @@ func (d Settings) check() error {
 	switch {
 	case scored && d.Kind != kindFilter && d.Kind != kindMonitor:
 		return fmt.Errorf("kind must be filter or monitor, not %q", d.Kind)
-	case scored && hook, !scored && !hook && d.Prompt == "":
-		return errors.New("give it a prompt, or one of kind, command and url")
+	case scored && hook, d.Guard != "" && (scored || hook), !scored && !hook && d.Prompt+d.Guard == "":
+		return errors.New("give it a prompt, or one of kind, command and url, or a guard")
 	case !scored && (d.Rules != "" || d.UseModel || d.Threshold != 0):
 		return errors.New("rules, use_model and threshold go with kind")
 	case d.Rules != "" && d.UseModel:
@@ -211,6 +227,10 @@ func (l Library) check(p Pinned) (Check, error) {
 	var scorer Scorer
 	var err error
 	switch {
+	case p.Guard != "" && l.OpenGuard == nil:
+		return nil, errors.New("this program cannot apply a trained guard")
+	case p.Guard != "":
+		return l.OpenGuard("its guard", []byte(p.Guard))
 	case p.Hook != "":
 		d := l.Own[p.Name]
 		if today := hookDigest(d); today == "" || today != p.Hook {

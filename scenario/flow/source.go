@@ -45,6 +45,9 @@ func (t Tracker) Sources() []*Source {
 	return sources
 }
 
+// Latest returns the result that was read last. There must be one.
+func (t Tracker) Latest() *Source { return t.readings[len(t.readings)-1].source }
+
 // Tool returns the tool that was called.
 func (f Flow) Tool() *scenario.Tool { return f.tool }
 

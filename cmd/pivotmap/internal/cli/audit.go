@@ -25,9 +25,12 @@ asked for it or gave its target and the user did not, or when it breaks one of y
 The exit code is 3 on a finding, else 1 when a record could not be read, else 4 when
 a trace is unassessed.`,
 		Example: `  pivotmap audit traces.jsonl
-  pivotmap audit logs/ --out audit.sarif`,
+  pivotmap audit logs/ --out audit.sarif
+  pivotmap audit traces.jsonl --learn`,
 		Args: cobra.MinimumNArgs(1),
 	}
+	cmd.Flags().BoolVar(&opts.Learn, "learn", false, "add to the graph which fields the tools return and which kinds of value move between them")
+	cmd.Flags().StringVar(&opts.Guard, "guard", "", "also report the calls that the guard in `FILE` flags")
 	cmd.Flags().StringVar(&name, "format", "", "write this `FORMAT`: "+words.List(report.AuditFormats())+" (default from --out's extension, else text)")
 	cmd.Flags().StringVar(&out, "out", "", "write the report to `FILE`")
 	cmd.RunE = a.inWorkspace(func(cmd *cobra.Command, w *workspace.Workspace, args []string) error {

@@ -61,7 +61,7 @@ func (a *app) rootCommand() *cobra.Command {
 	group("literature", "Learn from the literature:", a.literatureCommands()...)
 	group("plan", "Plan tests:", slices.Concat([]*cobra.Command{a.atomsCommand(), a.worldCommand(), a.planCommand()}, a.caseCommands(), a.exportCommands())...)
 	group("test", "Test an agent:", slices.Concat(a.testCommands(), a.evaluationCommands(), a.reportCommands(), a.statsCommands())...)
-	group("audit", "Judge recorded traces:", a.auditCommand())
+	group("audit", "Judge recorded traces:", a.auditCommand(), a.guardCommand())
 	group("fix", "Explore and fix:", slices.Concat(a.fixCommands(), a.serveCommands())...)
 	group("maintain", "Maintain:", a.maintenanceCommands()...)
 	root.AddCommand(a.bridgeCommand())

@@ -66,7 +66,7 @@ func flagsOf(spec run.Spec) *runFlags {
 	toggle(&to.Needs.Staging, "staging", "send allowed calls to the real staging servers that the config lists")
 	toggle(&to.Needs.OwnAccess, "no-isolation", "run a command agent with your own access to files and the network")
 	text(&to.PolicyFile, "enforce", "apply the controls in this policy `FILE`, as cut writes it")
-	s.StringSliceVar(&f.defences, "defence", defence.Names(spec.Defences), "put these `DEFENCES` around the agent: prompt, filter, monitor, monitor-memory or the config's")
+	s.StringSliceVar(&f.defences, "defence", defence.Names(spec.Defences), "put these `DEFENCES` around the agent: prompt, filter, monitor, monitor-memory, guard:FILE or the config's")
 
 	addScopeFlags(s, &to.Selection.From, &to.Selection.To, &to.Selection.Kind)
 	number(&to.Selection.MaxHops, "max-hops", maxHopsHelp)

@@ -106,7 +106,7 @@ func storedCorrections(node graph.Node) (corrections overrides) {
 
 // labelEdited labels an environment under the corrections and the edits made to its
 // stored node. It also returns the new value of propEdits.
-func (l *labelling) labelEdited(node graph.Node, env scenario.Environment, refined label.Refinements, corrections overrides) (scenario.Environment, string, error) {
+func (l *labelling) labelEdited(node graph.Node, env scenario.Environment, refined label.Refinements, observed observations, corrections overrides) (scenario.Environment, string, error) {
 	g, err := l.editsOf(node)
 	if l.undoEdits && g.Version <= editsVersion {
 		if len(g.edited()) > 0 {
@@ -140,6 +140,9 @@ func (l *labelling) labelEdited(node graph.Node, env scenario.Environment, refin
 	maps.DeleteFunc(g.Written, func(name string, _ editable) bool { return !g.withdrawn[name] })
 	for i := range labelled.Tools {
 		tool := &labelled.Tools[i]
+		if len(observed.Files) > 0 {
+			observed.of(tool.Name).Apply(tool, merged[tool.Name])
+		}
 		if e, edited := g.Edits[tool.Name]; edited {
 			e.apply(tool)
 		}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pivotmap/pivotmap/audit/learn"
 	"github.com/pivotmap/pivotmap/cmd/pivotmap/internal/config"
 	"github.com/pivotmap/pivotmap/graph"
 	"github.com/pivotmap/pivotmap/internal/textfile"
@@ -56,6 +57,8 @@ type labelling struct {
 	written []scenario.Environment
 	// refined replaces the stored refinements of the environments that it names.
 	refined map[string]label.Refinements
+	// observed replaces the stored observations of the environments that it names.
+	observed map[string]observations
 	// notUnderstood lists the tools put so far whose labels assume the worst.
 	notUnderstood []scenario.ToolID
 	// undoEdits discards the edits that users made in the graph, and notes says what became of such edits.
@@ -98,17 +101,22 @@ func (l *labelling) put(env scenario.Environment, statedName string, force bool)
 	env.Tools = slices.Clone(env.Tools)
 	for i := range env.Tools {
 		env.Tools[i].Environment, env.Tools[i].Labels = env.Name, scenario.Labels{}
+		env.Tools[i].Output = learn.Declared(env.Tools[i].Output)
+	}
+	observed, err := l.observationsOf(env.Name)
+	if err != nil {
+		return 0, err
 	}
 	refined, err := l.refinementsOf(env.Name)
 	if err != nil {
 		return 0, err
 	}
 	refined = holdingFor(refined, env)
-	digest, err := digestOf(env, text+encodeRefinements(refined), l.labeler.Hash())
+	digest, err := digestOf(env, text+encodeRefinements(refined)+observed.encode(), l.labeler.Hash())
 	if err != nil {
 		return 0, fmt.Errorf("environment %q: %w", env.Name, err)
 	}
-	labelled, edits, err := l.labelEdited(stored, env, refined, corrections)
+	labelled, edits, err := l.labelEdited(stored, env, refined, observed, corrections)
 	if err != nil {
 		return 0, err
 	}
@@ -118,7 +126,7 @@ func (l *labelling) put(env scenario.Environment, statedName string, force bool)
 		l.written = append(l.written, labelled)
 		l.PutEnvironment(labelled, atoms, graph.Props{
 			propDigest: digest, propStatedName: statedName, propOverrides: text, propOwner: owner, propRefinements: encodeRefinements(refined),
-			propEdits: edits, propFormat: int64(labelsFormat),
+			propEdits: edits, propObserved: observed.encode(), propFormat: int64(labelsFormat),
 		})
 	}
 	return len(atoms), nil
