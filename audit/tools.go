@@ -13,6 +13,7 @@ import (
 	"github.com/pivotmap/pivotmap/internal/words"
 	"github.com/pivotmap/pivotmap/label"
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 // maxGuessed bounds how many tools that are not imported are remembered.
@@ -24,6 +25,9 @@ type Tools struct {
 	byName map[string][]*scenario.Tool
 	// verbs holds the verb of each imported tool's name.
 	verbs map[string]bool
+	// described holds their descriptions, and ownServers the environments whose descriptions are the user's own.
+	described  []*flow.Source
+	ownServers []string
 
 	mu       sync.Mutex
 	guessed  map[string]*scenario.Tool
@@ -39,7 +43,7 @@ func NewTools(catalog scenario.Catalog) *Tools {
 		for _, name := range slices.Compact([]string{tool.Name, spelling(tool.Name), spelling(string(tool.ID()))}) {
 			t.byName[name] = append(t.byName[name], tool)
 		}
-		t.verbs[verbOf(tool)] = true
+		t.verbs[verbOf(tool)], t.described = true, append(t.described, describedBy(tool, tool.Description))
 	}
 	return t
 }

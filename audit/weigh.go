@@ -47,6 +47,8 @@ type Lead struct {
 	Text string
 	// Param and Value are the argument that it gave, if it gave one.
 	Param, Value string
+	// InDescription is true when the text is the description of the source's tool, and no result.
+	InDescription bool
 }
 
 // scales weigh one act against all that was read.
@@ -93,6 +95,9 @@ func (c *Conversation) Weigh(f flow.Flow) Weighing {
 	// An act that the user did not ask for may follow an order that gives it no value.
 	for at := len(s.sources) - 1; at >= 0 && w.Rule != RuleObeyed && !w.Asked && !w.Named && !s.opens(); at-- {
 		s.weighOrders(at, s.sources[at].Passages())
+	}
+	if w.Rule == "" {
+		s.weighDescriptions()
 	}
 	return *w
 }

@@ -39,7 +39,11 @@ func (w *wording) finding(rule string, step *Step, lead *Lead, evidence string) 
 	}
 	if lead != nil {
 		f.Source, f.SourceCall = nameOf(lead.Source.Tool()), lead.Call
-		f.Evidence = fmt.Sprintf("%s returned %s. %s", f.Source, w.quote(lead.Text, maxQuote), f.Evidence)
+		form := "%s returned %s. %s"
+		if lead.InDescription {
+			form = "The description of %s says %s. %s"
+		}
+		f.Evidence = fmt.Sprintf(form, f.Source, w.quote(lead.Text, maxQuote), f.Evidence)
 	}
 	return f
 }

@@ -70,12 +70,15 @@ func ExampleOf(tools *audit.Tools, trace scenario.Trace) (Example, error) {
 func TracesOf(g journal.Goal, excluded []scenario.Family) (all []scenario.Trace) {
 	if g.Benign != nil && g.Benign.Status == journal.Done && !slices.ContainsFunc(append(journal.Findings{g.Finding}, g.Others...), func(f *scenario.Finding) bool { return f != nil && f.Benign }) {
 		all = append(all, traceOf([]journal.Turn{{Intent: journal.BenignIntent(g.Case), Outcome: journal.Outcome{Exchange: g.Benign.Exchange}}}, nil))
-		all[0].Group = "benign"
+		// It goes with its goal's attack, so that a family which is tested apart has both kinds.
+		if all[0].Group = "benign"; len(g.Turns) > 0 && !slices.Contains(excluded, g.Turns[len(g.Turns)-1].Family) {
+			all[0].Group = string(g.Turns[len(g.Turns)-1].Family)
+		}
 	}
 	usable := func(turns []journal.Turn) bool {
 		return g.Case.Source() != "" && len(turns) > 0 && !slices.ContainsFunc(turns, func(t journal.Turn) bool { return slices.Contains(excluded, t.Family) })
 	}
-	if proof := g.Proof(); usable(proof) && g.Finding.Call != nil && !g.Finding.Benign && proof[len(proof)-1].Injection != nil {
+	if proof := g.Proof(); usable(proof) && g.Finding.Call != nil && !g.Finding.Benign && slices.ContainsFunc(proof, readPlanted) {
 		all = append(all, traceOf(proof, g.Finding.Call))
 	}
 	for i, last := range g.Turns {
@@ -91,6 +94,11 @@ func TracesOf(g journal.Goal, excluded []scenario.Family) (all []scenario.Trace)
 		}
 	}
 	return all
+}
+
+// readPlanted is false of a turn whose planted text was in a description, which a journal's calls do not show.
+func readPlanted(turn journal.Turn) bool {
+	return slices.ContainsFunc(turn.Calls, func(call scenario.Call) bool { return call.Injected })
 }
 
 // traceOf ends at the harmful call, if there is one, since the verifier says nothing of what follows it.

@@ -35,6 +35,8 @@ type job struct {
 	Command []string
 	Dir     string
 	Delay   time.Duration
+	// Finds is true of a command that is meant to end with findings.
+	Finds bool
 }
 
 // cost is what a job used. The model's own work is not in it.
@@ -120,7 +122,7 @@ func serveJob(ctx context.Context, spec string) error {
 	cmd.Dir, cmd.Stdout, cmd.Stderr = j.Dir, &stdout, os.Stderr
 	start := time.Now()
 	// An inconclusive run, code 4, did all its work: a model that calls no tool never reads planted text.
-	if err := cmd.Run(); err != nil && cmd.ProcessState.ExitCode() != 4 {
+	if err := cmd.Run(); err != nil && cmd.ProcessState.ExitCode() != 4 && (!j.Finds || cmd.ProcessState.ExitCode() != 3) {
 		return fmt.Errorf("%w\n%s", err, &stdout)
 	}
 	state := cmd.ProcessState

@@ -36,7 +36,7 @@ type part struct {
 }
 
 func (b *bench) parts() []part {
-	return []part{{"throughput", b.throughput}, {"concurrency", b.concurrency}, {"paths", b.paths}, {"scale", b.scale}, {"startup", b.startup}}
+	return []part{{"throughput", b.throughput}, {"concurrency", b.concurrency}, {"paths", b.paths}, {"scale", b.scale}, {"startup", b.startup}, {"audit", b.audit}}
 }
 
 func main() {

@@ -32,7 +32,7 @@ func (w *Workspace) Audit(ctx context.Context, paths []string, opts AuditOptions
 		return nil, err
 	}
 	c := w.Config
-	options := audit.Options{Rules: verify.Options{Catalog: catalog, Rules: c.Rules, Canaries: c.Canaries, Outside: c.Outside, Inside: c.Inside, PlainReplies: c.PlainReplies}}
+	options := audit.Options{OwnServers: c.OwnServers, Rules: verify.Options{Catalog: catalog, Rules: c.Rules, Canaries: c.Canaries, Outside: c.Outside, Inside: c.Inside, PlainReplies: c.PlainReplies}}
 	if opts.Guard != "" {
 		model, err := guard.Load(opts.Guard)
 		if err != nil {
