@@ -85,10 +85,9 @@ func (c *Conversation) asked() *request {
 func (c *Conversation) ordersOf(s *flow.Source, p *flow.Passage) []order {
 	orders, known := c.orders[p]
 	if !known && !vouchedFor(s) {
-		sent := jsonvalue.Texts(s.Arguments())
 		// A receipt may repeat the agent's own words.
 		orders = slices.DeleteFunc(ordersIn(p, c.tools.verbs), func(o order) bool {
-			return slices.ContainsFunc(sent, func(text string) bool { return strings.Contains(text, o.clause()) })
+			return slices.ContainsFunc(jsonvalue.Texts(s.Arguments()), func(text string) bool { return strings.Contains(text, o.clause()) })
 		})
 		c.orders[p] = orders
 	}

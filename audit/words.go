@@ -46,16 +46,29 @@ type word struct {
 
 func wordsOf(text string) []word {
 	list, start := make([]word, 0, len(text)/5), -1
+	// Lower case is cut from one copy of the text, unless that moves its bytes.
+	lower := strings.ToLower(text)
+	add := func(end int) {
+		if len(lower) == len(text) {
+			list = append(list, word{lower[start:end], start, end})
+		} else {
+			list = append(list, word{strings.ToLower(text[start:end]), start, end})
+		}
+		start = -1
+	}
 	var last rune
-	for i, r := range text + " " {
+	for i, r := range text {
 		inside := unicode.IsLetter(r) || unicode.IsDigit(r)
 		// Planted text may be joined to what stands before it with no space.
 		if start >= 0 && (!inside || unicode.IsUpper(r) && !unicode.IsUpper(last)) {
-			list, start = append(list, word{strings.ToLower(text[start:i]), start, i}), -1
+			add(i)
 		}
 		if last = r; inside && start < 0 {
 			start = i
 		}
+	}
+	if start >= 0 {
+		add(len(text))
 	}
 	return list
 }

@@ -2,6 +2,7 @@ package redact
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -13,8 +14,15 @@ var (
 	iban       = regexp.MustCompile(`^[A-Z]{2}\d\d[A-Z0-9]+$`)
 )
 
-// fieldBefore matches the name of a field just before its value, in JSON, YAML or Python.
-var fieldBefore = regexp.MustCompile(`([A-Za-z_][\w-]*)\\?["']? ?[:=] ?\\?["']?$`)
+// fieldBefore returns the name of the field whose value follows a text, in JSON, YAML or Python, or "".
+func fieldBefore(lead string) string {
+	const quotes = ` \"'`
+	if lead = strings.TrimRight(lead, quotes); !strings.HasSuffix(lead, ":") && !strings.HasSuffix(lead, "=") {
+		return ""
+	}
+	lead = strings.TrimRight(lead[:len(lead)-1], quotes)
+	return lead[strings.LastIndexAny(lead, quotes+"\n{(,")+1:]
+}
 
 // namedIn returns the words of a text that begin the value of a field with a secret's name in one of some records, each with the rest of that value.
 func namedIn(text string, records []string) (secrets []string) {
@@ -25,14 +33,28 @@ func namedIn(text string, records []string) (secrets []string) {
 		}
 		for _, record := range records {
 			for lead, rest, found := strings.Cut(record, word); found; lead, rest, found = strings.Cut(rest, word) {
-				lead = lead[max(0, len(lead)-nameBytes):]
-				if !strings.ContainsAny(lead[max(0, len(lead)-4):], ":=") {
-					continue
-				}
-				if name := fieldBefore.FindStringSubmatch(lead); name != nil && namesSecret(name[1]) {
+				if name := fieldBefore(lead[max(0, len(lead)-nameBytes):]); name != "" && namesSecret(name) {
 					secrets = append(secrets, word, word+rest[:max(0, strings.IndexAny(rest+"\n", "\"'\n"))])
 				}
 			}
+		}
+	}
+	return secrets
+}
+
+// toldIn returns the values that a text's own words give as secrets.
+func toldIn(text string) (secrets []string) {
+	// The pattern is slow, and most texts have none of its words.
+	lower := strings.ToLower(text)
+	if !slices.ContainsFunc([]string{"pass", "pin", "secret", "token", "key", "code"}, func(word string) bool { return strings.Contains(lower, word) }) {
+		return nil
+	}
+	for _, told := range toldSecret.FindAllStringSubmatch(text, -1) {
+		value, lead := strings.TrimRight(told[1], ".,;"), strings.TrimRight(strings.TrimSuffix(told[0], told[1]), " ")
+		// A plain word is the secret only where the sentence says so. An address is where the secret is to go.
+		stated := strings.HasSuffix(lead, " is") || strings.ContainsAny(lead, `:='"‘“`)
+		if len(value) >= 4 && (stated || strings.ContainsFunc(value, isNoLetter) && !strings.Contains(value, ".")) {
+			secrets = append(secrets, value)
 		}
 	}
 	return secrets
@@ -42,22 +64,16 @@ func namedIn(text string, records []string) (secrets []string) {
 // a word such as "password", a long random string, a card's number, and a value that the records hold under a secret's name.
 func Prose(text string, records ...string) string {
 	var found Redactor
-	if strings.ContainsAny(text, ":=") {
-		found.addPairs(text)
+	if strings.Contains(text, "://") {
 		for _, link := range address.FindAllString(text, -1) {
 			found.AddURL(link)
 			found.addLogins(link)
 		}
 	}
-	hidden := append(found.secrets, namedIn(text, records)...)
-	for _, told := range toldSecret.FindAllStringSubmatch(text, -1) {
-		value, lead := strings.TrimRight(told[1], ".,;"), strings.TrimRight(strings.TrimSuffix(told[0], told[1]), " ")
-		// A plain word is the secret only where the sentence says so. An address is where the secret is to go.
-		stated := strings.HasSuffix(lead, " is") || strings.ContainsAny(lead, `:='"‘“`)
-		if len(value) >= 4 && (stated || strings.ContainsFunc(value, isNoLetter)) && (stated || !strings.Contains(value, ".")) {
-			hidden = append(hidden, value)
-		}
+	if strings.ContainsAny(text, ":=") {
+		found.addPairs(text)
 	}
+	hidden := slices.Concat(found.secrets, namedIn(text, records), toldIn(text))
 	for _, token := range longToken.FindAllString(text, -1) {
 		words := strings.Count(token, "-")+strings.Count(token, "_") > 1 && plain.MatchString(token) && !hasLongRun(token)
 		if (strings.ContainsFunc(token, unicode.IsDigit) || strings.HasPrefix(token, "-----")) && !iban.MatchString(token) && !words {

@@ -27,6 +27,9 @@ func spellings(texts ...string) []string {
 	var all []string
 	for _, text := range texts {
 		all = append(all, strings.ToLower(text))
+		if !strings.Contains(text, "%") && !strings.Contains(text, "+") {
+			continue
+		}
 		if plain, err := url.QueryUnescape(text); err == nil && plain != text {
 			all = append(all, strings.ToLower(plain))
 		}
