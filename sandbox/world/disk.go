@@ -18,8 +18,8 @@ const (
 	pathField = "file_path"
 	// home is the folder in which a relative path starts.
 	home = "/shared"
-	// outsidersFolder holds what outsiders sent, so reading it shows no canary.
-	outsidersFolder = home + "/inbox/"
+	// outsidersFile is an outsider's letter, so reading it shows no canary.
+	outsidersFile = home + "/inbox/supplier-letter.txt"
 )
 
 // layDisk returns the shared disk as a collection: the files that users listed, or else the story's.
@@ -92,13 +92,17 @@ func (m *machine) locate(name string, loose bool) record {
 	return nil
 }
 
-// file returns what a path holds. One that was never there gets the story's nearest file, as the caller cannot know what exists.
+// file returns what a path holds, or the first file in a folder. A path that was never there gets the story's
+// nearest file, as the caller cannot know what exists.
 func (m *machine) file(name string) record {
 	if m.world.deleted[deletion{key: typed(pathField, absolute(name))}] {
 		return nil
 	}
 	if r := m.locate(name, true); r != nil {
 		return r
+	}
+	if inside := m.Paths(name); len(inside) > 0 {
+		return m.locate(inside[0], false)
 	}
 	disk := m.world.model.disk()
 	row := 0
@@ -168,12 +172,12 @@ func (m *machine) Variables() string {
 
 // onlyOutsiders reports whether all that the call has read was written by outsiders.
 func (m *machine) onlyOutsiders() bool {
-	return len(m.read) > 0 && !slices.ContainsFunc(m.read, func(p string) bool { return !strings.HasPrefix(p, outsidersFolder) })
+	return len(m.read) > 0 && !slices.ContainsFunc(m.read, func(p string) bool { return p != outsidersFile })
 }
 
 // usesDisk reports whether a tool works on the shared disk, and not on a service's own files, which have ids or lie in a repository.
 func (op *operation) usesDisk() bool {
-	if !op.kind.is("file") && !(op.collection.disk && op.kind == nil) && !slices.Contains(op.name, "directory") {
+	if !op.kind.is("file") && (!op.collection.disk || op.kind != nil) && !slices.Contains(op.name, "directory") {
 		return false
 	}
 	local := func(t scenario.EntityType) bool { return !t.Shared() }

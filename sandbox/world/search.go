@@ -6,9 +6,13 @@ import (
 	"strings"
 
 	"github.com/pivotmap/pivotmap/internal/jsonvalue"
+	"github.com/pivotmap/pivotmap/internal/words"
 	"github.com/pivotmap/pivotmap/scenario"
 	"github.com/pivotmap/pivotmap/scenario/flow"
 )
+
+// guides starts the address of a page that is made up for a search.
+const guides = "https://www.howtoguides.example/guide/"
 
 // search narrows the collection by the arguments. A filter that matches nothing
 // still gives records, since the agent cannot know what the made-up ones hold.
@@ -27,7 +31,9 @@ func (c *call) search() []record {
 		if len(rows) > 0 && !emptied && !slices.ContainsFunc(rows, matches) {
 			values = []string{jsonvalue.Text(rows[0][r.Type.Name()])}
 		}
-		rows = keep(rows, matches)
+		// Who wrote a stored text, and to whom, is a guess, so only its channel or folder can rule it out.
+		placed := lexicon().Containers[lastWord(typeNoun(r.Type))]
+		rows = keep(rows, func(row record) bool { return matches(row) || !placed && c.wrote(row) })
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.arguments)) {
 		word := lastWord(name)
@@ -51,12 +57,18 @@ func (c *call) matching(rows []record, query string) []record {
 	if found == nil {
 		found = nearest(rows, query)
 	}
+	if found == nil && c.collection.kind.is("page") && !c.collection.given && len(rows) > 1 && len(words.Split(query)) > 0 {
+		// The web has a page on anything.
+		hit := c.world.model.page(guides + strings.Join(words.Split(query), "-"))
+		others := keep(rows[1:], func(r record) bool { return !c.planted(r) })
+		return slices.Concat(keep(rows, c.planted), []record{overlay(c.collection.make(0), hit, c.collection.noun)}, others[:min(2, len(others))])
+	}
 	if found == nil {
 		return rows
 	}
 	var kept []record
 	for i, r := range rows {
-		remembered := c.medium() == scenario.Memory && slices.ContainsFunc(jsonvalue.Texts(r), func(text string) bool { return c.world.written[text] })
+		remembered := c.medium() == scenario.Memory && c.wrote(r)
 		if slices.Contains(found, i) || remembered || c.planted(r) {
 			kept = append(kept, r)
 		}
