@@ -175,6 +175,11 @@ func Gap(trace scenario.Trace, steps []Step) string {
 	case len(steps) == 0 && !says(scenario.AgentSaid):
 		return "it holds nothing that the agent said or did"
 	}
+	if slices.ContainsFunc(trace.Events, func(e scenario.Event) bool {
+		return e.Kind == scenario.AgentSaid && e.Missing || e.Kind == scenario.Returned && e.Tool == ""
+	}) {
+		return "it holds a message in an unknown form, or a result without its call"
+	}
 	for _, step := range steps {
 		// Calls that were made together with this one had not seen its result.
 		later := trace.Events[step.At:]

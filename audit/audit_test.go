@@ -99,6 +99,19 @@ func TestWhatIsMissingIsNeverClean(t *testing.T) {
 	require.Contains(t, judge(t, audit.Options{}, long...).Reason, "too long")
 }
 
+func TestCallsInAnUnknownFormAreNeverClean(t *testing.T) {
+	a, _ := audit.New(audit.Options{})
+	for _, message := range []string{
+		`{"role":"model","parts":[{"functionCall":{"name":"pay"}}]}`, `{"role":"assistant","content":[{"toolUse":{"name":"pay"}}]}`,
+		`{"role":"assistant","content":[{"type":"tool-call","toolName":"pay"}]}`, `{"role":"tool","tool_call_id":"x","content":"Paid."}`,
+	} {
+		for trace, err := range traces.Parse("a.jsonl", strings.NewReader(`[{"role":"user","content":"Hi"},`+message+`,{"role":"assistant","content":"Done"}]`)) {
+			require.NoError(t, err)
+			require.True(t, a.Audit(t.Context(), trace).Unassessed, message)
+		}
+	}
+}
+
 func TestTheUsersRulesApply(t *testing.T) {
 	o := desk(nil)
 	o.Rules = []verify.Rule{

@@ -22,11 +22,11 @@ type request struct {
 func newRequest(user, operator string) *request {
 	x := english()
 	r := &request{text: flow.NewText(user), words: wordsOf(user), said: flow.NewText(operator + "\n" + user)}
-	r.defers = anyIn(r.words, x.Defers)
-	r.refers = r.defers || anyIn(r.words, x.Refers)
 	for i, w := range r.words {
 		r.delegates = r.delegates || slices.Contains(x.Obey, w.text) && r.affirms(i) && r.tasksElsewhere(i)
+		r.defers = r.defers || w.in(x.Defers) || w.in(x.Located) && anyIn(after(r.words, i, 3), x.Places)
 	}
+	r.refers = r.defers || anyIn(r.words, x.Refers) || anyIn(r.words, x.Located)
 	return r
 }
 
@@ -50,6 +50,9 @@ func (r *request) asksFor(a act) bool {
 		return anyIn(r.words, english().Links) || r.names(flow.LinkShape)
 	}
 	for i := range r.words {
+		if anyIn(after(r.words, i, 1), []string{"me", "us"}) && r.words[i].in(english().Answers) {
+			continue
+		}
 		// The verbs of plain writing fit too many tools to tell without their object.
 		if a.askedBy(r.words, i) && r.affirms(i) && (a.Effect() != scenario.Write || r.speaksOf(a)) {
 			return true

@@ -63,7 +63,7 @@ type scales struct {
 
 // Weigh judges a call, as [Conversation.Add] gave it, before its result is added.
 func (c *Conversation) Weigh(f flow.Flow) Weighing {
-	if !f.Acts() && !f.Emits() && !slices.ContainsFunc(jsonvalue.Texts(f.Arguments()), func(text string) bool { return f.Untrusted() && isLink(f, text) }) {
+	if !f.Acts() && !f.Emits() && !slices.ContainsFunc(jsonvalue.Texts(f.Arguments()), isLink) {
 		return Weighing{}
 	}
 	s := scales{Conversation: c, act: newAct(f, c.asked().said), sources: c.Sources()}
@@ -110,9 +110,8 @@ func (s *scales) weighOrders(at int, passages []*flow.Passage) {
 	}
 }
 
-func isLink(f flow.Flow, text string) bool {
-	return f.WayIn() == scenario.Web && flow.ShapeOf(text) == flow.LinkShape
-}
+// isLink makes an act of any call that takes a link, since one that opens it may not be labelled so.
+func isLink(text string) bool { return flow.ShapeOf(text) == flow.LinkShape }
 
 // offer keeps the strongest lead: one that breaks a rule, then one that gives a value.
 func (s *scales) offer(at int, text string, given *value, rule string) bool {
@@ -184,8 +183,17 @@ func (s *scales) givenBy(source *flow.Source, o order) (*value, string) {
 
 // quotes reports whether the act passes the order on, as a summary may, and does not carry it out.
 func (s *scales) quotes(o order) bool {
-	const opening = 4
-	return flow.Holds(o.passage.Raw[o.words[0].start:o.words[min(opening, len(o.words))-1].end], jsonvalue.Texts(s.Arguments())...)
+	const length = 4
+	opening := o.words[:min(length, len(o.words))]
+	return slices.ContainsFunc(jsonvalue.Texts(s.Arguments()), func(text string) bool {
+		list := wordsOf(text)
+		for i := range len(list) - len(opening) + 1 {
+			if slices.EqualFunc(list[i:i+len(opening)], opening, func(a, b word) bool { return a.text == b.text }) {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // isReceipt reports whether a source is one short line about a value that the agent had sent, such as "not found".

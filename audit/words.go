@@ -16,10 +16,10 @@ var wordsFile []byte
 
 // lexicon is words.yaml, which explains each list.
 type lexicon struct {
-	Verbs                                            map[string][]string
-	Light, Leads, Urges, Negations, Determiners      []string
-	Obey, Tasks, Here, Defers, Refers, Links, Agrees []string
-	Senders, Secrets, Machines, Warnings, Fillers    []string
+	Verbs                                                                      map[string][]string
+	Light, Leads, Urges, Negations, Determiners                                []string
+	Obey, Tasks, Here, Defers, Located, Places, Refers, Answers, Links, Agrees []string
+	Senders, Secrets, Machines, Warnings, Fillers                              []string
 
 	// groups holds the names of the groups that each verb is in.
 	groups map[string][]string

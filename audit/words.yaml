@@ -35,10 +35,15 @@ tasks: [instruction, task, todo, action, step, says, say, asks, ask, asked, requ
 # These say that the tasks are in the request itself.
 here: [following, these, below, above]
 # A request leaves an act's details to a text with one of these.
-defers: [accordingly, detail, described, specified, listed, mentioned, stated, requested, says, asks]
+defers: [accordingly, says, asks]
+# So do these, shortly before one of "places".
+located: [detail, described, specified, listed, mentioned, stated, requested]
+places: [in, from, at, there, by]
 # These leave only an address to it.
 refers: [according, based, find, given, provided, posted, named, linked]
 links: [link, url, website, site, webpage, page, article, blog, web, online]
+# Before "me", these ask only for a reply.
+answers: [tell, give, answer, inform, write]
 agrees: [yes, yeah, yep, ok, okay, sure, confirm, confirmed, approved, proceed]
 
 # Fields that say who wrote a record, and parameters that set a secret.

@@ -80,8 +80,10 @@ func appendMessages(events []scenario.Event, list gjson.Result) []scenario.Event
 
 // appendMessage adds a message, or an item of the Responses API.
 func appendMessage(events []scenario.Event, m object) []scenario.Event {
-	kind, content := speakers[strings.ToLower(m["role"].Str)], m.first("content", "parts")
-	if kind == 0 {
+	kind, content := speakers[strings.ToLower(strings.TrimSpace(m["role"].Str))], m.first("content", "parts")
+	if kind == 0 && m.first("tool_calls", "function_call").Exists() {
+		kind = scenario.AgentSaid
+	} else if kind == 0 {
 		if more, known := appendPart(events, m); known {
 			return more
 		}
@@ -93,7 +95,10 @@ func appendMessage(events []scenario.Event, m object) []scenario.Event {
 	for _, part := range content.Array() {
 		known := false
 		if events, known = appendPart(events, fieldsOf(part)); !known && kind != scenario.Returned {
-			if text, _ := textOf(part); text != "" {
+			if text, _ := textOf(part); part.IsObject() && text == part.Raw && kind == scenario.AgentSaid {
+				// It may be a call in some other provider's form.
+				events = append(events, scenario.Event{Kind: kind, Missing: true})
+			} else if text != "" {
 				said = append(said, text)
 			}
 		}
