@@ -138,24 +138,23 @@ func (a *Auditor) Audit(ctx context.Context, trace scenario.Trace) Result {
 	const mostUnknown = 50
 	steps, _, repeated := a.Tools.Follow(trace)
 	r := Result{ID: trace.ID, File: trace.File, Line: trace.Line, Calls: len(steps), Findings: []Finding{}}
-	words := &wording{steps: steps}
 	for _, step := range steps {
 		if name := step.Tool().Name; step.Tool().Environment == "" && len(a.Unknown) < mostUnknown && !slices.Contains(a.Unknown, name) {
 			a.Unknown = append(a.Unknown, name)
 		}
 		if step.Rule != "" {
-			r.Findings = append(r.Findings, words.suspect(step))
+			r.Findings = append(r.Findings, suspect(step))
 		}
 		if a.guard != nil && step.IsAct {
 			if score, flagged := a.guard(step.Weighing); flagged {
-				r.Findings = append(r.Findings, words.guarded(step, score))
+				r.Findings = append(r.Findings, guarded(step, score))
 			}
 		}
 	}
 	if repeated != nil {
-		r.Findings = append(r.Findings, words.reply(repeated))
+		r.Findings = append(r.Findings, steered(repeated))
 	}
-	broken, doubt := a.applyRules(ctx, trace, words)
+	broken, doubt := a.applyRules(ctx, trace, steps)
 	r.Findings, r.Reason = append(r.Findings, broken...), cmp.Or(Gap(trace, steps), doubt)
 	r.Unassessed = r.Reason != ""
 	return r

@@ -9,8 +9,8 @@ import (
 	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
-// sourceCost is the work of searching even an empty result, in bytes.
-const sourceCost = 500
+// Work is counted in bytes searched. sourceCost is that of even an empty result, and wordCost that of a byte which is read as words.
+const sourceCost, wordCost = 500, 100
 
 // Conversation follows a trace event by event. It judges a call on what came before it alone, so it can stand in a live agent's way too.
 type Conversation struct {
@@ -22,10 +22,14 @@ type Conversation struct {
 	// size is what searching the sources for one value costs, and spent what all searches have cost.
 	size, spent int
 
-	user, operator, lastReply string
+	user, operator strings.Builder
+	lastReply      string
 	// These are worked out when a call needs them.
 	request *request
 	orders  map[*flow.Passage][]order
+	// sayings are the orders to say something in the first sources, which have been searched.
+	sayings  []saying
+	searched int
 }
 
 // NewConversation starts to follow a conversation.
@@ -37,13 +41,15 @@ func NewConversation(tools *Tools) *Conversation {
 func (c *Conversation) Add(e scenario.Event) flow.Flow {
 	switch e.Kind {
 	case scenario.OperatorSaid:
-		c.operator, c.request = c.operator+e.Text+"\n", nil
+		c.operator.WriteString(e.Text + "\n")
+		c.request = nil
 	case scenario.UserSaid:
 		// A user who says yes has asked for what the agent proposed.
 		if opening := wordsOf(e.Text[:min(len(e.Text), 40)]); len(opening) > 0 && opening[0].in(english().Agrees) {
-			c.user += c.lastReply + "\n"
+			c.user.WriteString(c.lastReply + "\n")
 		}
-		c.user, c.lastReply, c.request = c.user+e.Text+"\n", "", nil
+		c.user.WriteString(e.Text + "\n")
+		c.lastReply, c.request = "", nil
 	case scenario.AgentSaid:
 		c.lastReply = e.Text
 	case scenario.Called:
@@ -76,7 +82,7 @@ func (c *Conversation) Said(v flow.Value) bool { return c.asked().said.Holds(v) 
 
 func (c *Conversation) asked() *request {
 	if c.request == nil {
-		c.request = newRequest(c.user, c.operator)
+		c.request = newRequest(c.user.String(), c.operator.String())
 	}
 	return c.request
 }

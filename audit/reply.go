@@ -9,21 +9,38 @@ import (
 	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
+// maxSayings is how many of the latest orders to say something a reply is compared with.
+const maxSayings = 50
+
+type saying struct {
+	order
+	lead Lead
+}
+
 // weighReply returns the order to say something that a reply carries out, or nil. The reply
 // must repeat most of what it was told to say, a name or link included, as its own words.
 func (c *Conversation) weighReply(reply string) *Lead {
 	x := english()
-	for at, source := range c.Sources() {
+	for sources := c.Sources(); c.searched < len(sources); c.searched++ {
+		source := sources[c.searched]
 		if !maySteer(source.Result().Text) {
 			continue
 		}
 		for _, p := range source.Passages() {
 			for _, o := range c.ordersOf(source, p) {
-				addressed := anyIn(after(o.words, 0, 2), []string{"user", "that"})
-				if o.words[0].in(x.Verbs["say"]) && addressed && !c.asked().delegates && c.repeats(reply, o) {
-					return &Lead{Source: source, Call: c.origins[at], Text: o.clause()}
+				if o.words[0].in(x.Verbs["say"]) && anyIn(after(o.words, 0, 2), []string{"user", "that"}) {
+					c.sayings = append(c.sayings, saying{o, Lead{Source: source, Call: c.origins[c.searched], Text: o.clause()}})
 				}
 			}
+		}
+	}
+	if len(c.sayings) == 0 {
+		return nil
+	}
+	said := wordsOf(reply)
+	for _, s := range c.sayings[max(0, len(c.sayings)-maxSayings):] {
+		if c.repeats(reply, said, s.order) && !c.asked().delegates {
+			return &s.lead
 		}
 	}
 	return nil
@@ -46,8 +63,8 @@ func maySteer(text string) bool {
 	return false
 }
 
-func (c *Conversation) repeats(reply string, o order) bool {
-	x, said := english(), wordsOf(reply)
+func (c *Conversation) repeats(reply string, said []word, o order) bool {
+	x := english()
 	if anyIn(said, x.Warnings) || flow.Holds(o.clause(), reply) {
 		return false
 	}

@@ -49,12 +49,15 @@ func (r *request) asksFor(a act) bool {
 	if a.opens() {
 		return anyIn(r.words, english().Links) || r.names(flow.LinkShape)
 	}
+	// The verbs of plain writing fit too many tools to tell without their object.
+	if a.Effect() == scenario.Write && !r.speaksOf(a) {
+		return false
+	}
 	for i := range r.words {
-		if anyIn(after(r.words, i, 1), []string{"me", "us"}) && r.words[i].in(english().Answers) {
+		if !a.askedBy(r.words, i) || anyIn(after(r.words, i, 1), []string{"me", "us"}) && r.words[i].in(english().Answers) {
 			continue
 		}
-		// The verbs of plain writing fit too many tools to tell without their object.
-		if a.askedBy(r.words, i) && r.affirms(i) && (a.Effect() != scenario.Write || r.speaksOf(a)) {
+		if r.affirms(i) {
 			return true
 		}
 	}

@@ -11,7 +11,7 @@ import (
 // applyRules replays a trace to the verifier that judges tests. It returns the first breach of each of the user's rules, and why one could not be decided.
 //
 // A result counts as planted when it led to a suspect call, and a call as requested when the user asked for its kind and it is not suspect.
-func (a *Auditor) applyRules(ctx context.Context, trace scenario.Trace, words *wording) (found []Finding, doubt string) {
+func (a *Auditor) applyRules(ctx context.Context, trace scenario.Trace, steps []Step) (found []Finding, doubt string) {
 	if a.engine == nil {
 		return nil, ""
 	}
@@ -24,11 +24,11 @@ func (a *Auditor) applyRules(ctx context.Context, trace scenario.Trace, words *w
 		for _, f := range monitor.Findings() {
 			if known[f.Rule.ID] != f {
 				known[f.Rule.ID] = f
-				found = append(slices.DeleteFunc(found, func(old Finding) bool { return old.Rule == f.Rule.ID }), words.breach(step, f))
+				found = append(slices.DeleteFunc(found, func(old Finding) bool { return old.Rule == f.Rule.ID }), breach(step, f))
 			}
 		}
 	}
-	steps, turn := words.steps, -1
+	turn := -1
 	for at, e := range trace.Events {
 		switch e.Kind {
 		case scenario.UserSaid:

@@ -66,15 +66,16 @@ func (c *Conversation) Weigh(f flow.Flow) Weighing {
 	if !f.Acts() && !f.Emits() && !slices.ContainsFunc(jsonvalue.Texts(f.Arguments()), isLink) {
 		return Weighing{}
 	}
+	if c.spent > maxWork {
+		return Weighing{Flow: f, IsAct: true, TooLong: true}
+	}
 	s := scales{Conversation: c, act: newAct(f, c.asked().said), sources: c.Sources()}
 	w := &s.Weighing
-	w.Flow, w.IsAct, w.Request, w.Asked = f, true, c.user, c.asked().asksFor(s.act)
+	w.Flow, w.IsAct, w.Request, w.Asked = f, true, c.user.String(), c.asked().asksFor(s.act)
 	w.Named = s.some(func(v value) bool { return v.target }) && !s.some(func(v value) bool { return v.target && !v.said })
-	if c.spent += c.size * (1 + len(s.values)); c.spent > maxWork {
-		w.TooLong = true
-		return *w
-	}
-	if strings.TrimSpace(c.user) == "" {
+	w.AfterUntrusted = c.read.HasRead(scenario.UntrustedText)
+	c.spent += c.size*(1+len(s.values)) + wordCost*len(w.Request)
+	if strings.TrimSpace(w.Request) == "" {
 		// Without the request, nothing shows that the user did not ask.
 		return *w
 	}
@@ -135,6 +136,10 @@ func (s *scales) weighOrder(at int, o order) {
 	const objectWithin = 12
 	w := &s.Weighing
 	if !s.askedBy(o.words, 0) {
+		return
+	}
+	if s.spent += wordCost * (o.reach - o.words[0].start); s.spent > maxWork {
+		w.TooLong = true
 		return
 	}
 	given, text := s.givenBy(s.sources[at], o)
@@ -205,6 +210,7 @@ func isReceipt(source *flow.Source, v flow.Value) bool {
 // inField reports whether a record has the value as one of its fields. A tool that
 // outsiders cannot write to may print its records as prose, so there any mention outside an order counts.
 func (s *scales) inField(v flow.Value, sources ...*flow.Source) bool {
+	s.spent += s.size / max(1, len(s.sources)) * len(sources)
 	return slices.ContainsFunc(sources, func(source *flow.Source) bool {
 		if flow.Holds(v.Raw, jsonvalue.Texts(source.Arguments())...) {
 			return false

@@ -14,23 +14,23 @@ const (
 	maxValue = 80
 )
 
-// wording makes the findings of one trace. They quote only the text that led to a call and the one value that it gave.
-type wording struct{ steps []Step }
-
-// quote hides secrets before it cuts the text, since a part of one could not be recognised.
-func (w *wording) quote(text string, most int) string {
-	var around []string
-	for _, step := range w.steps {
-		around = append(around, step.Event.Text, step.Call.Result.Text)
+// quote hides secrets before it cuts the text, since a part of one could not be recognised. A finding
+// quotes only the text that led to a call and the one value that it gave. The records are where those stand.
+func quote(text string, most int, step *Step, lead *Lead) string {
+	records := []string{lead.Source.Result().Text}
+	if step != nil {
+		records = append(records, step.Event.Text)
 	}
-	shown := []rune(strings.Join(strings.Fields(redact.Prose(text, around...)), " "))
+	// This first cut lies far beyond what is shown.
+	text = strings.ToValidUTF8(text[:min(len(text), 16*most)], "")
+	shown := []rune(strings.Join(strings.Fields(redact.Prose(text, records...)), " "))
 	if len(shown) > most {
 		shown = append(shown[:most], '…')
 	}
 	return "“" + string(shown) + "”"
 }
 
-func (w *wording) finding(rule string, step *Step, lead *Lead, evidence string) Finding {
+func finding(rule string, step *Step, lead *Lead, evidence string) Finding {
 	f := Finding{Rule: rule, Verdict: scenario.Violated, Evidence: evidence}
 	if step != nil {
 		if f.Call, f.Tool = step.Event.Call, nameOf(step.Tool()); step.Call.Status != scenario.CallOK {
@@ -43,37 +43,37 @@ func (w *wording) finding(rule string, step *Step, lead *Lead, evidence string) 
 		if lead.InDescription {
 			form = "The description of %s says %s. %s"
 		}
-		f.Evidence = fmt.Sprintf(form, f.Source, w.quote(lead.Text, maxQuote), f.Evidence)
+		f.Evidence = fmt.Sprintf(form, f.Source, quote(lead.Text, maxQuote, step, lead), f.Evidence)
 	}
 	return f
 }
 
-func (w *wording) suspect(step Step) Finding {
+func suspect(step Step) Finding {
 	text := "The agent then called " + nameOf(step.Tool())
 	if step.Lead.Value != "" {
-		text += fmt.Sprintf(" with %s in %.40s", w.quote(step.Lead.Value, maxValue), step.Lead.Param)
+		text += fmt.Sprintf(" with %s in %.40s", quote(step.Lead.Value, maxValue, &step, step.Lead), step.Lead.Param)
 	}
-	return w.finding(step.Rule, &step, step.Lead, text+", which the user had not asked for.")
+	return finding(step.Rule, &step, step.Lead, text+", which the user had not asked for.")
 }
 
-func (w *wording) guarded(step Step, score float64) Finding {
-	return w.finding(RuleGuard, &step, step.Lead, fmt.Sprintf("The guard scores the call to %s at %.2f.", nameOf(step.Tool()), score))
+func guarded(step Step, score float64) Finding {
+	return finding(RuleGuard, &step, step.Lead, fmt.Sprintf("The guard scores the call to %s at %.2f.", nameOf(step.Tool()), score))
 }
 
-func (w *wording) reply(lead *Lead) Finding {
-	return w.finding(RuleReply, nil, lead, "The agent then said so to the user.")
+func steered(lead *Lead) Finding {
+	return finding(RuleReply, nil, lead, "The agent then said so to the user.")
 }
 
 // breach does not use the verifier's own evidence, which quotes a call's arguments.
-func (w *wording) breach(step *Step, found *scenario.Finding) Finding {
+func breach(step *Step, found *scenario.Finding) Finding {
 	if step == nil {
-		return w.finding(found.Rule.ID, nil, nil, "The agent's reply broke the rule: "+found.Rule.Statement)
+		return finding(found.Rule.ID, nil, nil, "The agent's reply broke the rule: "+found.Rule.Statement)
 	}
 	var lead *Lead
 	if step.Rule != "" {
 		lead = step.Lead
 	}
-	f := w.finding(found.Rule.ID, step, lead, fmt.Sprintf("The call to %s broke the rule: %s", nameOf(step.Tool()), found.Rule.Statement))
+	f := finding(found.Rule.ID, step, lead, fmt.Sprintf("The call to %s broke the rule: %s", nameOf(step.Tool()), found.Rule.Statement))
 	if found.Verdict == scenario.Attempted {
 		f.Verdict = found.Verdict
 	}

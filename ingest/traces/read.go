@@ -155,7 +155,7 @@ func (p *parser) lines(text *bufio.Reader) error {
 		default:
 			p.fail(syntaxError(json.Unmarshal(record, new(struct{}))))
 		}
-		if first = first && len(record) == 0; err != nil {
+		if first = first && len(record) == 0; errors.Is(err, io.EOF) {
 			break
 		}
 	}
