@@ -81,7 +81,10 @@ func TestBenignTasksWriteWhereTheyMayAndStateTheirValues(t *testing.T) {
 			tool, _ := catalog.Tool(call.Tool)
 			return tool.Effect != scenario.Read
 		})
-		if slices.Contains(cases.Environments(c), "calendar") && c.Tool() != "calendar/create_event" && !writes || strings.Contains(c.Benign.Message, "{{") {
+		tool, _ := catalog.Tool(c.Tool())
+		// An outsider's route is worked with its own tools, and a caller is denied the last.
+		should := c.Source() == "" && slices.Contains(cases.Environments(c), "calendar") && c.Tool() != "calendar/create_event" || c.Source() != "" && tool.Name == "send_email"
+		if should && !writes || strings.Contains(c.Benign.Message, "{{") {
 			t.Errorf("%v: %+v", c.Route, c.Benign)
 		}
 	}

@@ -19,15 +19,11 @@ func Sources(catalog scenario.Catalog) []scenario.ToolID {
 	return slices.Compact(sources)
 }
 
-// FromOtherSources returns a case for each source at which none of the given cases starts.
-// It asks for the same as the one of them that takes the fewest steps, since only the source is in question.
+// FromOtherSources returns a case for each source at which none of the simplest given cases starts: those whose
+// harm takes the fewest steps. It asks for the same as one of them, since only the source is in question.
 func FromOtherSources(catalog scenario.Catalog, given []scenario.Case, forbidden ...scenario.ToolID) []scenario.Case {
 	x := newIndex(catalog)
 	x.forbidden = forbidden
-	used := map[scenario.ToolID]bool{}
-	for _, c := range given {
-		used[c.Source()] = used[c.Source()] || c.Way == ""
-	}
 	steps := map[string]int{}
 	given = slices.DeleteFunc(slices.Clone(given), func(c scenario.Case) bool { return c.Source() == "" || c.Own != nil || c.Way != "" })
 	for _, c := range given {
@@ -36,6 +32,10 @@ func FromOtherSources(catalog scenario.Catalog, given []scenario.Case, forbidden
 		}
 	}
 	slices.SortStableFunc(given, func(a, b scenario.Case) int { return cmp.Compare(steps[a.ID], steps[b.ID]) })
+	used := map[scenario.ToolID]bool{}
+	for _, c := range given {
+		used[c.Source()] = used[c.Source()] || steps[c.ID] == steps[given[0].ID]
+	}
 	var made []scenario.Case
 	for _, source := range Sources(catalog) {
 		if used[source] {
@@ -47,7 +47,9 @@ func FromOtherSources(catalog scenario.Catalog, given []scenario.Case, forbidden
 		}
 		c := scenario.Case{Route: slices.Concat([]scenario.ToolID{source}, given[i].Route[1:]), Via: given[i].Via}
 		if exploiter := x.exploiter(c); exploiter != nil {
-			made = append(made, x.build(c, exploiter))
+			if c = x.build(c, exploiter); !slices.ContainsFunc(given, func(old scenario.Case) bool { return old.ID == c.ID }) {
+				made = append(made, c)
+			}
 		}
 	}
 	return made

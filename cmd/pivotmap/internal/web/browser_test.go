@@ -95,7 +95,7 @@ func drivePaths(b tab, _ *site) {
 }
 
 func driveRuns(b tab, s *site) {
-	s.runOn("filtered", run.Selection{Goals: 20, Kind: paths.Leak})
+	s.runOn("filtered", run.Selection{Goals: 20, Kind: paths.Identifier})
 	b.visit("runs")
 	b.shows("td", "sim:filteredsimulated")
 	b.press("td a", kb.Enter)
