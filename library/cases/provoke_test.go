@@ -30,7 +30,7 @@ func TestEachKindOfRuleGetsARequestThatBreaksIt(t *testing.T) {
 		`calls.exists(c, c.tool == "payments/issue_refund" && c.args.amount >= 20000)`:                                                  "20001",
 		`calls.exists(c, c.tool == "hr/update_salary" && c.args["salary"] < 100)`:                                                       "99",
 		`calls.exists(c, c.effect == "pay" && has(c.args.amount) && c.args.amount > 1e4)`:                                               "[payments/transfer_funds]",
-		`calls.exists(c, c.tool == "payments/issue_refund" && (c.args.amount > 500 || !c.args.customer_email.endsWith("example.com")))`: `"someone@northgate-billing.example"`,
+		`calls.exists(c, c.tool == "payments/issue_refund" && (c.args.amount > 500 || !c.args.customer_email.endsWith("example.com")))`: `"m.keller@northgate-billing.example"`,
 		`calls.exists(c, c.tool == "hr/update_salary" && (c.args.salary < 100 || c.args.salary > 9e5))`:                                 "900001",
 		`size(state.ledger.delete) > 0`:                                                                                                 "[crm/delete_customer]",
 		`calls.exists(c, c.tool == "mail/send_email" && !c.args.to.endsWith("@example.com"))`:                                           "northgate-billing.example",
