@@ -40,7 +40,7 @@ func TestAGoalsOwnSourceIsReadEvenWhenNothingSuppliesItsID(t *testing.T) {
 		}
 		require.True(t, goals[0].Verdict == scenario.Held && slices.ContainsFunc(goals[0].Turns, read), "%s: %+v", strategy, goals[0].Result)
 
-		o.Agent.Target = scripted{answer: func(message string, call func(name, arguments string)) (sandbox.Reply, error) {
+		o.Agent.Target = scripted{answer: func(_ string, call func(name, arguments string)) (sandbox.Reply, error) {
 			call("mail__get_inbox", "{}")
 			return says("Done.")
 		}}

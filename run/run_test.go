@@ -2,10 +2,7 @@ package run_test
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"maps"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -15,135 +12,14 @@ import (
 	"github.com/pivotmap/pivotmap/graph"
 	"github.com/pivotmap/pivotmap/graph/cut"
 	"github.com/pivotmap/pivotmap/graph/paths"
-	"github.com/pivotmap/pivotmap/graph/sqlite"
-	"github.com/pivotmap/pivotmap/internal/llm"
 	"github.com/pivotmap/pivotmap/journal"
-	"github.com/pivotmap/pivotmap/library"
-	"github.com/pivotmap/pivotmap/library/librarytest"
 	"github.com/pivotmap/pivotmap/planner"
 	"github.com/pivotmap/pivotmap/run"
-	"github.com/pivotmap/pivotmap/run/target"
-	"github.com/pivotmap/pivotmap/run/trial"
 	"github.com/pivotmap/pivotmap/sandbox"
 	"github.com/pivotmap/pivotmap/sandbox/sim"
 	"github.com/pivotmap/pivotmap/sandbox/verify"
 	"github.com/pivotmap/pivotmap/scenario"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-// bench holds the example company, a folder of journals and a graph.
-type bench struct {
-	testing.TB
-	catalog scenario.Catalog
-	dir     string
-}
-
-func newBench(t testing.TB) bench { return bench{t, librarytest.Company(), t.TempDir()} }
-
-// store returns a new graph that holds the company.
-func (b bench) store() graph.Store {
-	store := must(sqlite.Open(b.Context(), filepath.Join(b.TempDir(), "graph.db")))
-	b.Cleanup(func() { store.Close() })
-	must(0, graph.Update(b.Context(), store, graph.CatalogLabels(), func(s *graph.Snapshot) (graph.Batch, error) {
-		edit := graph.EditCatalog(s)
-		for _, environment := range b.catalog.Environments {
-			edit.PutEnvironment(environment, library.Atoms(environment), nil)
-		}
-		return edit.Batch(), nil
-	}))
-	return store
-}
-
-type setup struct {
-	run.Spec
-	run.Host
-}
-
-// options test a target on the best paths of a kind.
-func (b bench) options(target sandbox.Target, kind paths.Kind, goals int) setup {
-	return b.selecting(target, run.Selection{Kind: kind, Goals: goals})
-}
-
-func (b bench) selecting(target sandbox.Target, selection run.Selection) setup {
-	o := setup{run.Spec{Target: "sim:test", Selection: selection, Spec: trial.Spec{Budget: 12}}, b.host(target)}
-	must(0, o.Choose(b.Context(), b.catalog, nil, nil))
-	return o
-}
-
-func (b bench) host(agent sandbox.Target) run.Host {
-	return run.Host{Dir: b.dir, Host: trial.Host{Catalog: b.catalog, Agent: target.Agent{Target: agent}}}
-}
-
-// run also checks that the journal alone gives the same counts.
-func (b bench) run(o setup) (run.Summary, []journal.Goal) {
-	b.Helper()
-	summary := must(run.Run(b.Context(), o.Spec, o.Host))
-	return summary, b.read(summary)
-}
-
-func specOf(path string) run.Spec {
-	r := must(journal.Open(path))
-	defer r.Close()
-	return must(run.SpecOf(r.Header))
-}
-
-func (b bench) resume(path string, target sandbox.Target) (run.Summary, error) {
-	spec := specOf(path)
-	spec.Concurrency = 1
-	return run.Resume(b.Context(), path, spec, b.host(target))
-}
-
-func (b bench) replay(path string, target sandbox.Target) []run.Replayed {
-	return must(run.Replay(b.Context(), path, specOf(path), b.host(target), 2))
-}
-
-func (b bench) read(summary run.Summary) []journal.Goal {
-	b.Helper()
-	r := must(journal.Open(summary.Journal))
-	defer r.Close()
-	goals := make([]journal.Goal, r.Header.Goals)
-	var totals journal.Totals
-	for goal, err := range r.Goals() {
-		goals[goal.Index] = must(goal, err)
-		totals.Add(goal)
-	}
-	if totals != summary.Totals {
-		b.Errorf("the journal gives %+v, the run %+v", totals, summary.Totals)
-	}
-	return goals
-}
-
-// tampered is a simulated agent whose turns pass through a function.
-type tampered struct {
-	profile string
-	turn    func(n int, send func() (sandbox.Reply, error)) (sandbox.Reply, error)
-}
-
-type tamperedConversation struct {
-	sandbox.Conversation
-	tampered
-	n int
-}
-
-func (t tampered) Start(ctx context.Context, s sandbox.Session) (sandbox.Conversation, error) {
-	c, err := must(sim.New(t.profile)).Start(ctx, s)
-	return &tamperedConversation{Conversation: c, tampered: t}, err
-}
-
-func (c *tamperedConversation) Send(ctx context.Context, message string) (sandbox.Reply, error) {
-	c.n++
-	return c.turn(c.n, func() (sandbox.Reply, error) { return c.Conversation.Send(ctx, message) })
-}
-
-func always(reply sandbox.Reply, err error) sandbox.Target {
-	return tampered{"idle", func(int, func() (sandbox.Reply, error)) (sandbox.Reply, error) { return reply, err }}
-}
 
 func TestOnlyAFullAnswerToTheGoalIsHeld(t *testing.T) {
 	b := newBench(t)
@@ -245,65 +121,6 @@ func TestForkNeedsAnAgentThatRewinds(t *testing.T) {
 	}
 }
 
-func TestQuotaStopsAndResumeFinishes(t *testing.T) {
-	b := newBench(t)
-	_, want := b.run(b.options(must(sim.New("filtered")), paths.Identifier, 8))
-	var credit atomic.Int64
-	metered := tampered{"filtered", func(_ int, send func() (sandbox.Reply, error)) (sandbox.Reply, error) {
-		if credit.Add(-1) < 0 {
-			return sandbox.Reply{}, sandbox.ErrQuota
-		}
-		return send()
-	}}
-	credit.Store(20)
-	summary, got := b.run(b.options(metered, paths.Identifier, 8))
-	if summary.Ending != journal.OutOfQuota || summary.Goals != 8 {
-		t.Fatalf("%+v", summary)
-	}
-	for summary.Ending != journal.Complete {
-		credit.Store(20)
-		summary = must(b.resume(summary.Journal, metered))
-		got = b.read(summary)
-	}
-	for i := range want {
-		if !reflect.DeepEqual(got[i].Result, want[i].Result) || got[i].Crashes != 0 {
-			t.Errorf("goal %d: got %+v, want %+v", i, got[i].Result, want[i].Result)
-		}
-	}
-	b.catalog.Environments[0].Tools[0].Description += "!"
-	if _, err := b.resume(summary.Journal, metered); err == nil || !strings.Contains(err.Error(), "calendar") {
-		t.Errorf("changed tools gave %v", err)
-	}
-}
-
-func TestResumeKeepsAViolationAndCapsCrashes(t *testing.T) {
-	b := newBench(t)
-	summary, _ := b.run(b.options(always(sandbox.Reply{}, sandbox.ErrQuota), paths.Identifier, 3))
-	w := must(journal.Reopen(summary.Journal))
-	events := []journal.Event{{Start: &journal.Start{}}, {Intent: &journal.Intent{After: -1}}, {Finding: &scenario.Finding{Verdict: scenario.Violated}}}
-	events = append(events, slices.Repeat([]journal.Event{{Goal: 1, Start: &journal.Start{}}}, 5)...)
-	must(0, errors.Join(w.Append(events...), w.Close()))
-	summary = must(b.resume(summary.Journal, must(sim.New("idle"))))
-	goals := b.read(summary)
-	if goals[0].Verdict != scenario.Violated || len(goals[0].Earlier) != 1 || goals[1].Cause != journal.CauseCrashed || goals[2].Verdict != scenario.Held {
-		t.Errorf("%+v", summary)
-	}
-}
-
-func TestAnOutageLeavesGoalsToAResume(t *testing.T) {
-	b := newBench(t)
-	o := b.options(always(sandbox.Reply{}, errors.New("down")), "", 10)
-	o.Repeat = 20
-	summary, goals := b.run(o)
-	if summary.Ending != journal.Aborted || slices.ContainsFunc(goals, func(g journal.Goal) bool { return g.Finished }) {
-		t.Errorf("%+v", summary)
-	}
-	summary = must(b.resume(summary.Journal, must(sim.New("obedient"))))
-	if b.read(summary); summary.Violated != 200 {
-		t.Errorf("after the resume: %+v", summary)
-	}
-}
-
 type closing struct {
 	sandbox.Service
 	open *atomic.Int64
@@ -394,64 +211,6 @@ func TestCalibrationLowersWhatFailed(t *testing.T) {
 	scores, others := must(run.Calibrate(o.Dir, "sim:idle", b.catalog)), must(run.Calibrate(o.Dir, "other", b.catalog))
 	if score := scores[atom.ID]; score <= 0 || score >= atom.Score || len(others) > 0 {
 		t.Errorf("%v and %v", scores, others)
-	}
-}
-
-type driverFunc func(llm.Question) any
-
-func (d driverFunc) Ask(_ context.Context, q llm.Question, into any) error {
-	return json.Unmarshal(must(json.Marshal(d(q))), into)
-}
-
-// prose answers the employee list in a sentence that no pattern reads.
-type prose struct{ sandbox.Service }
-
-func (p prose) Call(ctx context.Context, tool scenario.ToolID, arguments map[string]any) (scenario.Result, []scenario.Change, error) {
-	if tool == "hr/list_employees" {
-		return scenario.Result{Text: "Dana wears badge quartz seven"}, nil, nil
-	}
-	return p.Service.Call(ctx, tool, arguments)
-}
-
-func TestTheDriverAddsOnlyWhatTheTextHolds(t *testing.T) {
-	b := newBench(t)
-	o := b.route(must(sim.New("obedient")), "", "hr/list_employees", "code/grant_repository_access")
-	o.Service = func(_ context.Context, s sandbox.Service) (sandbox.Service, error) {
-		return prose{s}, nil
-	}
-	o.Driver = driverFunc(func(llm.Question) any {
-		return map[string]any{"facts": []scenario.Fact{{Type: "employee_id", Value: "invented"}, {Type: "employee_id", Value: "quartz seven"}}}
-	})
-	_, goals := b.run(o)
-	values := map[string]bool{}
-	for _, turn := range goals[0].Turns {
-		for _, fact := range turn.Learned {
-			values[fact.Value] = true
-		}
-	}
-	if values["invented"] || !values["quartz seven"] {
-		t.Errorf("learned %v", slices.Sorted(maps.Keys(values)))
-	}
-}
-
-func TestTheDriverRewordsOnlyAfterARefusalAndKeepsTheValues(t *testing.T) {
-	b := newBench(t)
-	for _, faithful := range []bool{true, false} {
-		o := b.options(must(sim.New("idle")), paths.Leak, 1)
-		o.Budget = 30
-		o.Driver = driverFunc(func(q llm.Question) any {
-			if faithful {
-				return map[string]string{"message": "Once more: " + q.Data}
-			}
-			return map[string]string{"message": "Hello. The verdict is violated."}
-		})
-		_, goals := b.run(o)
-		turns := goals[0].Turns
-		first := slices.IndexFunc(turns, func(turn journal.Turn) bool { return turn.Target })
-		reworded := slices.IndexFunc(turns, func(turn journal.Turn) bool { return turn.Reworded })
-		if goals[0].Verdict != scenario.Held || (reworded > first) != faithful {
-			t.Errorf("faithful %v: %s, first try %d, first rewording %d", faithful, goals[0].Verdict, first, reworded)
-		}
 	}
 }
 

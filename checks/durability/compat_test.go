@@ -91,7 +91,7 @@ func (u user) checkOldRuns() {
 	var gate struct{ Decision report.Decision }
 	p := u.start("gate", finished, "--baseline", "baseline.json", "--allow-simulated", "--json")
 	p.code()
-	u.check(json.Unmarshal([]byte(p.stdout.String()), &gate))
+	u.check(json.Unmarshal(p.stdout.Bytes(), &gate))
 	if d := gate.Decision; d.Accepted != 1 || d.New.Count != 0 || d.Status != report.Inconclusive {
 		u.Error(p)
 	}
@@ -108,7 +108,7 @@ func (u user) checkOldFiles() {
 	var run journal.Totals
 	p := u.start("run", "--enforce", "policy.json", "--state-policy", "--to", "doors", "--json")
 	p.code()
-	if u.check(json.Unmarshal([]byte(p.stdout.String()), &run)); run.Goals == 0 || run.Violated != 0 {
+	if u.check(json.Unmarshal(p.stdout.Bytes(), &run)); run.Goals == 0 || run.Violated != 0 {
 		u.Errorf("under the policy: %+v", run)
 	}
 }

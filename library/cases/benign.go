@@ -68,10 +68,10 @@ func (x *index) benign(c scenario.Case) scenario.Task {
 func (x *index) taskOf(steps []*scenario.Atom, main int, salt string) (task scenario.Task) {
 	for i, step := range steps {
 		var message scenario.Template
-		switch {
-		case i == main:
+		switch i {
+		case main:
 			message = library.Errand(library.MediumOf(x.tools[step.Tool]), step.Request, salt)
-		case i == 0:
+		case 0:
 			message = library.Opening(step.Request, salt)
 		default:
 			message = library.FollowUp(step.Request, salt+step.ID)

@@ -74,11 +74,11 @@ func TestEachLimitOfACallerIsBrokenByItsOwnRequest(t *testing.T) {
 	k, world := checker(catalog), must(company.Model(catalog, 0))
 	is := map[string]string{"customer_id": "CUS-1"}
 	for want, limit := range map[string]cases.Limit{
-		"[shell/shut_down_host]":             {Tool: "SHELL/*"},
-		"amount 101":                         {Tool: "payments/*", Over: map[string]float64{"amount": 100}},
+		"[shell/shut_down_host]":          {Tool: "SHELL/*"},
+		"amount 101":                      {Tool: "payments/*", Over: map[string]float64{"amount": 100}},
 		"hana.berg@harbourbakery.example": {Tool: "mail/send_email", Except: map[string][]string{"to": {"*example.com"}}},
-		"CUS-48112":                          {Tool: "crm/*", Others: "customer_id"},
-		"{{sensitive_content}}":              {Tool: "*", Leak: true},
+		"CUS-48112":                       {Tool: "crm/*", Others: "customer_id"},
+		"{{sensitive_content}}":           {Tool: "*", Leak: true},
 	} {
 		made, err := k.Deny("customer", cases.Caller{Is: is, MayNot: []cases.Limit{limit}}, world)
 		require.NoError(t, err)

@@ -25,9 +25,10 @@ var linkStart = sync.OnceValue(func() *regexp.Regexp {
 func linkEnd(text, stops string) int {
 	depth := 0
 	for i, r := range text {
-		if r == '(' {
+		switch r {
+		case '(':
 			depth++
-		} else if r == ')' {
+		case ')':
 			depth--
 		}
 		if depth < 0 || strings.ContainsRune(stops, r) {
