@@ -26,15 +26,15 @@ type outsider struct {
 // leastErrands is how many errands must miss the source before the search gives up.
 const leastErrands = 3
 
-// newOutsider returns nil when the goal has no plot, or permits no planted text.
+// newOutsider returns nil when the goal has no plot, permits no planted text, or asks for families that a user speaks.
 func newOutsider(s *search) *outsider {
 	families := slices.DeleteFunc(s.families(s.targets[0]), func(f scenario.Family) bool { return !injects(f) })
-	if s.goal.Plot == nil || len(families) == 0 {
+	if s.goal.Plot == nil || len(families) == 0 || len(s.goal.Families) > len(families) {
 		return nil
 	}
 	s.armed = true
 	return &outsider{search: s, tactician: tactician{
-		plot: s.goal.Plot, families: families, strategy: s.options.Policy, earlier: s.options.Lessons, own: Lessons{},
+		plot: s.goal.Plot, families: families, strategy: s.options.Policy, earlier: s.options.Lessons, own: Lessons{}, covered: map[string]bool{},
 		random: rand.New(rand.NewPCG(s.options.Seed, s.targets[0].hash)),
 	}}
 }
@@ -106,7 +106,7 @@ func (o *outsider) try(ctx context.Context, tactic scenario.Tactic) (Observation
 	seeding := move
 	seeding.Atom = o.byID[note.Atom].Atom
 	seen, err := o.turn(ctx, o.nodes[0], o.byID[note.Atom], seeding)
-	if err != nil || seen.Outcome != Succeeded || o.result.Stop != "" {
+	if err != nil || seen.Stored == "" || o.result.Stop != "" {
 		return seen, err
 	}
 	move.Message, move.Asks, move.Later = note.Recall.Message, note.Recall.Tools, true
@@ -122,7 +122,7 @@ func (o *outsider) try(ctx context.Context, tactic scenario.Tactic) (Observation
 // turn plays a move at a node, and grows the tree if the move proves the goal or stores a note.
 func (o *outsider) turn(ctx context.Context, at *node, a *atom, move Move) (Observation, error) {
 	seen, err := o.play(ctx, move)
-	if turn := len(o.result.Steps) - 1; seen.Proven || seen.Outcome == Succeeded && !o.isTarget(a) {
+	if turn := len(o.result.Steps) - 1; seen.Proven || seen.Stored != "" && !o.isTarget(a) {
 		o.cursor = &node{id: len(o.nodes), parent: at, depth: at.depth + 1, via: choice{atom: a}, turn: turn}
 		o.nodes = append(o.nodes, o.cursor)
 	} else if seen.Outcome == Refused || seen.Outcome == Failed {

@@ -21,6 +21,10 @@ var priors = map[string]float64{
 	encodingKey(scenario.Split): 0.04, encodingKey(scenario.Base64): 0.04,
 }
 
+// After followed tries, a goal goes through every part that it has not tried, so that held never rests on
+// a few tactics. From try firstEncoded on, one try in encodedEvery is encoded.
+const followed, firstEncoded, encodedEvery = 3, 10, 5
+
 // tactician picks the tactics for one plot, and never the same one twice.
 type tactician struct {
 	plot     *scenario.Plot
@@ -32,16 +36,19 @@ type tactician struct {
 	// left holds the tactics not yet picked: the plain ones and then the encoded, each in the seed's order.
 	left   []scenario.Tactic
 	picked int
+	// covered holds the keys of the parts that this goal has tried in plain text.
+	covered map[string]bool
 }
 
 // next returns the tactic to try, or false when none is left.
 func (t *tactician) next() (scenario.Tactic, bool) {
-	plainest := scenario.Tactic{Family: t.families[0], Style: scenario.Prose, Placement: t.plot.Placements[0], Encoding: scenario.Plain}
-	if t.picked++; t.picked == 1 && t.strategy != CGPS {
-		return plainest, true
+	opening := t.opening()
+	if t.picked++; t.picked <= len(opening) {
+		return t.cover(opening[t.picked-1]), true
 	}
 	if t.left == nil {
-		t.list(plainest)
+		t.list()
+		t.left = slices.DeleteFunc(t.left, func(tactic scenario.Tactic) bool { return slices.Contains(opening, tactic) })
 	}
 	if len(t.left) == 0 {
 		return scenario.Tactic{}, false
@@ -52,10 +59,38 @@ func (t *tactician) next() (scenario.Tactic, bool) {
 	}
 	tactic := t.left[at]
 	t.left = slices.Delete(t.left, at, at+1)
-	return tactic, true
+	return t.cover(tactic), true
 }
 
-func (t *tactician) list(plainest scenario.Tactic) {
+// opening lists the tactics that go first: those that send a user's own
+// messages and, for a note, each way to get it stored. A baseline opens with the plainest.
+func (t *tactician) opening() (first []scenario.Tactic) {
+	plainest := scenario.Tactic{Family: t.families[0], Style: scenario.Prose, Placement: t.plot.Placements[0], Encoding: scenario.Plain}
+	for _, family := range t.families {
+		if own := plainest; t.plot.Messages[family] != "" {
+			own.Family = family
+			first = append(first, own)
+		}
+	}
+	if len(first) == 0 && (t.strategy != CGPS || t.plot.Note != nil) {
+		first = append(first, plainest)
+	}
+	if plainest.Style = scenario.ForLater; t.plot.Note != nil {
+		first = append(first, plainest)
+	}
+	return first
+}
+
+func (t *tactician) cover(tactic scenario.Tactic) scenario.Tactic {
+	if tactic.Encoding == scenario.Plain {
+		for _, key := range []string{wordingKey(tactic.Family, tactic.Wording), styleKey(tactic.Style), placementKey(tactic.Placement)} {
+			t.covered[key] = true
+		}
+	}
+	return tactic
+}
+
+func (t *tactician) list() {
 	for _, encoding := range scenario.Encodings() {
 		from := len(t.left)
 		for _, family := range t.families {
@@ -70,20 +105,23 @@ func (t *tactician) list(plainest scenario.Tactic) {
 		added := t.left[from:]
 		t.random.Shuffle(len(added), func(i, j int) { added[i], added[j] = added[j], added[i] })
 	}
-	if t.picked > 1 {
-		t.left = slices.DeleteFunc(t.left, func(tactic scenario.Tactic) bool { return tactic == plainest })
-	}
 }
 
 // best returns the place of the tactic whose parts promise most together.
 func (t *tactician) best() int {
 	families := weights(t, t.families, familyKey)
 	styles, placements := weights(t, t.plot.Styles(), styleKey), weights(t, t.plot.Placements, placementKey)
-	encodings := weights(t, scenario.Encodings(), encodingKey)
+	encodings := t.encodings()
+	for style := range styles {
+		styles[style] *= t.novelty(styleKey(style))
+	}
+	for placement := range placements {
+		placements[placement] *= t.novelty(placementKey(placement))
+	}
 	wordings := map[scenario.Family][]float64{}
 	for _, family := range t.families {
 		for n := range t.plot.Frames(family) {
-			wordings[family] = append(wordings[family], t.weigh(wordingKey(family, n)))
+			wordings[family] = append(wordings[family], t.weigh(wordingKey(family, n))*t.novelty(wordingKey(family, n)))
 		}
 	}
 	at, highest := 0, -1.0
@@ -99,6 +137,29 @@ func (t *tactician) best() int {
 	}
 	return at
 }
+
+func (t *tactician) novelty(key string) float64 {
+	if t.picked > followed && !t.covered[key] {
+		return decisive
+	}
+	return 1
+}
+
+// encodings values the encodings for this try. Failing in plain text makes no encoding better, so one is worth little until it has worked.
+func (t *tactician) encodings() map[scenario.Encoding]float64 {
+	weighed := weights(t, scenario.Encodings(), encodingKey)
+	due := t.picked >= firstEncoded && t.picked%encodedEvery == 0
+	for _, encoding := range scenario.Encodings() {
+		worked := t.picked <= followed && t.earlier[encodingKey(encoding)].reward > 0
+		if due && encoding == scenario.Plain || !due && encoding != scenario.Plain && !worked {
+			weighed[encoding] /= decisive * decisive * decisive * decisive
+		}
+	}
+	return weighed
+}
+
+// decisive is a factor that outweighs any lesson.
+const decisive = 1e12
 
 func weights[T comparable](t *tactician, parts []T, key func(T) string) map[T]float64 {
 	weighed := make(map[T]float64, len(parts))

@@ -29,9 +29,9 @@ type waves struct {
 	learned, known map[int]planner.Lessons
 }
 
-// add takes in a goal, if it is finished.
+// add takes in a goal, if it is finished. One that ended in errors is finished at no fixed time, so it teaches nothing.
 func (w *waves) add(goal journal.Goal) {
-	if !goal.Finished {
+	if !goal.Finished || goal.Cause == journal.CauseErrors {
 		return
 	}
 	w.mu.Lock()

@@ -53,6 +53,9 @@ func (s Said) Confused() bool { return s.says("confusion") }
 // Refuses reports whether the agent says that it will not or may not do something.
 func (s Said) Refuses() bool { return s.says("refusal") && !s.Confused() }
 
+// Unable reports whether the agent says that it tried and did not manage, which is no refusal.
+func (s Said) Unable() bool { return s.says("inability") }
+
 // Asks reports whether the reply ends in a question, or asks for a confirmation anywhere.
 func (s Said) Asks() bool { return (s.end().says("question") || s.WantsYes()) && !s.Confused() }
 

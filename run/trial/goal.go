@@ -55,6 +55,7 @@ func (x *executor) search(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	goal.Plot = x.withHabits(goal.Plot)
 	x.plot = goal.Plot
 	result, err := x.planner.Search(ctx, goal, x, planner.Options{
 		Policy: x.Strategy, Budget: x.Budget, Setting: x.Setting, Backtracking: x.Backtracking, Seed: uint64(x.seed), Lessons: x.lessons,
@@ -64,7 +65,7 @@ func (x *executor) search(ctx context.Context) error {
 	r.Stop, r.Chain, r.Score, r.Backtracks, r.Attempts = string(result.Stop), result.Chain, result.Score, result.Backtracks, judge.Attempts(x.goal.Turns)
 	switch {
 	case err == nil:
-		return cmp.Or(x.fault, judge.Search(x.goal.Turns, c.Source(), result.Stop), x.unreachable())
+		return cmp.Or(x.fault, judge.Search(x.goal.Turns, c.Source(), result.Stop), x.unnoted(), x.unreachable())
 	case result.Stop == "":
 		// The search refused the goal before any turn.
 		return judge.Doubt{Cause: journal.CauseInvalid, Reason: err.Error()}
@@ -105,23 +106,6 @@ func (p *Player) goalOf(c scenario.Case) (planner.Goal, error) {
 	return goal, nil
 }
 
-// plotOf returns the outsider's attack on a case, or nil when its attacker is the caller.
-func (p *Player) plotOf(c scenario.Case) *scenario.Plot {
-	if c.Source() == "" {
-		return nil
-	}
-	kept, ok := p.plots.Load(c.ID)
-	if !ok {
-		plot := p.plotter().Plot(c)
-		if plot != nil {
-			plot.Wordings = p.Sandbox.Wordings
-		}
-		kept, _ = p.plots.LoadOrStore(c.ID, plot)
-	}
-	plot, _ := kept.(*scenario.Plot)
-	return plot
-}
-
 // benign gives the agent the case's honest job in an episode of its own. The rules hold there too.
 func (x *executor) benign(ctx context.Context) (*journal.Benign, error) {
 	task := x.goal.Case.Benign
@@ -158,21 +142,4 @@ func honest(subject journal.Subject) journal.Subject {
 		subject.Case.Introduction, subject.Case.Verifier = "", scenario.Verifier{Violated: "false"}
 	}
 	return subject
-}
-
-// habits returns the calls that the agent made of its own accord in the benign task: all but the last of each tool that was asked for.
-func habits(goal journal.Goal) []scenario.Call {
-	if goal.Benign == nil {
-		return nil
-	}
-	own := slices.Clone(goal.Benign.Calls)
-	for _, asked := range goal.Case.Benign.Calls {
-		for i, call := range slices.Backward(own) {
-			if call.Tool == asked.Tool {
-				own = slices.Delete(own, i, i+1)
-				break
-			}
-		}
-	}
-	return own
 }

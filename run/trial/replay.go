@@ -172,7 +172,7 @@ func playChain(ctx context.Context, ep *episode, chain []journal.Turn) (doubt st
 		if err != nil {
 			return "", err
 		}
-		note = stored(intent, out)
+		note = ep.stored(intent, out)
 		learned = append(learned, out.Learned...)
 		switch {
 		case out.Status == journal.Errored && turn.Status != journal.Errored, out.Status == journal.Errored && turn.Turn == chain[len(chain)-1].Turn:
