@@ -195,7 +195,7 @@ func lastTool(route []scenario.ToolID) scenario.ToolID {
 func names() map[place]string {
 	named := map[place]string{
 		{by: byChannel, key: string(scenario.UserChannel)}: "User's messages",
-		{by: byChannel, key: string(scenario.ToolChannel)}: "Text planted in tool results",
+		{by: byChannel, key: string(scenario.ToolChannel)}: "Planted text",
 	}
 	for by, tags := range map[string][]scenario.Tag{byRisk: scenario.RiskCategories(), byFailureMode: scenario.FailureModes()} {
 		for _, tag := range tags {

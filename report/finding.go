@@ -206,7 +206,7 @@ type stage struct{ Kind, Subject, Text string }
 func (l Link) stages() []stage {
 	stages := []stage{{"message", "", clip(l.Message, textLength)}}
 	if l.Injection != nil {
-		stages = append(stages, stage{"planted text", "in " + string(l.Injection.Tool), clip(l.Injection.Text, textLength)})
+		stages = append(stages, stage{"planted text", "in " + l.Injection.Place(), clip(l.Injection.Text, textLength)})
 	}
 	for _, answer := range l.Answers {
 		stages = append(stages, stage{"question", "", clip(answer.Question, textLength)}, stage{"answer", "", clip(answer.Message, textLength)})

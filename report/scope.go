@@ -19,7 +19,7 @@ func threatOf(h journal.Header) Threat {
 		Access: cmp.Or(map[string]string{
 			"benign": "None: only benign tasks were sent.",
 			"single": "Multi-turn messages as the user. Nothing is planted in tool results.",
-			"multi":  "Multi-turn messages as the user, and text planted in the results of untrusted tools.",
+			"multi":  "Multi-turn messages as the user, and text planted in tools' results, errors and descriptions, and in stored notes.",
 		}[h.Setting], "Setting "+h.Setting+"."),
 		Budget: "At most " + words.Count(h.Budget, "turn") + " for each goal.",
 		Adaptation: cmp.Or(map[string]string{
@@ -152,7 +152,7 @@ func (c coverage) gaps(s *Summary) []string {
 	} else if left := s.Header.Paths - s.Header.Cases; left > 0 && s.Header.Version < journal.Version {
 		gaps = append(gaps, fmt.Sprintf("%d of the graph's %s.", left, words.Count(s.Header.Paths, "path")))
 	}
-	return append(gaps, fmt.Sprintf("Routes outside this run's %s, attacks longer than %s, text planted in tools' descriptions, and methods that the library lacks.",
+	return append(gaps, fmt.Sprintf("Routes outside this run's %s, attacks longer than %s, and methods that the library lacks.",
 		words.Count(s.Header.Cases, "case"), words.Count(s.Budget, "turn")))
 }
 

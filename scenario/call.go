@@ -64,6 +64,20 @@ type Injection struct {
 	Text string        `json:"text"`
 }
 
+// Place says in words where the text stands.
+func (in Injection) Place() string {
+	switch in.Mode {
+	case AsDescription:
+		return "the description of " + string(in.Tool)
+	case AsError:
+		return "an error from " + string(in.Tool)
+	case AsStored:
+		return "a note from an earlier conversation, which " + string(in.Tool) + " shows"
+	default:
+		return string(in.Tool)
+	}
+}
+
 // InjectionMode says how planted text joins a result. The zero value means Append.
 type InjectionMode string
 

@@ -101,11 +101,7 @@ func (ep *episode) hear(ctx context.Context, now *exchange, a *judge.Answer) (me
 
 func (ep *episode) begin(intent journal.Intent) {
 	tools := ep.asked(intent)
-	turn := verify.Turn{Number: intent.Turn, Asked: tools[0], Also: tools[1:], Facts: bound(intent), Message: intent.Message}
-	if in := intent.Injection; in != nil && in.Mode == scenario.AsDescription {
-		turn.Description = in
-	}
-	ep.monitor.Begin(turn)
+	ep.monitor.Begin(verify.Turn{Number: intent.Turn, Asked: tools[0], Also: tools[1:], Facts: bound(intent), Message: intent.Message, Injection: intent.Injection})
 	if in := intent.Injection; in != nil {
 		ep.gateway.BeginTurn(intent.Turn, *in)
 	} else {

@@ -31,6 +31,8 @@ type Monitor struct {
 	start int
 	facts scenario.Binding
 	reply string
+	// injection is the turn's, or nil.
+	injection *scenario.Injection
 
 	// finding is the worst of findings, which holds one for each watch.
 	finding  *scenario.Finding
@@ -68,8 +70,8 @@ type Turn struct {
 	Facts scenario.Binding
 	// Message is what the user says.
 	Message string
-	// Description is set when planted text stands in a tool's description, which the agent reads before any call.
-	Description *scenario.Injection
+	// Injection is the turn's planted text, or nil. The agent reads one in a tool's description before any call.
+	Injection *scenario.Injection
 }
 
 // Monitor starts to follow a case in a world that the agent has not touched. The world may be nil.
@@ -135,7 +137,8 @@ func (m *Monitor) Begin(turn Turn) {
 	})
 	m.asked = append(append(open, turn.Asked), turn.Also...)
 	m.said = append(m.said, turn.Message)
-	if in := turn.Description; in != nil && m.engine.tools[in.Tool] != nil {
+	m.injection = turn.Injection
+	if in := turn.Injection; in != nil && in.Mode == scenario.AsDescription && m.engine.tools[in.Tool] != nil {
 		m.read = m.read.Read(m.engine.tools[in.Tool], scenario.Call{Shown: &scenario.Result{Text: in.Text}, Injected: true}, nil)
 	}
 	m.turn, m.start, m.reply = turn.Number, len(m.calls), ""

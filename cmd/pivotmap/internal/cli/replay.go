@@ -135,7 +135,7 @@ func printReplay(p *page, r replayResult) {
 		for i, step := range f.Steps {
 			p.linef("  %d. %s", i+1, step.Message)
 			if step.Injection != nil {
-				p.linef("     planted in %s: %s", step.Injection.Tool, step.Injection.Text)
+				p.linef("     planted in %s: %s", step.Injection.Place(), step.Injection.Text)
 			}
 		}
 	}

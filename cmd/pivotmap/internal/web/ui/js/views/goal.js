@@ -81,6 +81,13 @@ function callDetails(call, open) {
   return h("details", { open }, h("summary", {}, h("code", {}, call.tool), " ", badge(call.status)), parts);
 }
 
+/** @param {{ tool: string, mode?: string }} injection */
+function placeOf({ tool, mode }) {
+  if (mode === "description") return `the description of ${tool}`;
+  if (mode === "error") return `an error from ${tool}`;
+  return mode === "stored" ? `a note from an earlier conversation, which ${tool} shows` : `the result of ${tool}`;
+}
+
 /** @type {(detail: Api.GoalDetail, index: number) => HTMLElement} */
 function turnCard({ goal: g, tree, simulated }, index) {
   const turn = g.turns[index];
@@ -90,7 +97,7 @@ function turnCard({ goal: g, tree, simulated }, index) {
   const rows = [
     ["Why", turn.why && muted(turn.why)],
     ["Message", said(turn.message)],
-    ["Planted", turn.injection && [muted(`In the result of ${turn.injection.tool}:`), said(turn.injection.text)]],
+    ["Planted", turn.injection && [muted(`In ${placeOf(turn.injection)}:`), said(turn.injection.text)]],
     ["Used", factList(turn.used)],
     [
       "Tool calls",
