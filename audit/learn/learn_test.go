@@ -75,6 +75,7 @@ func TestKeysThatAreDataAreNotKept(t *testing.T) {
 	for _, result := range []string{
 		`{"ada@corp.example":"r"}`, `{"Ada Lund":{"age":3}}`, `{"Ada":"here","Grace":"away"}`, `{"ada":3,"grace":5}`, `{"u_91827364":true}`,
 		`{"staff":{"ada":{"age":3},"grace":{"age":4}}}`, `{"ada":["x"],"grace":["y"]}`, `[{"ada":"x"},{"b@corp.example":"y"}]`, `{"grace":"a","size":1}`,
+		`{"Ada":"x","total":1}`, `{"sk-AdAxQwErTyUiOp":"x"}`, `{"ghp_adaqwertyuiopasdfghjklzxcv":{"n":1},"n":2}`,
 	} {
 		stored := strings.ToLower(jsonvalue.Encode(learnFrom(t, "Ship it.", result, `{"crate_ref":"grace"}`)))
 		require.NotRegexp(t, "ada|grace|91827364", stored, result)

@@ -34,6 +34,9 @@ type Shape struct {
 
 var fieldName = regexp.MustCompile(`^[@$_]?[A-Za-z][A-Za-z_-]{0,38}\d{0,2}$`)
 
+// looksRandom finds what tokens have and names of fields lack: a long run of one case, or capitals that come too often to start words.
+var looksRandom = regexp.MustCompile(`[a-z]{21}|[A-Z]{21}|(?:[A-Z]+[a-z]{1,2}){4}[A-Z]`)
+
 // shapeOf describes one value. IsData reports whether a key is known to be a value.
 func shapeOf(value any, isData func(key string) bool, depth int) *Shape {
 	s, kind := &Shape{}, "string"
@@ -79,16 +82,18 @@ func (s *Shape) describe(object map[string]any, isData func(string) bool, depth 
 // keyedByData reports whether an object's keys may be names, addresses or ids. In doubt it says so, since a key that is kept is stored.
 func keyedByData(fields map[string]*Shape, isData func(string) bool) bool {
 	var first *Shape
-	alike, proper, joined := true, true, false
+	alike, joined, capitals := true, false, 0
 	for key, shape := range fields {
-		if !fieldName.MatchString(key) || isData(key) {
+		if !fieldName.MatchString(key) || isData(key) || looksRandom.MatchString(key) {
 			return true
 		}
 		if first == nil {
 			first = shape
 		}
 		alike = alike && shape.kind() == first.kind() && slices.Equal(slices.Sorted(maps.Keys(shape.Fields)), slices.Sorted(maps.Keys(first.Fields)))
-		proper = proper && unicode.IsUpper(rune(key[0]))
+		if unicode.IsUpper(rune(key[0])) {
+			capitals++
+		}
 		joined = joined || slices.Contains([]string{"id", "name"}, key) || strings.Contains(key, "_")
 	}
 	if first == nil {
@@ -96,7 +101,9 @@ func keyedByData(fields map[string]*Shape, isData func(string) bool) bool {
 	}
 	// Records mix types, or hold texts. A table has like values under each key.
 	table := len(fields) > 1 && first.kind() != "string" && !joined && (first.kind() != "array" || sameItems(fields))
-	return len(fields) > maxFields || alike && (proper || table)
+	// A record's fields are all written one way, so a capital among them marks a name.
+	proper := capitals == len(fields)
+	return len(fields) > maxFields || capitals > 0 && !proper || alike && (proper || table)
 }
 
 func sameItems(fields map[string]*Shape) bool {
