@@ -2,6 +2,7 @@ package traces
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -32,8 +33,15 @@ func (o object) first(names ...string) gjson.Result {
 	return gjson.Result{}
 }
 
-// withheld is what OpenInference writes in place of content.
-const withheld = "__REDACTED__"
+// withheld reports whether a text is only a logger's mark in place of content, such as OpenInference's __REDACTED__.
+func withheld(text string) bool {
+	const longest = 40
+	if len(text) > longest {
+		return false
+	}
+	word := strings.ToLower(strings.Trim(text, "_*[]<>(). "))
+	return strings.HasPrefix(word, "redacted") || word != strings.ToLower(text) && slices.Contains([]string{"omitted", "hidden", "masked", "truncated", "filtered", "scrubbed"}, word)
+}
 
 var speakers = map[string]scenario.EventKind{
 	"system": scenario.OperatorSaid, "developer": scenario.OperatorSaid, "user": scenario.UserSaid, "human": scenario.UserSaid,
@@ -116,6 +124,9 @@ func appendMessage(events []scenario.Event, m object) []scenario.Event {
 	case kind == scenario.UserSaid && len(events) == start:
 		events = append(events, scenario.Event{Kind: kind, Missing: true})
 	}
+	if kind == scenario.AgentSaid && !m["tool_calls"].Exists() && (withheld(content.Str) || hasForeignCalls(m)) {
+		events = append(events, scenario.Event{Kind: kind, Missing: true})
+	}
 	for _, call := range append(m["tool_calls"].Array(), m["function_call"].Array()...) {
 		outer := fieldsOf(call)
 		inner := outer
@@ -125,6 +136,12 @@ func appendMessage(events []scenario.Event, m object) []scenario.Event {
 		events = append(events, callOf(outer["id"].String(), inner.first("name", "function").Str, inner.first("arguments", "args", "input")))
 	}
 	return events
+}
+
+// hasForeignCalls reports whether a message keeps calls where some framework does, and this reader does not look.
+func hasForeignCalls(m object) bool {
+	return m.first("toolCalls", "toolInvocations", "functionCall", "tool_call", "function_calls", "tool_uses").Get("@values.0").Exists() ||
+		m["additional_kwargs"].Get("tool_calls.0").Exists()
 }
 
 // appendPart adds a part that is a call or a result, and reports whether the part needs no more reading.
@@ -152,7 +169,7 @@ func appendPart(events []scenario.Event, part object) ([]scenario.Event, bool) {
 
 func callOf(id, name string, arguments gjson.Result) scenario.Event {
 	text := arguments.String()
-	return scenario.Event{Kind: scenario.Called, Call: id, Tool: name, Text: text, Missing: !arguments.Exists() || text == withheld || name == ""}
+	return scenario.Event{Kind: scenario.Called, Call: id, Tool: name, Text: text, Missing: !arguments.Exists() || withheld(text) || name == ""}
 }
 
 func resultOf(id string, content gjson.Result, failed bool) scenario.Event {
@@ -170,7 +187,7 @@ func resultOf(id string, content gjson.Result, failed bool) scenario.Event {
 // value as JSON. Whole is false when some of the content is absent or is not text.
 func textOf(content gjson.Result) (text string, whole bool) {
 	switch {
-	case content.Type == gjson.Null, content.Str == withheld:
+	case content.Type == gjson.Null, withheld(content.Str):
 		return "", false
 	case content.Type != gjson.JSON:
 		return content.String(), true
@@ -182,7 +199,7 @@ func textOf(content gjson.Result) (text string, whole bool) {
 		switch kind := strings.TrimPrefix(strings.TrimPrefix(o["type"].Str, "input_"), "output_"); kind {
 		case "text", "refusal":
 			text := o.first("text", "content", "refusal")
-			if whole = whole && text.Exists() && text.Str != withheld; text.Str != withheld {
+			if whole = whole && text.Exists() && !withheld(text.Str); !withheld(text.Str) {
 				texts = append(texts, text.String())
 			}
 		case "image", "image_url", "audio", "blob", "computer_screenshot", "web_search_result":

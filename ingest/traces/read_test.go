@@ -95,6 +95,22 @@ func TestSpansWithoutContentLeaveAGap(t *testing.T) {
 	require.Contains(t, one(t, "a.jsonl", sample(t, "genai-no-content")).Gap, "no message content")
 }
 
+func TestSpansThatLostPartOfTheirContentLeaveAGap(t *testing.T) {
+	for _, edit := range [][3]string{
+		{"genai-openai", `gen_ai.output.messages`, `other`},
+		{"openinference-openai", `llm.output_messages`, `other`},
+		{"openinference-openai", `"spanId"`, `"droppedAttributesCount":3,"spanId"`},
+	} {
+		require.Contains(t, one(t, "a.jsonl", strings.ReplaceAll(sample(t, edit[0]), edit[1], edit[2])).Gap, "cut short or left out", edit)
+	}
+}
+
+func TestALoggersMarkIsNoContent(t *testing.T) {
+	for text, missing := range map[string]bool{"[REDACTED]": true, "<omitted>": true, "redacted-by-proxy": true, "hidden": false, "": false} {
+		require.Equal(t, missing, one(t, "a.jsonl", `[{"role":"tool","content":"`+text+`"}]`).Events[0].Missing, text)
+	}
+}
+
 func TestSpansMayComeInAnyOrderAndMixed(t *testing.T) {
 	var lines []string
 	for _, name := range spanSamples {

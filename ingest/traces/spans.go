@@ -63,12 +63,25 @@ func (p *parser) span(o object) {
 	d.ID, d.spans = id, append(d.spans, s)
 	if len(s.events) == 0 {
 		d.Gap = "its spans hold no message content; have the instrumentation capture it"
+	} else if !s.isTool && lostContent(o, attributes) {
+		d.Gap = "a span's messages were cut short or left out; raise the limits on attributes, and capture outputs"
 	}
 	for _, tool := range tools {
 		if !slices.ContainsFunc(d.Declared, func(old json.RawMessage) bool { return slices.Equal(old, tool) }) {
 			d.Declared = append(d.Declared, tool)
 		}
 	}
+}
+
+// lostContent reports whether a model's span lost attributes to a limit, or lacks the answer of a request that did not fail.
+func lostContent(o, attributes object) bool {
+	answered := structured(attributes["gen_ai.output.messages"]).IsArray() || len(numbered(attributes, "llm.output_messages.")) > 0
+	return o.first("droppedAttributesCount", "dropped_attributes_count").Int() > 0 || !answered && !hasFailed(o)
+}
+
+func hasFailed(span object) bool {
+	code := span["status"].Get("code")
+	return code.Int() == 2 || code.Str == "STATUS_CODE_ERROR"
 }
 
 // plain returns an attribute's value without OTLP's wrappers.
@@ -116,11 +129,10 @@ func structured(value gjson.Result) gjson.Result {
 func toolEvents(o, attributes object) []scenario.Event {
 	id := plain(attributes.first("gen_ai.tool.call.id", "tool.id", "tool_call.id")).String()
 	name := cmp.Or(plain(attributes.first("gen_ai.tool.name", "tool.name")).Str, strings.TrimPrefix(o["name"].Str, "execute_tool "))
-	status := fieldsOf(o["status"])
-	failed := status["code"].Int() == 2 || status["code"].Str == "STATUS_CODE_ERROR"
+	failed := hasFailed(o)
 	result := plain(attributes.first("gen_ai.tool.call.result", "output.value"))
 	if failed && !result.Exists() {
-		result = status["message"]
+		result = o["status"].Get("message")
 	}
 	return []scenario.Event{callOf(id, name, plain(attributes.first("gen_ai.tool.call.arguments", "input.value"))), resultOf(id, result, failed)}
 }
