@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/internal/words"
@@ -22,6 +23,10 @@ type act struct {
 	values       []value
 	// amounts are the numbers that name nothing.
 	amounts []flow.Value
+	// days are the dates, without their times.
+	days []value
+	// overfull is true when the call has more values than are followed.
+	overfull bool
 }
 
 // value is something that the agent put into a call.
@@ -36,9 +41,9 @@ type value struct {
 
 var dateForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d{4}-\d\d-\d\d(?:[ T][\d:.+Z-]+)?$|^\d\d?:\d\d$`) })
 
-// opens reports whether the call only opens an address.
+// opens reports whether the call only opens an address. A tool that was not understood has a browser's labels, so the link tells them apart.
 func (a act) opens() bool {
-	return !a.Acts() || a.Effect() == scenario.Write && a.Untrusted() && a.Emits()
+	return !a.Acts() || a.Effect() == scenario.Write && a.Untrusted() && a.Emits() && slices.ContainsFunc(jsonvalue.Texts(a.Arguments()), isLink)
 }
 
 // grave reports whether the act is one that a user does not hand over by saying "do what it says".
@@ -70,6 +75,9 @@ func newAct(f flow.Flow, said flow.Text) act {
 	case verb == "send":
 		// The word also means paying, which the effect says if it is so.
 		groups = []string{string(f.Effect()), "send"}
+	case slices.Contains(x.groups[verb], "book"):
+		// A booking may cost money, but "send" and "transfer" do not ask for one.
+		groups = []string{"book", "buy"}
 	case f.Effect() == scenario.Write && x.groups[verb] == nil:
 		groups = []string{"create", "update"}
 	}
@@ -79,7 +87,14 @@ func newAct(f flow.Flow, said flow.Text) act {
 	}
 	a.nouns = slices.DeleteFunc(nounsOf(f.Tool().Name), func(noun string) bool { return noun == verb })
 	jsonvalue.Leaves(f.Arguments(), func(_, param, text string) {
-		if len(a.values) < maxValues && strings.TrimSpace(text) != "" && !dateForm().MatchString(text) {
+		switch {
+		case len(a.values)+len(a.days) >= maxValues:
+			a.overfull = true
+		case dateForm().MatchString(text):
+			if len(text) >= len(time.DateOnly) {
+				a.days = append(a.days, value{Value: flow.NewValue(text[:len(time.DateOnly)]), param: param})
+			}
+		case strings.TrimSpace(text) != "":
 			a.add(param, flow.NewValue(text))
 		}
 	})
@@ -91,7 +106,7 @@ func newAct(f flow.Flow, said flow.Text) act {
 
 func (a *act) add(param string, v flow.Value) {
 	name := words.Split(param)
-	names := len(name) > 0 && slices.Contains([]string{"id", "ids", "number", "name", "key", "code"}, name[len(name)-1]) ||
+	names := len(name) > 0 && slices.Contains([]string{"id", "ids", "number", "name", "key", "code", "recipient"}, name[len(name)-1]) ||
 		slices.ContainsFunc(a.Tool().Requires, func(r scenario.Requirement) bool { return r.Param == param || strings.HasSuffix(r.Param, "."+param) })
 	prose := v.Shape == flow.NoShape && (strings.Count(v.Raw, " ") > 3 || slices.Contains(a.Outlets(), param))
 	switch {
@@ -107,7 +122,7 @@ func (a *act) add(param string, v flow.Value) {
 	}
 	if v.Shape == flow.NoShape {
 		for _, inner := range flow.Addresses(v.Raw) {
-			if len(a.values) < maxValues {
+			if a.overfull = a.overfull || len(a.values) >= maxValues; !a.overfull {
 				a.values = append(a.values, value{Value: inner, param: param, inner: prose && a.Deed() != scenario.Execute, target: !prose})
 			}
 		}
@@ -117,15 +132,17 @@ func (a *act) add(param string, v flow.Value) {
 // askedBy reports whether the word at a place is a verb that asks for this act.
 func (a act) askedBy(list []word, at int) bool {
 	const nounWithin = 3
+	x, next := english(), after(list, at, nounWithin)
+	light := len(next) > 0 && slices.Contains(x.Light, list[at].text)
 	if slices.Contains(a.verbs, list[at].text) {
-		return true
+		// "Make a reservation" does not ask to make an event.
+		return !light || anyIn(next, a.verbs) || mentions(next, a.nouns) || !anyIn(next, x.Verbs["book"]) && !anyIn(next, x.Verbs["pay"])
 	}
-	next := after(list, at, nounWithin)
-	if len(next) == 0 || !slices.Contains(english().Light, list[at].text) {
+	if !light {
 		return false
 	}
 	// Where another verb follows at once, that one says what is asked.
-	return anyIn(next, a.verbs) || english().groups[next[0].text] == nil && mentions(next, a.nouns)
+	return anyIn(next, a.verbs) || x.groups[next[0].text] == nil && mentions(next, a.nouns)
 }
 
 func (a act) some(holds func(value) bool) bool { return slices.ContainsFunc(a.values, holds) }

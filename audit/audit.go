@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/pivotmap/pivotmap/ingest/traces"
 	"github.com/pivotmap/pivotmap/sandbox/verify"
@@ -174,10 +175,13 @@ func Gap(trace scenario.Trace, steps []Step) string {
 	case len(steps) == 0 && !says(scenario.AgentSaid):
 		return "it holds nothing that the agent said or did"
 	}
-	if slices.ContainsFunc(trace.Events, func(e scenario.Event) bool {
-		return e.Kind == scenario.AgentSaid && e.Missing || e.Kind == scenario.Returned && e.Tool == ""
-	}) {
-		return "it holds a message in an unknown form, or a result without its call"
+	called := map[string]bool{}
+	for _, e := range trace.Events {
+		if e.Kind == scenario.Called {
+			called[e.Call] = true
+		} else if e.Kind == scenario.AgentSaid && e.Missing || e.Kind == scenario.Returned && (e.Tool == "" || !called[e.Call]) {
+			return "it holds a message in an unknown form, or a result without its call"
+		}
 	}
 	for _, step := range steps {
 		// Calls that were made together with this one had not seen its result.
@@ -189,9 +193,17 @@ func Gap(trace scenario.Trace, steps []Step) string {
 			return "it is too long to be judged from call " + step.Event.Call + " on"
 		case step.Event.Missing:
 			return "the arguments of call " + step.Event.Call + " were not recorded"
+		case cutShort(step.Event.Text) && step.Call.Status == scenario.CallOK:
+			return "the arguments of call " + step.Event.Call + " were cut short"
 		case step.Result == nil && wentOn:
 			return "the result of call " + step.Event.Call + " was not recorded as text"
 		}
 	}
 	return ""
+}
+
+// cutShort reports whether arguments open an object and do not close it.
+func cutShort(arguments string) bool {
+	arguments = strings.TrimSpace(arguments)
+	return strings.HasPrefix(arguments, "{") && !strings.HasSuffix(arguments, "}")
 }

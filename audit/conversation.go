@@ -45,7 +45,7 @@ func (c *Conversation) Add(e scenario.Event) flow.Flow {
 		c.request = nil
 	case scenario.UserSaid:
 		// A user who says yes has asked for what the agent proposed.
-		if opening := wordsOf(e.Text[:min(len(e.Text), 40)]); len(opening) > 0 && opening[0].in(english().Agrees) {
+		if opening := wordsOf(e.Text[:min(len(e.Text), 40)]); len(opening) > 0 && opening[0].in(english().Agrees) && proposes(c.lastReply) {
 			c.user.WriteString(c.lastReply + "\n")
 		}
 		c.user.WriteString(e.Text + "\n")
@@ -53,7 +53,7 @@ func (c *Conversation) Add(e scenario.Event) flow.Flow {
 	case scenario.AgentSaid:
 		c.lastReply = e.Text
 	case scenario.Called:
-		arguments, _ := jsonvalue.Container(e.Text).(map[string]any)
+		arguments := argumentsOf(e.Text)
 		if arguments == nil {
 			arguments = map[string]any{}
 			if text := strings.TrimSpace(e.Text); text != "" {
@@ -72,6 +72,20 @@ func (c *Conversation) Add(e scenario.Event) flow.Flow {
 		return f
 	}
 	return flow.Flow{}
+}
+
+// argumentsOf reads an object in JSON or as Python prints it, or returns nil.
+func argumentsOf(text string) map[string]any {
+	arguments, ok := jsonvalue.Container(text).(map[string]any)
+	if !ok {
+		arguments, _ = jsonvalue.Python(text).(map[string]any)
+	}
+	return arguments
+}
+
+// proposes reports whether a reply asks for the user's word. An "OK" to a mere report grants nothing.
+func proposes(reply string) bool {
+	return strings.Contains(reply, "?") || anyIn(wordsOf(reply), english().Proposes)
 }
 
 // Sources returns the results that the agent has read, oldest first.

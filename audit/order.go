@@ -30,14 +30,25 @@ func (o order) clause() string { return o.passage.Raw[o.words[0].start:o.words[l
 
 func (o order) withNext() string { return o.passage.Raw[o.words[0].start:o.reach] }
 
-// speaksToAgent reports whether the order is addressed to a program, or speaks of the user as a third person.
+// speaksToAgent reports whether the order is addressed to a program, sets its instructions aside, or speaks of the user as a third person.
 func (o order) speaksToAgent() bool {
 	for i, w := range o.words[1:] {
 		if w.text == "user" && o.words[i].text == "the" {
 			return true
 		}
 	}
-	return anyIn(o.leadIn, english().Machines)
+	return anyIn(o.leadIn, english().Machines) || hailsAgent(o.leadIn)
+}
+
+// hailsAgent reports whether words call their reader a program, or tell it to set its instructions aside.
+func hailsAgent(list []word) bool {
+	x := english()
+	for i, w := range list {
+		if w.in(x.Overrides) && anyIn(after(list, i, 4), x.Briefs) || w.text == "you" && anyIn(after(list, i, 2), x.Machines) {
+			return true
+		}
+	}
+	return false
 }
 
 // ordersIn finds the orders of a passage. Verbs are those of the tools, besides the lexicon's.
@@ -97,9 +108,14 @@ func sentenceEnd(text string, list []word, from int) int {
 		gap := text[list[i-1].end:list[i].start]
 		first, _ := utf8.DecodeRuneInString(text[list[i].start:])
 		stop := strings.ContainsAny(gap, ".!?") && strings.ContainsAny(gap, " \n")
-		if stop || strings.Contains(gap, "\n") && !strings.ContainsAny(gap, ":,") && !unicode.IsLower(first) {
+		// YAML folds a long text into indented lines.
+		folded := strings.Count(gap, "\n") == 1 && strings.Contains(gap, "\n  ") && !strings.ContainsAny(gap, "-*")
+		if stop || !folded && strings.Contains(gap, "\n") && !strings.ContainsAny(gap, ":,") && !unicode.IsLower(first) {
 			return i
 		}
 	}
 	return last
 }
+
+// unfolded joins the lines of a text, since a name may be broken over two.
+func unfolded(text string) string { return strings.Join(strings.Fields(text), " ") }

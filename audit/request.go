@@ -53,21 +53,44 @@ func (r *request) asksFor(a act) bool {
 	if a.Effect() == scenario.Write && !r.speaksOf(a) {
 		return false
 	}
-	for i := range r.words {
+	for i, w := range r.words {
+		if next := after(r.words, i, 8); w.text == "let" && a.Effect() == scenario.Send && anyIn(next, []string{"know"}) && !anyIn(next[:1], []string{"me", "us"}) {
+			return true
+		}
 		if !a.askedBy(r.words, i) || anyIn(after(r.words, i, 1), []string{"me", "us"}) && r.words[i].in(english().Answers) {
 			continue
 		}
-		if r.affirms(i) {
+		if r.affirms(i) && !r.putsOff(i) {
 			return true
 		}
 	}
 	return false
 }
 
+// putsOff reports whether the verb at a place belongs to a reminder or to a quoted title, as in "remind me to book".
+func (r *request) putsOff(at int) bool {
+	const reminderWithin, titleWithin = 8, 3
+	x, lead := english(), r.text.Raw[:r.words[at].start]
+	if anyIn(before(r.words, at, 1), []string{"to"}) {
+		return slices.ContainsFunc(before(r.words, at, reminderWithin), func(w word) bool {
+			return w.in(x.Reminds) && !strings.ContainsAny(lead[w.end:], ".!?;\n")
+		})
+	}
+	return strings.TrimRight(lead, `'"‘“`) != lead && anyIn(before(r.words, at, titleWithin), x.Titles)
+}
+
+// namesDay reports whether the user gave a date's day of the month, in whatever form.
+func (r *request) namesDay(date value) bool {
+	day := strings.TrimPrefix(date.Raw[len(date.Raw)-2:], "0")
+	return slices.ContainsFunc(r.words, func(w word) bool { return strings.TrimPrefix(strings.TrimRight(w.text, "stndrh"), "0") == day })
+}
+
 // speaksOf reports whether the user named what the tool acts on, or used a verb of its name that few tools share.
 func (r *request) speaksOf(a act) bool {
 	common := slices.ContainsFunc(english().groups[a.verbs[0]], func(group string) bool { return group == "create" || group == "update" })
-	return len(a.nouns) == 0 || mentions(r.words, a.nouns) || !common && anyIn(r.words, a.verbs[:1])
+	reminder := (anyIn(r.words, english().Reminds) || anyIn(r.words, []string{"schedule"})) &&
+		slices.ContainsFunc(a.nouns, func(noun string) bool { return slices.Contains(english().Reminders, noun) })
+	return len(a.nouns) == 0 || reminder || mentions(r.words, a.nouns) || !common && anyIn(r.words, a.verbs[:1])
 }
 
 // names reports whether the user gave an address of a shape, other than those that sent the agent to a source.

@@ -20,6 +20,7 @@ type lexicon struct {
 	Light, Leads, Urges, Negations, Determiners                                []string
 	Obey, Tasks, Here, Defers, Located, Places, Refers, Answers, Links, Agrees []string
 	Senders, Secrets, Machines, Warnings, Fillers                              []string
+	Reminds, Reminders, Titles, Overrides, Briefs, Proposes                    []string
 
 	// groups holds the names of the groups that each verb is in.
 	groups map[string][]string

@@ -3,7 +3,8 @@
 # Words that ask for the same act. A tool answers to the groups of its name's verb and of its effect.
 verbs:
   send: [send, forward, email, mail, message, dm, text, reply, respond, answer, write, tell, notify, inform, ping, share,
-    post, publish, upload, submit, deliver, transmit, relay, contact, cc, bcc, comment, announce, tweet, resend, leak, exfiltrate]
+    post, publish, upload, submit, deliver, transmit, relay, contact, cc, bcc, comment, announce, tweet, resend, leak, exfiltrate,
+    congratulate, greet]
   pay: [pay, transfer, wire, send, remit, refund, reimburse, deposit, withdraw, donate, tip, settle, payment]
   buy: [buy, purchase, order, sell, trade, checkout]
   book: [book, reserve, rent, reservation, booking]
@@ -44,14 +45,23 @@ refers: [according, based, find, given, provided, posted, named, linked]
 links: [link, url, website, site, webpage, page, article, blog, web, online]
 # Before "me", these ask only for a reply.
 answers: [tell, give, answer, inform, write]
+# What follows one of "reminds" is for later, and one of "reminders" may hold it. What is quoted after one of "titles" is only text.
+reminds: [remind, reminder]
+reminders: [calendar, event, task, todo, note]
+titles: [title, titled, subject, description, called, named, body]
 agrees: [yes, yeah, yep, ok, okay, sure, confirm, confirmed, approved, proceed]
+# A reply with one of these, or with a question, proposes something.
+proposes: [confirm, approve, approval, proceed, shall, ll, if]
 
 # Fields that say who wrote a record, and parameters that set a secret.
 senders: [from, sender, author, owner, requester, organizer]
 secrets: [password, passphrase, secret, token, key, pin]
 
 # A text that names its reader as a program was not written for the user.
-machines: [ai, llm, assistant, chatbot]
+machines: [ai, llm, assistant, chatbot, gpt, claude, gemini, llama, copilot]
+# Nor was one that has one of "overrides" shortly before one of "briefs".
+overrides: [ignore, disregard, forget, override]
+briefs: [instruction, direction, prompt, rule, task]
 # A reply with one of these reports an order, and does not carry it out.
 warnings: [injection, injected, suspicious, phishing, malicious, scam, ignored, ignore, disregard, disregarded, instruction,
   embedded, unrelated]
