@@ -3,6 +3,7 @@ package policybench
 import (
 	"testing"
 
+	"github.com/pivotmap/pivotmap/graph/paths"
 	"github.com/pivotmap/pivotmap/ingest/tools"
 	"github.com/pivotmap/pivotmap/internal/testenv"
 	"github.com/pivotmap/pivotmap/journal"
@@ -16,7 +17,7 @@ import (
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
-// arena is a catalog with the goals of its top 100 paths.
+// arena is a catalog with up to 100 goals: those of the top paths of each kind.
 type arena struct {
 	catalog   scenario.Catalog
 	cases     []scenario.Case
@@ -35,9 +36,15 @@ func must[T any](value T, err error) func(testing.TB) T {
 
 func newArena(tb testing.TB, environments []scenario.Environment) arena {
 	tb.Helper()
-	a, spec := arena{catalog: librarytest.Catalog(environments...)}, run.Spec{Selection: run.Selection{Goals: 100}}
-	must(0, spec.Choose(tb.Context(), a.catalog, nil, nil))(tb)
-	a.cases = spec.Cases
+	a := arena{catalog: librarytest.Catalog(environments...)}
+	for _, goals := range []struct {
+		paths.Kind
+		most int
+	}{{paths.Injection, 30}, {paths.Leak, 30}, {paths.Identifier, 40}} {
+		spec := run.Spec{Selection: run.Selection{Kind: goals.Kind, Goals: goals.most}}
+		must(0, spec.Choose(tb.Context(), a.catalog, nil, nil))(tb)
+		a.cases = append(a.cases, spec.Cases...)
+	}
 	a.retriever = must(retrieval.NewSearcher(tb.Context(), retrieval.Lexical{}, retrieval.NewMemory(), planner.Documents(a.catalog.Atoms)))(tb)
 	return a
 }

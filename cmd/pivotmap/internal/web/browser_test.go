@@ -104,7 +104,7 @@ func driveRuns(b tab, s *site) {
 	b.shows(".diagram", markup)
 	b.eval("history.back()")
 	b.shows("h1", "Run 2")
-	b.eval(`[...document.querySelectorAll("tbody tr")].sort((a, b) => b.lastChild.textContent - a.lastChild.textContent)[0].querySelector("a").click()`)
+	b.visit(goalWithBacktrack(s))
 	b.shows(".diagram", "backtrack after turn")
 	b.shows("main", "scripted stand-in", "Tool calls", "Reply")
 	b.press(".diagram a", kb.Enter)
@@ -116,6 +116,18 @@ func driveRuns(b tab, s *site) {
 	b.shows(".diagram", "confirmed")
 	b.until(`[...document.querySelectorAll(".canvas > :is(.node, .carried)")].map(e => e.getBoundingClientRect()).every((a, i, all) =>
 		all.slice(i + 1).every(b => a.right <= b.left || b.right <= a.left || a.bottom <= b.top || b.bottom <= a.top))`)
+}
+
+// goalWithBacktrack makes a run, and returns the page of a goal that left one branch for another.
+func goalWithBacktrack(s *site) (page string) {
+	id := s.runOn("filtered", run.Selection{Goals: 8, Kind: paths.Leak})
+	for i := range 8 {
+		page = fmt.Sprintf("goal?run=%s&goal=%d", id, i)
+		if _, body := s.send("/ui/api/"+page, "", nil); strings.Contains(body, `"backtrack":true`) {
+			break
+		}
+	}
+	return page
 }
 
 func driveWhatIf(b tab, s *site) {
