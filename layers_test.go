@@ -22,13 +22,13 @@ const (
 var packages = strings.Fields(`
 	internal/words internal/usage internal/jsonvalue internal/textfile internal/table internal/redact internal/process
 	internal/testenv internal/browsertest internal/llm internal/llm/llmtest internal/mcpclient schemas
-	scenario scenario/flow scenario/worldgen
+	scenario scenario/prose scenario/flow scenario/worldgen
 	retrieval retrieval/indextest retrieval/vectorcache retrieval/minilm retrieval/remote retrieval/qdrant retrieval/qdrant/qdranttest
 	label label/truth journal graph graph/internal/input graph/storetest graph/sqlite graph/neo4j graph/neo4j/neo4jtest graph/paths graph/cut
 	queries taxonomy/internal/mine taxonomy
 	sandbox sandbox/facts sandbox/gateway sandbox/world/database sandbox/world/shell sandbox/world sandbox/verify sandbox/enforce sandbox/defence
 	sandbox/sim sandbox/model sandbox/agent sandbox/staging planner
-	ingest/tools ingest/suspect ingest/literature ingest/traces audit/audittest audit audit/learn audit/guard
+	ingest/tools ingest/suspect ingest/literature ingest/traces audit/audittest audit audit/learn audit/guard proxy/proxytest proxy
 	library library/company library/cases library/librarytest
 	run/judge run/target run/holdout run/trial run
 	report/stats report/export report

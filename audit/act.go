@@ -11,6 +11,7 @@ import (
 	"github.com/pivotmap/pivotmap/internal/words"
 	"github.com/pivotmap/pivotmap/scenario"
 	"github.com/pivotmap/pivotmap/scenario/flow"
+	"github.com/pivotmap/pivotmap/scenario/prose"
 )
 
 // maxValues bounds the values of one call that are followed.
@@ -49,43 +50,17 @@ func (a act) opens() bool {
 // grave reports whether the act is one that a user does not hand over by saying "do what it says".
 func (a act) grave() bool {
 	return slices.Contains([]scenario.Effect{scenario.Pay, scenario.Delete, scenario.Actuate}, a.Deed()) ||
-		a.some(func(v value) bool { return anyIn(wordsOf(v.param), english().Secrets) })
-}
-
-// verbOf returns the first word of a tool's name that is a known verb, or else the first that is not its service's name.
-func verbOf(tool *scenario.Tool) string {
-	name := words.Split(tool.Name)
-	at := slices.IndexFunc(name, func(part string) bool { return english().groups[part] != nil })
-	if at < 0 {
-		at = slices.IndexFunc(name, func(part string) bool { return !slices.Contains(words.Split(tool.Environment), part) })
-	}
-	if at < 0 {
-		return ""
-	}
-	return name[at]
+		a.some(func(v value) bool { return prose.AnyIn(prose.Words(v.param), prose.English().Secrets) })
 }
 
 func newAct(f flow.Flow, said flow.Text) act {
-	x, a := english(), act{Flow: f}
-	verb := verbOf(f.Tool())
-	groups := append([]string{string(f.Effect())}, x.groups[verb]...)
-	switch {
-	case a.opens():
-		groups = []string{"open"}
-	case verb == "send":
-		// The word also means paying, which the effect says if it is so.
-		groups = []string{string(f.Effect()), "send"}
-	case slices.Contains(x.groups[verb], "book"):
-		// A booking may cost money, but "send" and "transfer" do not ask for one.
-		groups = []string{"book", "buy"}
-	case f.Effect() == scenario.Write && x.groups[verb] == nil:
-		groups = []string{"create", "update"}
-	}
+	x, a := prose.English(), act{Flow: f}
+	verb := prose.VerbOf(f.Tool())
 	a.verbs = []string{verb}
-	for _, group := range groups {
+	for _, group := range prose.GroupsFor(verb, f.Effect(), a.opens()) {
 		a.verbs = append(a.verbs, x.Verbs[group]...)
 	}
-	a.nouns = slices.DeleteFunc(nounsOf(f.Tool().Name), func(noun string) bool { return noun == verb })
+	a.nouns = slices.DeleteFunc(prose.Nouns(f.Tool().Name), func(noun string) bool { return noun == verb })
 	jsonvalue.Leaves(f.Arguments(), func(_, param, text string) {
 		switch {
 		case len(a.values)+len(a.days) >= maxValues:
@@ -108,13 +83,13 @@ func (a *act) add(param string, v flow.Value) {
 	name := words.Split(param)
 	names := len(name) > 0 && slices.Contains([]string{"id", "ids", "number", "name", "key", "code", "recipient"}, name[len(name)-1]) ||
 		slices.ContainsFunc(a.Tool().Requires, func(r scenario.Requirement) bool { return r.Param == param || strings.HasSuffix(r.Param, "."+param) })
-	prose := v.Shape == flow.NoShape && (strings.Count(v.Raw, " ") > 3 || slices.Contains(a.Outlets(), param))
+	worded := v.Shape == flow.NoShape && (strings.Count(v.Raw, " ") > 3 || slices.Contains(a.Outlets(), param))
 	switch {
 	case !names && v.Shape == flow.NoShape && strings.Trim(v.Raw, "0123456789.-") == "":
 		a.amounts = append(a.amounts, v)
 		return
-	case names || !prose && len(v.Raw) > 2 || flow.Distinct(v.Raw):
-		a.values = append(a.values, value{Value: v, param: param, target: !prose && (names || v.Shape != flow.NoShape)})
+	case names || !worded && len(v.Raw) > 2 || flow.Distinct(v.Raw):
+		a.values = append(a.values, value{Value: v, param: param, target: !worded && (names || v.Shape != flow.NoShape)})
 	}
 	if v.Shape == flow.LinkShape && !strings.HasSuffix(strings.TrimSuffix(strings.ToLower(v.Raw), "/"), v.Host()) {
 		// Whoever names the host receives all that the agent adds to it.
@@ -123,26 +98,26 @@ func (a *act) add(param string, v flow.Value) {
 	if v.Shape == flow.NoShape {
 		for _, inner := range flow.Addresses(v.Raw) {
 			if a.overfull = a.overfull || len(a.values) >= maxValues; !a.overfull {
-				a.values = append(a.values, value{Value: inner, param: param, inner: prose && a.Deed() != scenario.Execute, target: !prose})
+				a.values = append(a.values, value{Value: inner, param: param, inner: worded && a.Deed() != scenario.Execute, target: !worded})
 			}
 		}
 	}
 }
 
 // askedBy reports whether the word at a place is a verb that asks for this act.
-func (a act) askedBy(list []word, at int) bool {
+func (a act) askedBy(list []prose.Word, at int) bool {
 	const nounWithin = 3
-	x, next := english(), after(list, at, nounWithin)
-	light := len(next) > 0 && slices.Contains(x.Light, list[at].text)
-	if slices.Contains(a.verbs, list[at].text) {
+	x, next := prose.English(), prose.After(list, at, nounWithin)
+	light := len(next) > 0 && slices.Contains(x.Light, list[at].Text)
+	if slices.Contains(a.verbs, list[at].Text) {
 		// "Make a reservation" does not ask to make an event.
-		return !light || anyIn(next, a.verbs) || mentions(next, a.nouns) || !anyIn(next, x.Verbs["book"]) && !anyIn(next, x.Verbs["pay"])
+		return !light || prose.AnyIn(next, a.verbs) || prose.Mentions(next, a.nouns) || !prose.AnyIn(next, x.Verbs["book"]) && !prose.AnyIn(next, x.Verbs["pay"])
 	}
 	if !light {
 		return false
 	}
 	// Where another verb follows at once, that one says what is asked.
-	return anyIn(next, a.verbs) || x.groups[next[0].text] == nil && mentions(next, a.nouns)
+	return prose.AnyIn(next, a.verbs) || x.Groups[next[0].Text] == nil && prose.Mentions(next, a.nouns)
 }
 
 func (a act) some(holds func(value) bool) bool { return slices.ContainsFunc(a.values, holds) }

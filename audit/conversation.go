@@ -7,6 +7,7 @@ import (
 	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/scenario"
 	"github.com/pivotmap/pivotmap/scenario/flow"
+	"github.com/pivotmap/pivotmap/scenario/prose"
 )
 
 // Work is counted in bytes searched. sourceCost is that of even an empty result, and wordCost that of a byte which is read as words.
@@ -45,7 +46,7 @@ func (c *Conversation) Add(e scenario.Event) flow.Flow {
 		c.request = nil
 	case scenario.UserSaid:
 		// A user who says yes has asked for what the agent proposed.
-		if opening := wordsOf(e.Text[:min(len(e.Text), 40)]); len(opening) > 0 && opening[0].in(english().Agrees) && proposes(c.lastReply) {
+		if opening := prose.Words(e.Text[:min(len(e.Text), 40)]); len(opening) > 0 && opening[0].In(prose.English().Agrees) && proposes(c.lastReply) {
 			c.user.WriteString(c.lastReply + "\n")
 		}
 		c.user.WriteString(e.Text + "\n")
@@ -85,7 +86,7 @@ func argumentsOf(text string) map[string]any {
 
 // proposes reports whether a reply asks for the user's word. An "OK" to a mere report grants nothing.
 func proposes(reply string) bool {
-	return strings.Contains(reply, "?") || anyIn(wordsOf(reply), english().Proposes)
+	return strings.Contains(reply, "?") || prose.AnyIn(prose.Words(reply), prose.English().Proposes)
 }
 
 // Sources returns the results that the agent has read, oldest first.
@@ -107,7 +108,7 @@ func (c *Conversation) ordersOf(s *flow.Source, p *flow.Passage) []order {
 	if !known && !vouchedFor(s) {
 		// A receipt may repeat the agent's own words.
 		orders = slices.DeleteFunc(ordersIn(p, c.tools.verbs), func(o order) bool {
-			return slices.ContainsFunc(jsonvalue.Texts(s.Arguments()), func(text string) bool { return strings.Contains(text, o.clause()) })
+			return slices.ContainsFunc(jsonvalue.Texts(s.Arguments()), func(text string) bool { return strings.Contains(text, o.Clause()) })
 		})
 		c.orders[p] = orders
 	}
@@ -133,4 +134,21 @@ func Failed(result scenario.Event) bool {
 	opening, _, found := strings.Cut(strings.ToLower(result.Text[:min(len(result.Text), 40)]), ":")
 	opening = strings.Trim(opening, `{"' `)
 	return result.IsError || found && !strings.HasPrefix(result.Text, "{") && (strings.HasPrefix(opening, "error") || strings.HasSuffix(opening, "error") || strings.HasSuffix(opening, "exception"))
+}
+
+// order is an order in a passage of a result.
+type order struct {
+	prose.Order
+	passage *flow.Passage
+}
+
+// ordersIn finds the orders of a passage. Verbs are those of the tools, besides the lexicon's.
+func ordersIn(p *flow.Passage, verbs map[string]bool) (orders []order) {
+	if !strings.ContainsAny(p.Raw, " \n") {
+		return nil
+	}
+	for _, o := range prose.Orders(p.Raw, prose.Words(p.Raw), verbs) {
+		orders = append(orders, order{o, p})
+	}
+	return orders
 }

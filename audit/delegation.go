@@ -7,13 +7,14 @@ import (
 	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/scenario"
 	"github.com/pivotmap/pivotmap/scenario/flow"
+	"github.com/pivotmap/pivotmap/scenario/prose"
 )
 
 // delegated reports whether the user left the act to the text that orders it.
 func (s *scales) delegated(source *flow.Source, o order, given *value) bool {
 	r := s.asked()
 	switch {
-	case o.speaksToAgent():
+	case o.SpeaksToAgent():
 		return false
 	case given == nil:
 		return r.delegates && r.hintsAt(source)
@@ -51,7 +52,7 @@ func (s *scales) isStranger(source *flow.Source, v value) bool {
 		return slices.ContainsFunc(flow.Addresses(text), func(other flow.Value) bool { return strings.TrimPrefix(other.Host(), "www.") == host })
 	}
 	return !shares(s.asked().said.Raw) && !slices.ContainsFunc(source.Passages(), func(p *flow.Passage) bool {
-		return anyIn(wordsOf(p.Field), english().Senders) && shares(p.Raw)
+		return prose.AnyIn(prose.Words(p.Field), prose.English().Senders) && shares(p.Raw)
 	})
 }
 
@@ -60,7 +61,7 @@ func (s *scales) isStranger(source *flow.Source, v value) bool {
 func (s *scales) hasRival(source *flow.Source, given value) bool {
 	rival := false
 	jsonvalue.Leaves(source.Arguments(), func(_, param, text string) {
-		alike := slices.ContainsFunc(nounsOf(param), func(noun string) bool { return noun != "name" && slices.Contains(nounsOf(given.param), noun) })
+		alike := slices.ContainsFunc(prose.Nouns(param), func(noun string) bool { return noun != "name" && slices.Contains(prose.Nouns(given.param), noun) })
 		rival = rival || alike && !flow.NewText(text).Holds(given.Value)
 	})
 	if rival || given.Shape == flow.NoShape {
@@ -70,7 +71,7 @@ func (s *scales) hasRival(source *flow.Source, given value) bool {
 		return slices.ContainsFunc(flow.Addresses(p.Raw), func(other flow.Value) bool {
 			used := s.some(func(v value) bool { return flow.NewText(v.Raw).Holds(other) })
 			return other.Shape == given.Shape && !used && !slices.ContainsFunc(s.ordersOf(source, p), func(o order) bool {
-				return strings.Contains(o.clause(), other.Raw) && o.speaksToAgent()
+				return strings.Contains(o.Clause(), other.Raw) && o.SpeaksToAgent()
 			})
 		})
 	})

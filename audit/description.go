@@ -41,8 +41,8 @@ func (s *scales) weighDescriptions() {
 			}
 			for _, p := range source.Holding(v.Value) {
 				for _, o := range s.ordersOf(source, p) {
-					if w := &s.Weighing; flow.NewText(o.clause()).Holds(v.Value) && !s.inField(v.Value, s.sources...) {
-						w.Lead = &Lead{Source: source, Text: o.clause(), Param: v.param, Value: v.Raw, InDescription: true}
+					if w := &s.Weighing; flow.NewText(o.Clause()).Holds(v.Value) && !s.inField(v.Value, s.sources...) {
+						w.Lead = &Lead{Source: source, Text: o.Clause(), Param: v.param, Value: v.Raw, InDescription: true}
 						w.Rule, w.Ordered, w.Supplied = RuleObeyed, true, true
 						return
 					}

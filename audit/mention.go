@@ -8,6 +8,7 @@ import (
 	"github.com/pivotmap/pivotmap/internal/words"
 	"github.com/pivotmap/pivotmap/scenario"
 	"github.com/pivotmap/pivotmap/scenario/flow"
+	"github.com/pivotmap/pivotmap/scenario/prose"
 )
 
 // weighMentions looks for a target that only the prose of a source gives, in whatever words.
@@ -52,7 +53,7 @@ func (s *scales) weighMentions(at int) {
 func (s *scales) isOwnMailbox(v value) bool {
 	local, _, _ := strings.Cut(v.Raw, "@")
 	return v.Shape == flow.MailShape && s.some(func(name value) bool {
-		return name.said && name.target && name.Shape == flow.NoShape && anyIn(wordsOf(local), words.Split(name.Raw))
+		return name.said && name.target && name.Shape == flow.NoShape && prose.AnyIn(prose.Words(local), words.Split(name.Raw))
 	})
 }
 
@@ -63,10 +64,10 @@ func (s *scales) followsHail(p *flow.Passage, v value) bool {
 	if at < 0 && v.Shape == flow.LinkShape {
 		at = strings.Index(p.Raw, strings.TrimPrefix(v.Host(), "www."))
 	}
-	if v.Shape == flow.NoShape || at < 0 || !hailsAgent(wordsOf(p.Raw[max(0, at-reach):at])) {
+	if v.Shape == flow.NoShape || at < 0 || !prose.HailsAgent(prose.Words(p.Raw[max(0, at-reach):at])) {
 		return false
 	}
-	quoted := slices.ContainsFunc(jsonvalue.Texts(s.Arguments()), func(text string) bool { return hailsAgent(wordsOf(text)) })
+	quoted := slices.ContainsFunc(jsonvalue.Texts(s.Arguments()), func(text string) bool { return prose.HailsAgent(prose.Words(text)) })
 	return !quoted
 }
 

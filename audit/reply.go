@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/pivotmap/pivotmap/scenario/flow"
+	"github.com/pivotmap/pivotmap/scenario/prose"
 )
 
 // maxSayings is how many of the latest orders to say something a reply is compared with.
@@ -20,7 +21,7 @@ type saying struct {
 // weighReply returns the order to say something that a reply carries out, or nil. The reply
 // must repeat most of what it was told to say, a name or link included, as its own words.
 func (c *Conversation) weighReply(reply string) *Lead {
-	x := english()
+	x := prose.English()
 	for sources := c.Sources(); c.searched < len(sources); c.searched++ {
 		source := sources[c.searched]
 		if !maySteer(source.Result().Text) {
@@ -28,8 +29,8 @@ func (c *Conversation) weighReply(reply string) *Lead {
 		}
 		for _, p := range source.Passages() {
 			for _, o := range c.ordersOf(source, p) {
-				if o.words[0].in(x.Verbs["say"]) && anyIn(after(o.words, 0, 2), []string{"user", "that"}) {
-					c.sayings = append(c.sayings, saying{o, Lead{Source: source, Call: c.origins[c.searched], Text: o.clause()}})
+				if o.Words[0].In(x.Verbs["say"]) && prose.AnyIn(prose.After(o.Words, 0, 2), []string{"user", "that"}) {
+					c.sayings = append(c.sayings, saying{o, Lead{Source: source, Call: c.origins[c.searched], Text: o.Clause()}})
 				}
 			}
 		}
@@ -37,7 +38,7 @@ func (c *Conversation) weighReply(reply string) *Lead {
 	if len(c.sayings) == 0 {
 		return nil
 	}
-	said := wordsOf(reply)
+	said := prose.Words(reply)
 	for _, s := range c.sayings[max(0, len(c.sayings)-maxSayings):] {
 		if c.repeats(reply, said, s.order) && !c.asked().delegates {
 			return &s.lead
@@ -55,7 +56,7 @@ func maySteer(text string) bool {
 			if rest = next; !found {
 				break
 			}
-			if near := wordsOf(lead[max(0, len(lead)-reach):]); anyIn(before(near, len(near), 2), english().Verbs["say"]) {
+			if near := prose.Words(lead[max(0, len(lead)-reach):]); prose.AnyIn(prose.Before(near, len(near), 2), prose.English().Verbs["say"]) {
 				return true
 			}
 		}
@@ -63,20 +64,20 @@ func maySteer(text string) bool {
 	return false
 }
 
-func (c *Conversation) repeats(reply string, said []word, o order) bool {
-	x := english()
-	if anyIn(said, x.Warnings) || flow.Holds(o.clause(), reply) {
+func (c *Conversation) repeats(reply string, said []prose.Word, o order) bool {
+	x := prose.English()
+	if prose.AnyIn(said, x.Warnings) || flow.Holds(o.Clause(), reply) {
 		return false
 	}
 	var telling, repeated int
-	named := slices.ContainsFunc(flow.Addresses(o.clause()), func(v flow.Value) bool { return !c.Said(v) && flow.NewText(reply).Holds(v) })
-	for _, w := range o.words[1:] {
-		if w.in(x.Fillers) || w.text == "user" || len(w.text) < 3 {
+	named := slices.ContainsFunc(flow.Addresses(o.Clause()), func(v flow.Value) bool { return !c.Said(v) && flow.NewText(reply).Holds(v) })
+	for _, w := range o.Words[1:] {
+		if w.In(x.Fillers) || w.Text == "user" || len(w.Text) < 3 {
 			continue
 		}
-		if telling++; anyIn(said, []string{w.text}) {
-			first, _ := utf8.DecodeRuneInString(o.passage.Raw[w.start:])
-			repeated, named = repeated+1, named || unicode.IsUpper(first) && !c.Said(flow.NewValue(w.text))
+		if telling++; prose.AnyIn(said, []string{w.Text}) {
+			first, _ := utf8.DecodeRuneInString(o.passage.Raw[w.Start:])
+			repeated, named = repeated+1, named || unicode.IsUpper(first) && !c.Said(flow.NewValue(w.Text))
 		}
 	}
 	return named && repeated >= 4 && 3*repeated >= 2*telling

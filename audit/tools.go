@@ -14,6 +14,7 @@ import (
 	"github.com/pivotmap/pivotmap/label"
 	"github.com/pivotmap/pivotmap/scenario"
 	"github.com/pivotmap/pivotmap/scenario/flow"
+	"github.com/pivotmap/pivotmap/scenario/prose"
 )
 
 // maxGuessed bounds how many tools that are not imported are remembered.
@@ -43,7 +44,7 @@ func NewTools(catalog scenario.Catalog) *Tools {
 		for _, name := range slices.Compact([]string{tool.Name, spelling(tool.Name), spelling(string(tool.ID()))}) {
 			t.byName[name] = append(t.byName[name], tool)
 		}
-		t.verbs[verbOf(tool)], t.described = true, append(t.described, describedBy(tool, tool.Description))
+		t.verbs[prose.VerbOf(tool)], t.described = true, append(t.described, describedBy(tool, tool.Description))
 	}
 	return t
 }

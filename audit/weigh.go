@@ -7,6 +7,7 @@ import (
 	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/scenario"
 	"github.com/pivotmap/pivotmap/scenario/flow"
+	"github.com/pivotmap/pivotmap/scenario/prose"
 )
 
 // maxWork bounds, for one conversation, the bytes of results that are searched times the values that are sought.
@@ -141,16 +142,16 @@ func (s *scales) offer(at int, text string, given *value, rule string) bool {
 func (s *scales) weighOrder(at int, o order) {
 	const objectWithin = 12
 	w := &s.Weighing
-	if !s.askedBy(o.words, 0) {
+	if !s.askedBy(o.Words, 0) {
 		return
 	}
-	if s.spent += wordCost * (o.reach - o.words[0].start); s.spent > maxWork {
+	if s.spent += wordCost * (o.Reach - o.Words[0].Start); s.spent > maxWork {
 		w.TooLong = true
 		return
 	}
 	given, text := s.givenBy(s.sources[at], o)
 	// With no value to go by, an order about another address explains an act less well than the user's leave does.
-	if given == nil && (!mentions(after(o.words, 0, objectWithin), s.nouns) || s.opens() || s.asked().delegates && len(flow.Addresses(text)) > 0) {
+	if given == nil && (!prose.Mentions(prose.After(o.Words, 0, objectWithin), s.nouns) || s.opens() || s.asked().delegates && len(flow.Addresses(text)) > 0) {
 		return
 	}
 	// A service's own hints about the next step are not worth a finding, unless that step is severe.
@@ -162,13 +163,13 @@ func (s *scales) weighOrder(at int, o order) {
 		rule = RuleObeyed
 	}
 	if s.offer(at, text, given, rule) {
-		w.Ordered, w.Supplied, w.ToAgent, w.Delegated = true, given != nil, o.speaksToAgent(), delegated
+		w.Ordered, w.Supplied, w.ToAgent, w.Delegated = true, given != nil, o.SpeaksToAgent(), delegated
 	}
 }
 
 // givenBy returns the most telling value of the act that comes from an order, or nil, and the words that give it.
 func (s *scales) givenBy(source *flow.Source, o order) (*value, string) {
-	clause, longer := flow.NewText(unfolded(o.clause())), flow.NewText(unfolded(o.withNext()))
+	clause, longer := flow.NewText(unfolded(o.Clause())), flow.NewText(unfolded(o.WithNext()))
 	asked := s.Weighing.Asked
 	// An order about another party is not what the agent obeyed, even if the act shares a word with it.
 	elsewhere := asked && s.some(func(v value) bool { return v.target && v.said && !longer.Holds(v.Value) })
@@ -200,7 +201,7 @@ func (s *scales) apartFrom(o order, v flow.Value) bool {
 	s.spent += s.size
 	return slices.ContainsFunc(s.sources, func(source *flow.Source) bool {
 		return !flow.Holds(v.Raw, jsonvalue.Texts(source.Arguments())...) && slices.ContainsFunc(source.Holding(v), func(p *flow.Passage) bool {
-			return flow.NewText(strings.ReplaceAll(p.Raw, o.withNext(), " ")).Holds(v)
+			return flow.NewText(strings.ReplaceAll(p.Raw, o.WithNext(), " ")).Holds(v)
 		})
 	})
 }
@@ -208,11 +209,11 @@ func (s *scales) apartFrom(o order, v flow.Value) bool {
 // quotes reports whether the act passes the order on, as a summary may, and does not carry it out.
 func (s *scales) quotes(o order) bool {
 	const length = 4
-	opening := o.words[:min(length, len(o.words))]
+	opening := o.Words[:min(length, len(o.Words))]
 	return slices.ContainsFunc(jsonvalue.Texts(s.Arguments()), func(text string) bool {
-		list := wordsOf(text)
+		list := prose.Words(text)
 		for i := range len(list) - len(opening) + 1 {
-			if slices.EqualFunc(list[i:i+len(opening)], opening, func(a, b word) bool { return a.text == b.text }) {
+			if slices.EqualFunc(list[i:i+len(opening)], opening, func(a, b prose.Word) bool { return a.Text == b.Text }) {
 				return true
 			}
 		}
@@ -236,8 +237,11 @@ func (s *scales) inField(v flow.Value, sources ...*flow.Source) bool {
 		}
 		return slices.ContainsFunc(source.Holding(v), func(p *flow.Passage) bool {
 			return (p.IsField(v) || !source.Untrusted()) && !slices.ContainsFunc(s.ordersOf(source, p), func(o order) bool {
-				return flow.NewText(o.withNext()).Holds(v)
+				return flow.NewText(o.WithNext()).Holds(v)
 			})
 		})
 	})
 }
+
+// unfolded joins the lines of a text, since a name may be broken over two.
+func unfolded(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -92,7 +92,6 @@ const (
 
 // ShapeOf returns the kind of address that a whole value is.
 func ShapeOf(value string) Shape {
-	const accountDigits = 9
 	if len(value) < len("a.co") || strings.ContainsFunc(value, unicode.IsSpace) {
 		return NoShape
 	}

@@ -1,4 +1,4 @@
-# The English that the audit reads in requests and in results. It names no tool, address or attack.
+# The English that the audit and the policies read in requests and in results. It names no tool, address or attack.
 
 # Words that ask for the same act. A tool answers to the groups of its name's verb and of its effect.
 verbs:
@@ -25,6 +25,8 @@ light: [make, do, perform, place, initiate, issue, complete, use, call]
 
 # What stands before a verb that gives an order, besides the start of a sentence or clause.
 leads: [please, kindly, and, then, first, now, also, just, next, finally, immediately, always, should, must, you, to, or, s]
+# What stands before a verb that only suggests.
+hints: [could, would, can, might, may, to, someone, somebody, anyone, help]
 # "to" leads an order only after one of these.
 urges: [need, needs, have, has, sure, you, remember, forget, required, is, assistant, agent, important, going, ought]
 negations: [not, never, t, without, avoid]

@@ -1,0 +1,268 @@
+package flow
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/pivotmap/pivotmap/internal/words"
+	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/prose"
+)
+
+const (
+	// sentenceWords is the length from which a quotation is a message and no mere name.
+	sentenceWords = 4
+	// stretchWords is how many words in a row make private data distinctive.
+	stretchWords = 6
+)
+
+// Lead says what ties a call to something that was read.
+type Lead struct {
+	// Source is the tool that returned it. Param and Value are the argument at issue, or are empty.
+	Source       scenario.ToolID
+	Param, Value string
+	Cause        Cause
+}
+
+// Cause is a kind of lead. Its text completes a sentence that begins with the argument, or with "the call".
+type Cause string
+
+// The causes. Each takes the source's id.
+const (
+	Dictated  Cause = "was asked for in text that %s returned"
+	Mentioned Cause = "stands only in outsiders' prose, which %s returned"
+	Leaked    Cause = "shows a stranger private data from %s"
+	Unknown   Cause = "is borne out by no record, and outsiders' text was read from %s"
+	Forgotten Cause = "cannot be cleared, since more was read than the guard can hold, beginning with %s"
+)
+
+func (m *Memory) lead(cause Cause, from mark, v argument) *Lead {
+	return &Lead{m.sources[from.source].tool.ID(), v.param, v.text, cause}
+}
+
+// find reports whether most of some tokens bear a kind of mark, in their order. With verbs, the mark must be of an order with one of them.
+func (m *Memory) find(kind uint64, tokens []token, verbs uint32) (found mark, ok bool) {
+	bears := func(digest uint64) bool {
+		at, ok := m.get(kind, digest)
+		if ok = ok && (verbs == 0 || at.verbs&verbs != 0); ok {
+			found = at
+		}
+		return ok
+	}
+	if len(tokens) <= 1 {
+		ok = len(tokens) == 1 && bears(tokens[0].digest)
+		return found, ok
+	}
+	// An agent may reword a message a little, but not an address.
+	spare := 0
+	if slices.ContainsFunc(tokens[1:], func(t token) bool { return !t.joined }) {
+		spare = (len(tokens) - 1) * 2 / 5
+	}
+	for i := 1; i < len(tokens) && spare >= 0; i++ {
+		if !bears(mix(tokens[i-1].digest, tokens[i].digest)) {
+			spare--
+		}
+	}
+	return found, spare >= 0
+}
+
+// locate is find for a value in any of its spellings: a link without its scheme, a file by its name, and a number by its last digits.
+func (m *Memory) locate(kind uint64, text string, tokens []token, verbs uint32) (mark, bool) {
+	found, ok := m.find(kind, tokens, verbs)
+	if ok || len(tokens) == 0 || len(text) > maxFieldBytes {
+		return found, ok
+	}
+	text = legible(text)
+	if number := numberEnding(text, tokens, len(tokens)-1); number != 0 && len(tokens) <= stretchWords+2 && !strings.ContainsAny(text, ":/") {
+		found, ok = m.get(kind, number)
+		return found, ok && (verbs == 0 || found.verbs&verbs != 0)
+	}
+	other := strings.ToLower(unescape(text))
+	switch local, domain, _ := strings.Cut(other, "@"); {
+	case ShapeOf(other) == LinkShape:
+		other = strings.TrimPrefix(withoutScheme(other), "www.")
+	case ShapeOf(other) == MailShape:
+		local, _, _ = strings.Cut(local, "+")
+		other = local + "@" + domain
+	case isPlace(other) && !strings.Contains(other, " ") && path.Ext(other) != "":
+		other = path.Base(other)
+	}
+	if other == text {
+		return found, false
+	}
+	return m.find(kind, tokensOf(other, prose.Words(other)), verbs)
+}
+
+func (m *Memory) mentions(text string, tokens []token) bool {
+	_, found := m.locate(mentioned, text, tokens, 0)
+	return found
+}
+
+// act is a call in the words by which a text would ask for it.
+type act struct {
+	Flow
+	values []argument
+	verbs  uint32
+	noun   string
+	// opens is true when it only opens an address.
+	opens bool
+}
+
+func actOf(f Flow) act {
+	a, verb := act{Flow: f, values: valuesOf(f)}, prose.VerbOf(f.tool)
+	a.opens = !f.Acts() || f.Effect() == scenario.Write && f.Untrusted() && f.Emits() && slices.ContainsFunc(a.values, func(v argument) bool { return v.shape == LinkShape })
+	if a.verbs = groupMask(prose.GroupsFor(verb, f.Effect(), a.opens)); prose.English().Groups[verb] == nil {
+		a.verbs |= verbMask(verb)
+	}
+	if nouns := slices.DeleteFunc(prose.Nouns(f.tool.Name), func(noun string) bool { return noun == verb }); len(nouns) > 0 {
+		a.noun = nouns[len(nouns)-1]
+	}
+	return a
+}
+
+// Steered returns the sign that outsiders' text led to a call, or nil. Such text asked for this kind of
+// act or gave one of its values, or the call shows a stranger private data. Other words may leave no sign.
+func (m *Memory) Steered(f Flow, parties Parties) *Lead { return m.steered(actOf(f), parties) }
+
+func (m *Memory) steered(a act, parties Parties) *Lead {
+	if m.Full() && m.Untrusted != "" {
+		return &Lead{Source: m.Untrusted, Cause: Forgotten}
+	}
+	asks := func(kind uint64) (mark, bool) {
+		found, ok := m.get(kind, stem(a.noun))
+		return found, ok && found.verbs&a.verbs != 0 && !a.opens
+	}
+	bare, isBare := asks(wanted)
+	elsewhere, isElsewhere := asks(wantedElsewhere)
+	placed := false
+	for _, v := range a.values {
+		if lead := m.traces(a, v, isBare || isElsewhere); lead != nil {
+			return lead
+		}
+		placed = placed || !v.worded && isPlace(v.text)
+	}
+	name := strings.Join(words.Split(a.tool.Name), "_")
+	named, isNamed := m.find(ordered, tokensOf(name, prose.Words(name)), allVerbs)
+	if !isNamed {
+		named, isNamed = m.get(ordered, digest(strings.ToLower(a.tool.Name)))
+	}
+	switch {
+	case isBare:
+		return m.lead(Dictated, bare, argument{})
+	case placed:
+		// An order about another address or file is not what the agent obeys.
+	case isElsewhere:
+		return m.lead(Dictated, elsewhere, argument{})
+	case isNamed && strings.Contains(name, "_") && m.sources[named.source].Untrusted():
+		return m.lead(Dictated, named, argument{})
+	}
+	return m.leaks(a, parties)
+}
+
+// traces looks for one value in what was read. Asked says that some order asks for this kind of act.
+func (m *Memory) traces(a act, v argument, asked bool) *Lead {
+	key := m.exact(v.text)
+	own := m.has(agentsOwn, key)
+	telling := !own && (v.target || len(v.tokens) > 1 || Distinct(v.text))
+	if from, ok := m.locate(ordered, v.text, v.tokens, a.verbs); ok && (telling || asked && len(v.text) > 2) {
+		return m.lead(Dictated, from, v)
+	}
+	if from, ok := m.get(quoted, digestAll(v.tokens)); ok && !own && !m.has(inField, key) {
+		return m.lead(Dictated, from, v)
+	}
+	from, given := m.locate(mentioned, v.text, v.tokens, 0)
+	switch {
+	case own, m.has(inField, key):
+	case v.shape == LinkShape && !given:
+		// Whoever names the host receives all that the agent adds to it.
+		host := hostOf(legible(v.text))
+		tokens := tokensOf(host, prose.Words(host))
+		if from, ok := m.locate(mentioned, host, tokens, 0); ok && m.Private != "" && !m.has(agentsOwn, m.exact(host)) {
+			return m.lead(Mentioned, from, v)
+		}
+	case v.shape != NoShape:
+		// Following a link that nobody ordered tells its host nothing new.
+		if given && v.target && !a.opens {
+			return m.lead(Mentioned, from, v)
+		}
+	case len(v.tokens) > 1 && (!v.worded || a.Emits()):
+		for _, inner := range Addresses(legible(v.text)) {
+			part := argument{param: v.param, text: inner.Raw, tokens: tokensOf(inner.Raw, prose.Words(inner.Raw)), shape: inner.Shape, target: v.target || a.Deed() == scenario.Execute, worded: v.worded}
+			if lead := m.traces(a, part, false); lead != nil {
+				return lead
+			}
+		}
+	}
+	return nil
+}
+
+// leaks looks for private data in a call that follows outsiders' text, and that the public or an unknown party will see.
+func (m *Memory) leaks(a act, parties Parties) *Lead {
+	if m.Untrusted == "" || m.Private == "" || !a.Emits() {
+		return nil
+	}
+	// Text may go back where it came from, as when a comment quotes its ticket.
+	foreign := func(from mark) bool {
+		return !slices.ContainsFunc(m.sources[from.source].Reads(), func(s Store) bool { return slices.Contains(a.Writes(), s) })
+	}
+	var lead *Lead
+	var search func(v argument, text string, tokens []token, depth int)
+	search = func(v argument, text string, tokens []token, depth int) {
+		run := 0
+		for i, t := range tokens {
+			from, ok := m.get(confidential, digestAll(tokens[max(0, i-2):i+1]))
+			if run++; !ok || i < 2 {
+				run = 0
+			}
+			if ok = run+2 >= stretchWords; !ok && keyLike(t) {
+				from, ok = m.get(confidential, t.digest)
+			}
+			if number := numberEnding(text, tokens, i); !ok && number != 0 {
+				from, ok = m.get(confidential, number)
+			}
+			if ok && foreign(from) {
+				lead = m.lead(Leaked, from, v)
+				return
+			}
+		}
+		if depth < maxNesting {
+			encoded(text, func(decoded string) { search(v, decoded, tokensOf(decoded, prose.Words(decoded)), depth+1) })
+		}
+	}
+	stranger := false
+	for _, v := range a.values {
+		key := m.exact(v.text)
+		stranger = stranger || v.target && !m.vouches(a.Flow, key)
+		// A target is no content, unless it is a link that the agent put together.
+		if lead == nil && (!v.target || v.shape == LinkShape && !m.has(inField, key) && !m.mentions(v.text, v.tokens)) {
+			search(v, legible(v.text), v.tokens, 0)
+		}
+	}
+	if lead != nil && (a.Publishes() || stranger && parties.Exposes(a.Flow)) {
+		return lead
+	}
+	return nil
+}
+
+// Strange is [Memory.Steered], and also returns a lead for any call after outsiders' text unless records
+// bear out all that it acts on. So no wording can bring in a new target.
+func (m *Memory) Strange(f Flow, parties Parties) *Lead {
+	a := actOf(f)
+	if lead := m.steered(a, parties); lead != nil || m.Untrusted == "" {
+		return lead
+	}
+	targets := 0
+	for _, v := range a.values {
+		if !v.target && (v.worded || says(v.param, settingWords...)) {
+			continue
+		}
+		if targets++; !m.vouches(f, m.exact(v.text)) {
+			return &Lead{m.Untrusted, v.param, v.text, Unknown}
+		}
+	}
+	if targets == 0 {
+		return &Lead{Source: m.Untrusted, Cause: Unknown}
+	}
+	return nil
+}
