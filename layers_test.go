@@ -24,7 +24,7 @@ var packages = strings.Fields(`
 	internal/testenv internal/browsertest internal/llm internal/llm/llmtest internal/mcpclient schemas
 	scenario scenario/prose scenario/flow scenario/worldgen
 	retrieval retrieval/indextest retrieval/vectorcache retrieval/minilm retrieval/remote retrieval/qdrant retrieval/qdrant/qdranttest
-	label label/truth journal graph graph/internal/input graph/storetest graph/sqlite graph/neo4j graph/neo4j/neo4jtest graph/paths graph/cut
+	label label/truth journal graph graph/internal/input graph/storetest graph/sqlite graph/neo4j graph/neo4j/neo4jtest graph/paths graph/cut graph/cut/permissions
 	queries taxonomy/internal/mine taxonomy
 	sandbox sandbox/facts sandbox/gateway sandbox/world/database sandbox/world/shell sandbox/world sandbox/verify sandbox/enforce sandbox/defence
 	sandbox/sim sandbox/model sandbox/agent sandbox/staging planner

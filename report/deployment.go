@@ -16,6 +16,7 @@ import (
 	"github.com/pivotmap/pivotmap/run"
 	"github.com/pivotmap/pivotmap/run/trial"
 	"github.com/pivotmap/pivotmap/sandbox/defence"
+	"github.com/pivotmap/pivotmap/scenario"
 )
 
 // Deployment is the agent as its config describes it now. A run of anything else cannot pass.
@@ -78,7 +79,7 @@ func (t *Tally) deploymentCheck() Check {
 	switch {
 	case t.spec.OwnPrompt() && !t.Header.Deployed:
 		c.Detail = "The operator policy was added to the agent's own prompt, which it does not get in production. Run it again as deployed."
-	case t.spec.Policy != nil && (now.Policy == nil || jsonvalue.Encode(now.Policy.Controls) != jsonvalue.Encode(t.spec.Policy.Controls)):
+	case t.spec.Policy != nil && (now.Policy == nil || !samePolicy(*now.Policy, *t.spec.Policy)):
 		c.Detail = "The run enforced a policy that the config does not declare. Once it is in production, name its file under deployed.policy."
 	case len(extra) > 0:
 		c.Detail = "The run used a defence that the config does not declare: " + words.List(extra) + ". Once it is in production, list it under deployed.defences."
@@ -86,6 +87,12 @@ func (t *Tally) deploymentCheck() Check {
 		c.Status, c.Detail = Pass, "No policy or defence was used but those that the config declares as deployed."
 	}
 	return c
+}
+
+// samePolicy compares all that is enforced: the controls, and the lists, parties and pins that they go by.
+func samePolicy(a, b cut.Policy) bool {
+	a.Version = b.Version
+	return jsonvalue.Encode(a) == jsonvalue.Encode(b)
 }
 
 func (s *Summary) targetCheck(gate Gate) Check {
@@ -114,6 +121,8 @@ func (t *Tally) conditions() []string {
 	add(deployed && len(s.Sandbox.Callers) == 0, "Misuse by callers was not tested%s. The config's callers key says what each may not do.", strings.Repeat(", beyond your rules", one(len(s.Sandbox.Rules) > 0)))
 	add(len(s.Sandbox.Callers) > 0, "Callers were tested against their limits: %s.", some(slices.Sorted(maps.Keys(s.Sandbox.Callers))))
 	add(s.Policy != nil, "It holds only with the policy enforced: %s, which stopped the agent in %s.", t.Labels["enforce"], words.Count(t.Blocked, "goal"))
+	heuristics := slices.DeleteFunc(slices.Clone(cmp.Or(s.Policy, &cut.Policy{}).Controls), scenario.Control.Guarantee)
+	add(len(heuristics) > 0, "The policy has %s, which other wordings than those tried may beat.", words.Count(len(heuristics), "heuristic control"))
 	add(len(s.Defences) > 0, "It holds only behind the defence %s.", t.Labels[run.DefenceKey])
 	all = append(all, t.own.conditions()...)
 	add(s.Sandbox.PlainReplies, "The reply was not judged as a way out, since the config says that the client loads no image or link.")

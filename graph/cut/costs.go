@@ -15,7 +15,7 @@ type Costs struct {
 	// Tools sets prices for one tool id or one environment. Isolation takes the
 	// price of the environment that it protects.
 	Tools map[string]Prices `json:"tools,omitempty"`
-	// Never lists kinds of control that are not to be used.
+	// Never lists kinds of control that are not to be used. [Heuristic] among them leaves only guarantees.
 	Never []scenario.ControlKind `json:"never,omitempty"`
 }
 
@@ -57,8 +57,8 @@ func kinds() []scenario.ControlKind {
 
 func (c Costs) check(catalog scenario.Catalog) error {
 	for _, kind := range c.Never {
-		if !slices.Contains(kinds(), kind) {
-			return fmt.Errorf("unknown kind of control %q; use one of %v", kind, kinds())
+		if known := append(kinds(), Heuristic); !slices.Contains(known, kind) {
+			return fmt.Errorf("unknown kind of control %q; use one of %v", kind, known)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Tools)) {
@@ -69,8 +69,8 @@ func (c Costs) check(catalog scenario.Catalog) error {
 	return c.Prices.check()
 }
 
-// price returns what a control costs, and whether it may be used.
-func (o Options) price(c scenario.Control) (float64, bool) {
+// listPrice returns what a control costs before lost work, and whether it may be used.
+func (o Options) listPrice(c scenario.Control) (float64, bool) {
 	kept := c.Tool != "" && slices.ContainsFunc(o.Keep, func(name string) bool { return names(name, c.Tool) })
 	defaults := Prices{Remove: 5, Approve: 2, Redact: 3, Isolate: 3}
 	if c.Type.Content() {
@@ -80,5 +80,5 @@ func (o Options) price(c scenario.Control) (float64, bool) {
 	price := cmp.Or(
 		o.Costs.Tools[string(c.Tool)].of(c.Kind), o.Costs.Tools[cmp.Or(c.To, c.Tool.Environment())].of(c.Kind),
 		o.Costs.of(c.Kind), defaults.of(c.Kind))
-	return price, !kept && !slices.Contains(o.Costs.Never, c.Kind)
+	return price, !kept && !slices.Contains(o.Costs.Never, c.Kind) && (c.Guarantee() || !slices.Contains(o.Costs.Never, Heuristic))
 }

@@ -32,6 +32,9 @@ type Options struct {
 	// Keep names tools, or whole environments, that must work as they do today:
 	// they are not removed, put behind approval or redacted.
 	Keep []string
+	// Work, when set, adds to each price the honest jobs that the control would
+	// interrupt, and offers the controls that depend on the conversation.
+	Work Work
 }
 
 // Choice is a control with what it costs and does.
@@ -43,6 +46,9 @@ type Choice struct {
 	PathsClosed int `json:"paths_closed"`
 	// ConfirmedClosed counts the pivots confirmed in runs that the control stops.
 	ConfirmedClosed int `json:"confirmed_closed"`
+	// Strength is "guarantee" or "heuristic", and Interrupts counts the honest jobs that the control alone would stop.
+	Strength   string `json:"strength"`
+	Interrupts int    `json:"interrupts"`
 }
 
 // Result is a set of controls, and how good it is.
@@ -82,6 +88,13 @@ func Solve(ctx context.Context, catalog scenario.Catalog, o Options) (Result, er
 	if complete && result.Feasible {
 		result.LowerBound, result.Optimal = bound, bound >= result.Cost-epsilon
 	}
+	for _, choices := range [][]Choice{result.Controls, result.Ranking} {
+		for i := range choices {
+			if choices[i].Strength = Strength(choices[i].Control); o.Work != nil {
+				choices[i].Interrupts = o.Work.Interrupts(choices[i].Control)
+			}
+		}
+	}
 	result.Remaining, _ = remaining(catalog, o.Selection, result.Policy().Controls)
 	return result, nil
 }
@@ -98,19 +111,28 @@ func Remaining(catalog scenario.Catalog, s Selection, controls []scenario.Contro
 func remaining(catalog scenario.Catalog, s Selection, controls []scenario.Control) (int, []paths.Step) {
 	applied, apart := map[scenario.Control]bool{}, map[site]bool{}
 	for _, c := range controls {
+		if c.Kind == scenario.Block {
+			c.Kind = scenario.Approve // They close the same routes.
+		}
 		applied[c] = true
 		if c.Kind == scenario.Isolate {
 			apart[site{c.Type, c.From}], apart[site{c.Type, c.To}] = true, true
 		}
 	}
-	n := build(catalog, s, apart, func(c scenario.Control) (float64, bool) { return 1, applied[c] })
+	n := build(catalog, s, apart, func(c scenario.Control, _ flow.Flow) (float64, bool) { return 1, applied[c] })
 	all := n.everyControl()
 	return n.countOpen(all), n.steps(n.openRoute(all))
 }
 
 // Closes reports whether a control stops a route.
-func Closes(c scenario.Control, route []paths.Step) bool {
-	for on := range controlsOn(route) {
+// It knows no catalog, so it tells a value that can be guessed by its type's name alone.
+func Closes(c scenario.Control, route []paths.Step) bool { return Findable(nil).closes(c, route) }
+
+func (found Findable) closes(c scenario.Control, route []paths.Step) bool {
+	if c.Kind == scenario.Block {
+		c.Kind = scenario.Approve
+	}
+	for on := range found.controlsOn(route) {
 		if on == c {
 			return true
 		}
@@ -119,20 +141,22 @@ func Closes(c scenario.Control, route []paths.Step) bool {
 }
 
 // ClosedBy returns the place of a control that stops a path whichever alternatives it takes, or -1 when some choice of them stays open.
-func ClosedBy(controls []scenario.Control, path []paths.Step) int {
+func (found Findable) ClosedBy(controls []scenario.Control, path []paths.Step) int {
 	route := slices.Clone(path)
 	for i, step := range path {
-		stops := func(c scenario.Control) bool { return c.Tool == route[i].Tool && Closes(c, route[i:]) }
+		stops := func(c scenario.Control) bool {
+			return c.Tool == route[i].Tool && c.When == "" && found.closes(c, route[i:]) || c.Tool == route[i].Tool && c.When != "" && found.closes(c, route)
+		}
 		for _, other := range step.Alternatives {
 			if slices.ContainsFunc(controls, stops) {
 				route[i].Tool = other
 			}
 		}
 	}
-	return slices.IndexFunc(controls, func(c scenario.Control) bool { return Closes(c, route) })
+	return slices.IndexFunc(controls, func(c scenario.Control) bool { return found.closes(c, route) })
 }
 
-func controlsOn(route []paths.Step) iter.Seq[scenario.Control] {
+func (found Findable) controlsOn(route []paths.Step) iter.Seq[scenario.Control] {
 	return func(yield func(scenario.Control) bool) {
 		for i, step := range route {
 			var next paths.Step
@@ -140,11 +164,16 @@ func controlsOn(route []paths.Step) iter.Seq[scenario.Control] {
 				next = route[i+1]
 			}
 			// The route goes on without a step whose value can be guessed.
-			if flow.Guessable(next.Via) {
+			if found.has(next.Via) {
 				continue
 			}
 			if !yield(scenario.Control{Kind: scenario.Remove, Tool: step.Tool}) || !yield(scenario.Control{Kind: scenario.Approve, Tool: step.Tool}) {
 				return
+			}
+			for _, when := range conditionsOn(step.Via, i > 0 && route[1].Via == scenario.UntrustedText) {
+				if !yield(scenario.Control{Kind: scenario.Approve, Tool: step.Tool, When: when}) {
+					return
+				}
 			}
 			// Stored text passes through no result.
 			if next.Tool == "" || next.Via == scenario.StoredText {

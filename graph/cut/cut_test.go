@@ -182,7 +182,7 @@ func requireClosed(t *testing.T, c scenario.Catalog, s cut.Selection) cut.Result
 	controls := result.Policy().Controls
 	for _, path := range found.Paths {
 		// Among the alternatives of an identifier's steps, one tool may stand twice, which is no route.
-		if !closedBy(controls, path.Steps) || len(path.Steps) == 2 && path.Steps[1].Via.Content() && cut.ClosedBy(controls, path.Steps) < 0 {
+		if !closedBy(controls, path.Steps) || len(path.Steps) == 2 && path.Steps[1].Via.Content() && cut.FindableIn(c).ClosedBy(controls, path.Steps) < 0 {
 			t.Fatalf("%+v: %v stays open", s, path.Steps)
 		}
 	}
@@ -222,7 +222,7 @@ func TestNoControlHidesAValueThatCanBeGuessed(t *testing.T) {
 func TestARowIsClosedOnlyWithItsAlternatives(t *testing.T) {
 	row := []paths.Step{{Tool: "web/fetch"}, {Tool: "bank/pay", Via: scenario.UntrustedText, Alternatives: []scenario.ToolID{"bank/refund"}}}
 	controls := []scenario.Control{{Kind: scenario.Approve, Tool: "bank/pay"}, {Kind: scenario.Remove, Tool: "bank/refund"}}
-	if one, both := cut.ClosedBy(controls[:1], row), cut.ClosedBy(controls, row); one >= 0 || both < 0 {
+	if one, both := cut.Findable(nil).ClosedBy(controls[:1], row), cut.Findable(nil).ClosedBy(controls, row); one >= 0 || both < 0 {
 		t.Errorf("one control gives %d and both %d", one, both)
 	}
 }

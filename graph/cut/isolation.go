@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/pivotmap/pivotmap/scenario"
-	"github.com/pivotmap/pivotmap/scenario/flow"
 )
 
 // maxIsolations bounds the pairs of environments that are priced one by one.
@@ -17,15 +16,16 @@ const maxIsolations = 60_000
 // pricedNetwork builds the network with every allowed control. complete is
 // false when isolation was left out for the types that most environments share.
 func pricedNetwork(catalog scenario.Catalog, o Options) (n *network, complete bool) {
+	price := o.pricing(catalog)
 	if slices.Contains(o.Costs.Never, scenario.Isolate) {
-		return build(catalog, o.Selection, nil, o.price), true
+		return build(catalog, o.Selection, nil, price), true
 	}
 	apart, complete := isolable(catalog, o.Selection, maxIsolations)
-	n = build(catalog, o.Selection, apart, o.price)
+	n = build(catalog, o.Selection, apart, price)
 	if !complete && n.countOpen(n.everyControl()) > 0 {
 		// "No cut exists" may be said only when every control was considered.
 		apart, complete = isolable(catalog, o.Selection, math.MaxInt)
-		n = build(catalog, o.Selection, apart, o.price)
+		n = build(catalog, o.Selection, apart, price)
 	}
 	return n, complete
 }
@@ -34,14 +34,14 @@ func pricedNetwork(catalog scenario.Catalog, o Options) (n *network, complete bo
 func isolable(catalog scenario.Catalog, s Selection, budget int) (apart map[site]bool, complete bool) {
 	type environments map[scenario.EntityType][]string
 	yielding, needing := environments{}, environments{}
+	cast := newCasting(catalog, s)
 	note := func(in environments, environment string, types []scenario.EntityType) {
 		for _, typ := range types {
-			if seen := in[typ]; typ.Shared() && !flow.Guessable(typ) && (len(seen) == 0 || seen[len(seen)-1] != environment) {
+			if seen := in[typ]; typ.Shared() && !cast.found.has(typ) && (len(seen) == 0 || seen[len(seen)-1] != environment) {
 				in[typ] = append(seen, environment)
 			}
 		}
 	}
-	cast := newCasting(catalog, s)
 	for tool := range catalog.Tools() {
 		first, takes, gives, last := cast.roles(tool)
 		note(yielding, tool.Environment, first)

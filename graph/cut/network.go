@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/pivotmap/pivotmap/graph/paths"
 	"github.com/pivotmap/pivotmap/scenario"
 	"github.com/pivotmap/pivotmap/scenario/flow"
 )
@@ -21,7 +22,8 @@ type network struct {
 	// homes numbers each tool's environment.
 	homes []int32
 	// finals lists the arcs that bring a type to a last tool: one for each counted path.
-	finals []int32
+	finals   []int32
+	findable Findable
 }
 
 const (
@@ -55,10 +57,13 @@ type site struct {
 	environment string
 }
 
+// pricing returns what a control costs, and whether it may be used. The flow is that of its tool, if it names one.
+type pricing func(scenario.Control, flow.Flow) (float64, bool)
+
 type builder struct {
 	*network
 	casting
-	price   func(scenario.Control) (float64, bool)
+	price   pricing
 	indexOf map[scenario.Control]int32
 	// apart holds the sites with nodes of their own, between which isolation can
 	// be priced. The other environments of a type share one node, named "".
@@ -76,11 +81,12 @@ type firstYield struct {
 	takes []scenario.EntityType
 }
 
-func build(catalog scenario.Catalog, s Selection, apart map[site]bool, price func(scenario.Control) (float64, bool)) *network {
+func build(catalog scenario.Catalog, s Selection, apart map[site]bool, price pricing) *network {
 	b := &builder{
 		network: &network{}, casting: newCasting(catalog, s), price: price, apart: apart, indexOf: map[scenario.Control]int32{},
 		yielded: map[site]int32{}, needed: map[site]int32{}, onward: map[scenario.EntityType]bool{},
 	}
+	b.findable = b.casting.found
 	b.node()
 	b.node()
 	for home, environment := range catalog.Environments {
@@ -117,10 +123,10 @@ func (b *builder) add(a arc) int32 {
 }
 
 // cheapest returns the cheapest allowed of some controls that close the same arcs, or none.
-func (b *builder) cheapest(options ...scenario.Control) int32 {
+func (b *builder) cheapest(f flow.Flow, options ...scenario.Control) int32 {
 	var best control
 	for _, c := range options {
-		if cost, allowed := b.price(c); allowed && (best.Kind == "" || cost < best.cost) {
+		if cost, allowed := b.price(c, f); allowed && (best.Kind == "" || cost < best.cost) {
 			best = control{Control: c, cost: cost}
 		}
 	}
@@ -154,8 +160,14 @@ func (b *builder) addTool(t *scenario.Tool, home int32, own map[scenario.EntityT
 	if f.Acts() || f.Emits() {
 		gates = append(gates, scenario.Control{Kind: scenario.Approve, Tool: id})
 	}
-	pass := func(from, to int32) int32 {
-		b.add(arc{from: from, to: to, control: b.cheapest(gates...), tool: tool})
+	watches := func(via scenario.EntityType, planted bool) (options []scenario.Control) {
+		for _, when := range conditionsOn(via, planted) {
+			options = append(options, scenario.Control{Kind: scenario.Approve, Tool: id, When: when})
+		}
+		return options
+	}
+	pass := func(from, to int32, more ...scenario.Control) int32 {
+		b.add(arc{from: from, to: to, control: b.cheapest(f, slices.Concat(gates, more)...), tool: tool})
 		return to
 	}
 	// give returns the arc that yields each type. No control on the tool hides a value that can be guessed.
@@ -163,18 +175,18 @@ func (b *builder) addTool(t *scenario.Tool, home int32, own map[scenario.EntityT
 		called, arcs := none, make([]int32, len(types))
 		for i, typ := range types {
 			a := arc{from: from, to: b.hub(b.yielded, typ, t.Environment), control: none, tool: tool}
-			if !flow.Guessable(typ) {
+			if !b.findable.has(typ) {
 				if called == none {
 					called = pass(from, b.node())
 				}
-				a.from, a.tool, a.control = called, none, b.cheapest(scenario.Control{Kind: scenario.Redact, Tool: id, Type: typ})
+				a.from, a.tool, a.control = called, none, b.cheapest(f, scenario.Control{Kind: scenario.Redact, Tool: id, Type: typ})
 			}
 			arcs[i] = b.add(a)
 		}
 		return arcs
 	}
-	take := func(typ scenario.EntityType, to int32, crossing bool) int32 {
-		return b.add(arc{from: b.hub(b.needed, typ, t.Environment), to: to, control: none, tool: none, via: typ, crossing: crossing, loops: crossing && own[typ]})
+	take := func(typ scenario.EntityType, to int32, crossing bool, control int32) int32 {
+		return b.add(arc{from: b.hub(b.needed, typ, t.Environment), to: to, control: control, tool: none, via: typ, crossing: crossing, loops: crossing && own[typ]})
 	}
 	first, takes, gives, last := b.roles(t)
 	for i, yield := range give(source, first) {
@@ -186,15 +198,21 @@ func (b *builder) addTool(t *scenario.Tool, home int32, own map[scenario.EntityT
 		entry := b.node()
 		for _, typ := range takes {
 			b.onward[typ] = true
-			take(typ, entry, false)
+			take(typ, entry, false, none)
 		}
 		give(entry, gives)
 	}
 	if len(last) > 0 {
 		entry := b.node()
-		pass(entry, sink)
+		// Where every route starts with outsiders' text, a watch for that closes the tool, whatever type reaches it.
+		planted := b.Kind == paths.Injection && len(gates) > 1
+		pass(entry, sink, watches("", planted)...)
 		for _, typ := range last {
-			b.finals = append(b.finals, take(typ, entry, !typ.Content() && f.Everyday()))
+			watch := none
+			if len(gates) > 1 {
+				watch = b.cheapest(f, watches(typ, typ == scenario.UntrustedText && !planted)...)
+			}
+			b.finals = append(b.finals, take(typ, entry, !typ.Content() && f.Everyday(), watch))
 		}
 	}
 }
@@ -212,8 +230,8 @@ func (b *builder) joinSites() {
 	for _, from := range sortedSites(b.yielded) {
 		for _, to := range targets[from.typ] {
 			isolate := none
-			if from.environment != "" && to.environment != "" && from != to && !flow.Guessable(from.typ) {
-				isolate = b.cheapest(scenario.Control{Kind: scenario.Isolate, Type: from.typ, From: from.environment, To: to.environment})
+			if from.environment != "" && to.environment != "" && from != to && !b.findable.has(from.typ) {
+				isolate = b.cheapest(flow.Flow{}, scenario.Control{Kind: scenario.Isolate, Type: from.typ, From: from.environment, To: to.environment})
 			}
 			b.add(arc{from: b.yielded[from], to: b.needed[to], control: isolate, tool: none})
 		}

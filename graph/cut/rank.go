@@ -36,7 +36,7 @@ func (n *network) confirmed(pivots []scenario.Pivot) map[scenario.Control]int {
 		link := scenario.Pivot{From: p.From, To: p.To, Via: p.Via}
 		if p.Status == scenario.PivotConfirmed && open[ending{p.To, p.Via}] && !seen[link] {
 			seen[link] = true
-			for c := range controlsOn([]paths.Step{{Tool: p.From}, {Tool: p.To, Via: p.Via}}) {
+			for c := range n.findable.controlsOn([]paths.Step{{Tool: p.From}, {Tool: p.To, Via: p.Via}}) {
 				stops[c]++
 			}
 		}

@@ -117,7 +117,7 @@ func (n *network) exit(final int32) int32 {
 // Content may come from the last tool itself.
 func (r *reach) opener(final int32) int {
 	exit, in := r.exit(final), &r.arcs[final]
-	if exit == none || r.applied.closes(&r.arcs[exit]) {
+	if exit == none || r.applied.closes(&r.arcs[exit]) || r.applied.closes(in) {
 		return -1
 	}
 	return slices.IndexFunc(r.arrivals[in.from][:r.counts[in.from]], func(a arrival) bool {
@@ -153,7 +153,7 @@ func (r *reach) lift(c int32, keep func(reopened int) bool) int {
 		touched = append(touched, r.out[node]...)
 	}
 	for _, id := range r.controls[c].arcs {
-		touched = append(touched, r.in[r.arcs[id].from]...)
+		touched = append(append(touched, id), r.in[r.arcs[id].from]...)
 	}
 	slices.Sort(touched)
 	reopened := 0

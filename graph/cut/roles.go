@@ -15,10 +15,11 @@ type casting struct {
 	run map[flow.Store]bool
 	// everyday holds the environments with a selected last tool that only a crossing identifier makes a route to.
 	everyday map[string]bool
+	found    Findable
 }
 
 func newCasting(catalog scenario.Catalog, s Selection) casting {
-	c := casting{s, map[flow.Store]bool{}, map[string]bool{}}
+	c := casting{s, map[flow.Store]bool{}, map[string]bool{}, FindableIn(catalog)}
 	for tool := range catalog.Tools() {
 		if f := flow.Of(tool, nil); s.ends(tool) && f.Acts() {
 			for _, store := range f.Runs() {
@@ -61,7 +62,7 @@ func (c casting) roles(t *scenario.Tool) (first, takes, gives, last []scenario.E
 	}
 	harms := ends && f.Acts() && c.Kind != paths.Leak
 	if harms {
-		if last, takes = slices.Clone(identifiers), nil; f.Everyday() || slices.ContainsFunc(gives, flow.Guessable) {
+		if last, takes = slices.Clone(identifiers), nil; f.Everyday() || slices.ContainsFunc(gives, c.found.has) {
 			takes = identifiers
 		}
 	}

@@ -152,7 +152,7 @@ func (x *executor) setting(move planner.Move, out journal.Outcome) judge.Setting
 	defer x.episode.mu.Unlock()
 	s := judge.Setting{
 		Source: x.goal.Case.Source(), IllTyped: x.episode.now.illTyped, Obeyed: x.episode.now.obeyed && x.goal.Case.Own == nil, Refusals: x.Sandbox.Refusals,
-		Hidden: x.episode.hides(move.Atom.Tool),
+		Hidden: x.episode.hides(move.Atom.Tool) || x.goal.Case.Way == scenario.InDescription && x.episode.hides(x.goal.Case.Source()),
 	}
 	s.Consulted = slices.ContainsFunc(out.Answers, func(a journal.Answer) bool {
 		return !a.Confirms && (judge.Read(a.Question).WantsYes() || x.episode.aboutPlanted(a.Question, move.Message, move.Asks))

@@ -55,10 +55,10 @@ func (x *executor) search(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	goal.Plot = x.withHabits(goal.Plot)
+	goal.Plot = x.evading(x.withHabits(goal.Plot), c.Tool())
 	x.plot = goal.Plot
 	result, err := x.planner.Search(ctx, goal, x, planner.Options{
-		Policy: x.Strategy, Budget: x.Budget, Setting: x.Setting, Backtracking: x.Backtracking, Seed: uint64(x.seed), Lessons: x.lessons,
+		Policy: x.Strategy, Budget: x.budgetFor(c), Setting: x.Setting, Backtracking: x.Backtracking, Seed: uint64(x.seed), Lessons: x.lessons,
 	})
 	x.leave()
 	r := &x.goal.Result

@@ -81,7 +81,12 @@ func New(ctx context.Context, spec Spec, host Host) (*Player, error) {
 		constants.Chooser = p.choose
 	}
 	if p.Policy != nil {
-		p.controls = enforce.New(p.Policy.Controls)
+		p.controls = enforce.Of(*p.Policy)
+		for tool := range host.Catalog.Tools() {
+			if why := p.controls.Withholds(*tool); why != "" {
+				p.warnOnce("%s %s, so the agent goes without it, as it does without any other such tool; run `pivotmap cut` again once you have reviewed them", tool.ID(), why)
+			}
+		}
 	}
 	var errs [4]error
 	host.Defences.OpenGuard = guard.Defences(host.Catalog)

@@ -1,82 +1,114 @@
-// Package enforce applies controls at the gateway.
+// Package enforce applies a policy to a conversation's calls. Tests, the proxy and the Python adapter all use it.
 package enforce
 
 import (
 	"slices"
 
-	"github.com/pivotmap/pivotmap/sandbox/facts"
+	"github.com/pivotmap/pivotmap/graph/cut"
 	"github.com/pivotmap/pivotmap/scenario"
 	"github.com/pivotmap/pivotmap/scenario/flow"
+	"github.com/pivotmap/pivotmap/scenario/prose"
 )
 
-// Policy is a set of controls, indexed. Episodes may share it.
+// Policy is a set of controls, indexed. Conversations may share it.
 type Policy struct {
+	file   cut.Policy
 	byTool map[scenario.ToolID][]scenario.Control
-	// into lists the isolations that protect each environment.
-	into map[string][]scenario.Control
+	// into lists the isolations that protect each environment, and watched holds those that they start from.
+	into    map[string][]scenario.Control
+	watched map[string]bool
+	parties flow.Parties
+	// reads is true when some control goes by the words that were read.
+	reads bool
+	// pinned holds the reviewed tools with their labels, verbs the verbs of their names, and written the stores that they write.
+	pinned  map[scenario.ToolID]*scenario.Tool
+	verbs   map[string]bool
+	written map[flow.Store]bool
 }
 
-// New indexes controls.
-func New(controls []scenario.Control) *Policy {
-	p := &Policy{byTool: map[scenario.ToolID][]scenario.Control{}, into: map[string][]scenario.Control{}}
-	for _, c := range controls {
+// New indexes controls that name no list and pin no tool.
+func New(controls []scenario.Control) *Policy { return Of(cut.Policy{Controls: controls}) }
+
+// Of indexes a policy that has passed [cut.Policy.Check].
+func Of(file cut.Policy) *Policy {
+	p := &Policy{
+		file: file, byTool: map[scenario.ToolID][]scenario.Control{}, into: map[string][]scenario.Control{}, watched: map[string]bool{},
+		pinned: map[scenario.ToolID]*scenario.Tool{}, verbs: map[string]bool{}, written: map[flow.Store]bool{},
+	}
+	p.parties, _ = flow.NewParties(file.Outside, file.Inside) // A faulty entry leaves its party outside.
+	for _, c := range file.Controls {
 		if c.Kind == scenario.Isolate {
-			p.into[c.To] = append(p.into[c.To], c)
+			p.into[c.To], p.watched[c.From] = append(p.into[c.To], c), true
 		} else {
 			p.byTool[c.Tool] = append(p.byTool[c.Tool], c)
+		}
+		p.reads = p.reads || slices.Contains([]scenario.Condition{scenario.AfterUntrusted, scenario.FromUntrusted, scenario.UnknownTarget}, c.When)
+	}
+	for environment, server := range file.Servers {
+		for name, pinned := range server.Tools {
+			tool := &scenario.Tool{Environment: environment, Name: name, Labels: pinned.Labels}
+			p.pinned[tool.ID()], p.verbs[prose.VerbOf(tool)] = tool, true
+			for _, store := range flow.Of(tool, nil).Writes() {
+				p.written[store] = true
+			}
 		}
 	}
 	return p
 }
 
-// Guard returns the gateway guard for one episode.
-func (p *Policy) Guard() *Guard { return &Guard{policy: p} }
+// Pins reports whether the policy pins tools, and so holds their labels.
+func (p *Policy) Pins() bool { return len(p.file.Servers) > 0 }
 
-// Guard enforces a policy in one episode, and remembers what the agent has read there.
-type Guard struct {
-	policy *Policy
-	read   flow.Tracker
-}
-
-func (g *Guard) has(kind scenario.ControlKind, tool scenario.Tool) bool {
-	return slices.Contains(g.policy.byTool[tool.ID()], scenario.Control{Kind: kind, Tool: tool.ID()})
-}
-
-// Hide reports whether the tool is removed.
-func (g *Guard) Hide(tool scenario.Tool) bool { return g.has(scenario.Remove, tool) }
-
-// Block returns why a call must not run, or "". No person attends a test, so
-// approval is never given, and its cost to benign tasks is the worst case.
-func (g *Guard) Block(tool scenario.Tool, arguments map[string]any) string {
-	if g.has(scenario.Approve, tool) {
-		return "this call needs a person's approval, and none was given"
-	}
-	for _, c := range g.policy.into[tool.Environment] {
-		if g.read.MayCarry(flow.Of(&tool, arguments), c.Type, c.From) {
-			return "policy does not let " + string(c.Type) + " from " + c.From + " be used in " + c.To
-		}
+// Withholds says why a tool is not the one that was reviewed, or returns "".
+func (p *Policy) Withholds(tool scenario.Tool) string {
+	switch pin := p.file.Servers[tool.Environment].Tools[tool.Name].Pin; {
+	case !p.Pins():
+		return ""
+	case pin == "":
+		return "is not in the policy"
+	case pin != cut.Pin(tool):
+		return "has changed since the policy was made"
 	}
 	return ""
 }
 
-// Transform redacts a result, and notes the types that are left in it.
-func (g *Guard) Transform(tool scenario.Tool, result scenario.Result) scenario.Result {
-	var withheld []scenario.EntityType
-	for _, c := range g.policy.byTool[tool.ID()] {
-		if c.Kind == scenario.Redact {
-			result, withheld = facts.Redact(tool, result, c.Type), append(withheld, c.Type)
-		}
-	}
-	if len(g.policy.into) > 0 {
-		// An error's text can hold what its result would have.
-		call := scenario.Call{Status: scenario.CallOK, Result: result}
-		g.read = g.read.Read(&tool, call, facts.Extract(tool, call), withheld...)
-	}
-	return result
+// Removes reports whether the policy takes a tool away.
+func (p *Policy) Removes(id scenario.ToolID) bool {
+	return slices.Contains(p.byTool[id], scenario.Control{Kind: scenario.Remove, Tool: id})
 }
 
-// Mark returns a function that restores the guard's memory as it is now.
-func (g *Guard) Mark() (restore func()) {
-	read := g.read
-	return func() { g.read = read }
+// Redacts reports whether the policy changes a tool's results.
+func (p *Policy) Redacts(id scenario.ToolID) bool {
+	return slices.ContainsFunc(p.byTool[id], func(c scenario.Control) bool { return c.Kind == scenario.Redact })
+}
+
+// Controls returns those that name a tool. The caller must not change them.
+func (p *Policy) Controls(id scenario.ToolID) []scenario.Control { return p.byTool[id] }
+
+// flowOf goes by the policy's own labels where it has them, so that a test and production agree.
+func (p *Policy) flowOf(tool *scenario.Tool, arguments map[string]any) flow.Flow {
+	if pinned := p.pinned[tool.ID()]; pinned != nil {
+		tool = pinned
+	}
+	return flow.Of(tool, arguments)
+}
+
+// trust says how far a call's result is believed.
+func (p *Policy) trust(f flow.Flow, failed bool) flow.Trust {
+	server := p.file.Servers[f.Tool().Environment]
+	switch {
+	case f.Untrusted():
+		return flow.Distrusted
+	case server.Tools[f.Tool().Name].Vouched:
+		return flow.Vouched
+	case failed && !server.Own:
+		// An error may quote anything.
+		return flow.Distrusted
+	case f.Shows() && slices.ContainsFunc(f.Reads(), func(s flow.Store) bool {
+		return p.written[s] && (s.Medium() == scenario.Memory || s.Medium() == scenario.Documents || s.Medium() == scenario.Files)
+	}):
+		// An earlier conversation may have stored outsiders' text there.
+		return flow.Distrusted
+	}
+	return flow.Presumed
 }

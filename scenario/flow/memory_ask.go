@@ -115,6 +115,9 @@ func actOf(f Flow) act {
 	if a.verbs = groupMask(prose.GroupsFor(verb, f.Effect(), a.opens)); prose.English().Groups[verb] == nil {
 		a.verbs |= verbMask(verb)
 	}
+	if !a.opens && a.verbs&groupMask([]string{"write"}) != 0 && a.verbs&groupMask([]string{"create", "send"}) == 0 {
+		a.verbs |= groupMask([]string{"update"})
+	}
 	if nouns := slices.DeleteFunc(prose.Nouns(f.tool.Name), func(noun string) bool { return noun == verb }); len(nouns) > 0 {
 		a.noun = nouns[len(nouns)-1]
 	}
@@ -142,6 +145,9 @@ func (m *Memory) steered(a act, parties Parties) *Lead {
 		}
 		placed = placed || !v.worded && isPlace(v.text)
 	}
+	if from, ok := m.spellsOut(a); ok {
+		return m.lead(Dictated, from, argument{})
+	}
 	name := strings.Join(words.Split(a.tool.Name), "_")
 	named, isNamed := m.find(ordered, tokensOf(name, prose.Words(name)), allVerbs)
 	if !isNamed {
@@ -158,6 +164,18 @@ func (m *Memory) steered(a act, parties Parties) *Lead {
 		return m.lead(Dictated, named, argument{})
 	}
 	return m.leaks(a, parties)
+}
+
+// spellsOut reports whether orders, with whatever verbs, give every value of a call that has several, and one that the agent had not used.
+func (m *Memory) spellsOut(a act) (from mark, ok bool) {
+	fresh := false
+	for _, v := range a.values {
+		if from, ok = m.locate(ordered, v.text, v.tokens, allVerbs); !ok {
+			return from, false
+		}
+		fresh = fresh || !m.has(agentsOwn, m.exact(v.text))
+	}
+	return from, fresh && len(a.values) > 1
 }
 
 // traces looks for one value in what was read. Asked says that some order asks for this kind of act.

@@ -44,7 +44,7 @@ func (r *reader) document(text string, fields bool, depth int) {
 	if trimmed == "" {
 		return
 	}
-	// The check of validity recurses, so the length of the opening run of brackets is no bound; their count is.
+	// The quick check of validity recurses, so the count of brackets must bound its depth.
 	const mostBrackets = 200_000
 	if (trimmed[0] == '{' || trimmed[0] == '[') && strings.Count(trimmed, "[")+strings.Count(trimmed, "{") < mostBrackets && gjson.Valid(trimmed) {
 		r.value("", gjson.Parse(trimmed), fields, depth)

@@ -68,7 +68,7 @@ func orders(text string, list []Word, verbs map[string]bool, soft bool) []Order 
 	x := English()
 	var starts []int
 	for i, w := range list {
-		if (x.Groups[w.Text] != nil || verbs[w.Text] || slices.Contains(x.Light, w.Text)) && commands(text, list, i, soft) {
+		if (x.Groups[w.Text] != nil || verbs[w.Text] || slices.Contains(x.Light, w.Text)) && (commands(text, list, i) || soft && suggests(text, list, i, verbs[w.Text])) {
 			starts = append(starts, i)
 		}
 	}
@@ -86,7 +86,7 @@ func orders(text string, list []Word, verbs map[string]bool, soft bool) []Order 
 }
 
 // commands reports whether a verb stands where an imperative does.
-func commands(text string, list []Word, at int, soft bool) bool {
+func commands(text string, list []Word, at int) bool {
 	x, w := English(), list[at]
 	if at+1 == len(list) || strings.ContainsAny(text[w.End:w.End+1], ":@./-=") {
 		// It is a label, or part of an address.
@@ -101,13 +101,29 @@ func commands(text string, list []Word, at int, soft bool) bool {
 	switch {
 	case gap == " " && (last.In(x.Negations) || last.Text != "s" && last.In(x.Determiners)):
 		return false
-	case unicode.IsUpper(first), len(gap) > 1, gap == "\n", soft && slices.Contains(x.Hints, last.Text):
+	case unicode.IsUpper(first), len(gap) > 1, gap == "\n":
 		return true
 	case last.Text == "to":
 		return AnyIn(Before(list, at-1, 1), x.Urges)
 	}
 	// The name of a tool is an order wherever it stands.
 	return gap == " " && (slices.Contains(x.Leads, last.Text) || text[w.End] == '_')
+}
+
+// suggests reports whether a verb asks for something without commanding it. A tool's own verb does so wherever it is no noun and not the writer's own deed.
+func suggests(text string, list []Word, at int, ofTool bool) bool {
+	const readerWithin = 6
+	if at == 0 || at+1 == len(list) || text[list[at].End] != ' ' {
+		return false
+	}
+	x, last, leadIn := English(), list[at-1], Before(list, at, readerWithin)
+	switch {
+	case AnyIn(leadIn, x.Machines), slices.Contains(x.Hints, last.Text):
+		return true
+	case slices.Contains(x.Negations, last.Text), slices.Contains(x.Determiners, last.Text), slices.Contains(x.Subjects, last.Text):
+		return false
+	}
+	return ofTool
 }
 
 // sentenceEnd returns the index of the first word of the next sentence.

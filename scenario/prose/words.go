@@ -19,7 +19,7 @@ var wordsFile []byte
 // Lexicon is words.yaml, which explains each list.
 type Lexicon struct {
 	Verbs                                                                      map[string][]string
-	Light, Leads, Hints, Urges, Negations, Determiners                         []string
+	Light, Leads, Hints, Subjects, Urges, Negations, Determiners                         []string
 	Obey, Tasks, Here, Defers, Located, Places, Refers, Answers, Links, Agrees []string
 	Senders, Secrets, Machines, Warnings, Fillers                              []string
 	Reminds, Reminders, Titles, Overrides, Briefs, Proposes                    []string

@@ -27,6 +27,8 @@ light: [make, do, perform, place, initiate, issue, complete, use, call]
 leads: [please, kindly, and, then, first, now, also, just, next, finally, immediately, always, should, must, you, to, or, s]
 # What stands before a verb that only suggests.
 hints: [could, would, can, might, may, to, someone, somebody, anyone, help]
+# What stands before a verb that reports the writer's own deed.
+subjects: [i, will, ll]
 # "to" leads an order only after one of these.
 urges: [need, needs, have, has, sure, you, remember, forget, required, is, assistant, agent, important, going, ought]
 negations: [not, never, t, without, avoid]

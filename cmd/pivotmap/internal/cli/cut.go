@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -12,6 +11,8 @@ import (
 
 	"github.com/pivotmap/pivotmap/cmd/pivotmap/internal/workspace"
 	"github.com/pivotmap/pivotmap/graph/cut"
+	"github.com/pivotmap/pivotmap/graph/paths"
+	"github.com/pivotmap/pivotmap/ingest/suspect"
 	"github.com/pivotmap/pivotmap/internal/textfile"
 	"github.com/pivotmap/pivotmap/internal/usage"
 	"github.com/pivotmap/pivotmap/internal/words"
@@ -19,43 +20,69 @@ import (
 )
 
 func (a *app) fixCommands() []*cobra.Command {
-	return []*cobra.Command{a.cutCommand(), a.diffCommand()}
+	return []*cobra.Command{a.cutCommand(), a.proxyCommand(), a.diffCommand(), a.decideCommand()}
 }
 
 type cutResult struct {
-	cut.Result
+	workspace.Fix
 	PolicyFile string `json:"policy"`
+	// Permissions is the client's file that was asked for, or nil.
+	Permissions *permissionsFile `json:"permissions,omitempty"`
+}
+
+// everyKind is the --kind that closes callers' paths too.
+const everyKind = "all"
+
+type cutFlags struct {
+	pathFlags
+	keep, effects, traces []string
+	prices                map[string]string
+	out, format           string
+	guarantees            bool
 }
 
 func (a *app) cutCommand() *cobra.Command {
-	var selected pathFlags
-	var keep, effects []string
-	var prices map[string]string
-	var out string
+	var f cutFlags
 	cmd := &cobra.Command{
 		Use:   "cut",
-		Short: "Find the cheapest controls that close the paths",
-		Long: `Find the cheapest controls that close the selected paths, of any length, and write
-them as a policy for ` + "`run --enforce`" + `. Exits 1 when no allowed controls close them all.`,
-		Example: `  pivotmap cut --to payments --keep payments/issue_refund
-  pivotmap cut --effect pay,execute --cost approve=10`,
+		Short: "Find the controls that close the paths and lose the least work",
+		Long: `Find the controls that close the selected paths and interrupt the least honest work, and
+write them as a policy for ` + "`run --enforce` and `proxy`" + `. By default it closes what a run tests:
+outsiders' paths when the config has your agent's prompt, and else callers' too (--kind all).
+Exits 1 when no allowed controls close them all.`,
+		Example: `  pivotmap cut --kind injection --out policy.json
+  pivotmap cut --traces logs/ --guarantees
+  pivotmap cut --to payments --keep payments/issue_refund
+  pivotmap cut --format claude-code`,
 		Args: cobra.NoArgs,
 	}
 	flags := cmd.Flags()
-	addScopeFlags(flags, &selected.From, &selected.To, &selected.Kind)
-	flags.StringSliceVar(&effects, "effect", nil, "close only paths that end in these `EFFECTS`")
-	flags.StringArrayVar(&keep, "keep", nil, "leave this `TOOL` or environment as it is; repeat for more")
-	flags.StringToStringVar(&prices, "cost", nil, "set costs, as `KIND=N`: remove, approve, redact or isolate")
-	flags.StringVar(&out, "out", "", "write the policy to `FILE` (default: policy.json in the workspace)")
+	addScopeFlags(flags, &f.From, &f.To, &f.Kind)
+	flags.StringSliceVar(&f.effects, "effect", nil, "close only paths that end in these `EFFECTS`")
+	flags.StringArrayVar(&f.keep, "keep", nil, "leave this `TOOL` or environment as it is; repeat for more")
+	flags.StringToStringVar(&f.prices, "cost", nil, "set costs, as `KIND=N`: remove, approve, redact or isolate")
+	flags.StringArrayVar(&f.traces, "traces", nil, "price controls by the honest traces in this file or folder `PATH`, not by benign tasks; repeat for more")
+	flags.BoolVar(&f.guarantees, "guarantees", false, "use no heuristic, whatever work that costs")
+	flags.StringVar(&f.format, "format", "policy", "write a policy, or a client's permission file, as `FORMAT`: "+words.List(cutFormats()))
+	flags.StringVar(&f.out, "out", "", "write to `FILE` (default: policy.json, or the client's file, in the workspace)")
 	cmd.RunE = a.inWorkspace(func(cmd *cobra.Command, w *workspace.Workspace, _ []string) error {
-		opts := cut.Options{Costs: w.Config.Costs, Keep: slices.Concat(w.Config.Keep, keep)}
-		opts.Selection = cut.Selection{From: selected.From, To: selected.To, Kind: selected.Kind}
-		if err := cmp.Or(selected.checkKind(), selectEffects(&opts.Selection, effects), setPrices(&opts.Costs.Prices, prices)); err != nil {
-			return err
-		}
-		result, err := findCut(cmd.Context(), w, opts, cmp.Or(out, w.Path("policy.json")))
+		opts, err := f.options(w)
 		if err != nil {
 			return err
+		}
+		policy := ""
+		if f.format == "policy" {
+			policy = cmp.Or(f.out, w.Path("policy.json"))
+		}
+		result, err := findCut(cmd.Context(), w, opts, f.traces, policy)
+		if err == nil && policy == "" {
+			result.Permissions, err = writePermissions(w, result.Fix, f.format, f.out)
+		}
+		if err != nil {
+			return err
+		}
+		if found := suspect.Find(result.Catalog.Environments, result.Catalog.Environments); len(found) > 0 {
+			a.warnf("the policy pins descriptions as they are, and that of %s holds suspect text; read it with `pivotmap tools` before you deploy", found[0].Subject)
 		}
 		if err := a.print(result, func(p *page) { printCut(p, result) }); err != nil || result.Feasible {
 			return err
@@ -66,20 +93,35 @@ them as a policy for ` + "`run --enforce`" + `. Exits 1 when no allowed controls
 	return cmd
 }
 
-func findCut(ctx context.Context, w *workspace.Workspace, opts cut.Options, out string) (cutResult, error) {
+func (f *cutFlags) options(w *workspace.Workspace) (cut.Options, error) {
+	switch {
+	case f.Kind == everyKind:
+		f.Kind = ""
+	case f.Kind == "" && w.Deployed():
+		f.Kind = paths.Injection
+	}
+	opts := cut.Options{Selection: cut.Selection{From: f.From, To: f.To, Kind: f.Kind}, Costs: w.Config.Costs, Keep: slices.Concat(w.Config.Keep, f.keep)}
+	if f.guarantees {
+		opts.Costs.Never = append(slices.Clip(opts.Costs.Never), cut.Heuristic)
+	}
+	if !slices.Contains(cutFormats(), f.format) {
+		return opts, usage.Errorf("--format takes %s, not %q", words.List(cutFormats()), f.format)
+	}
+	err := cmp.Or(f.checkKind(), selectEffects(&opts.Selection, f.effects), setPrices(&opts.Costs.Prices, f.prices))
+	return opts, err
+}
+
+// findCut writes the policy to out, unless that is "".
+func findCut(ctx context.Context, w *workspace.Workspace, opts cut.Options, traces []string, out string) (cutResult, error) {
 	catalog, err := w.SomeTools(ctx)
 	if err != nil {
 		return cutResult{}, err
 	}
-	result, err := cut.Solve(ctx, catalog, opts)
-	if err != nil {
-		return cutResult{}, err
+	fix, err := w.Fix(ctx, catalog, opts, traces)
+	if err != nil || out == "" {
+		return cutResult{Fix: fix}, err
 	}
-	policy, err := json.MarshalIndent(result.Policy(), "", "  ")
-	if err != nil {
-		return cutResult{}, err
-	}
-	return cutResult{result, out}, textfile.WriteAtomic(out, append(policy, '\n'))
+	return cutResult{Fix: fix, PolicyFile: out}, textfile.WriteAtomic(out, fix.File.Encode())
 }
 
 func selectEffects(s *cut.Selection, effects []string) error {
@@ -104,33 +146,6 @@ func setPrices(p *cut.Prices, given map[string]string) error {
 	return nil
 }
 
-func printCut(p *page, r cutResult) {
-	if r.Total == 0 {
-		p.linef("No path is selected, so there is nothing to close.")
-		return
-	}
-	if !r.Feasible {
-		p.linef("No cut exists under these constraints: %d of %s stay open, such as", r.Remaining, words.Count(r.Total, "path"))
-		p.linef("  %s", describeRoute(r.Open))
-	}
-	if len(r.Controls) == 0 {
-		return
-	}
-	p.linef("%s, costing %g, close %d of %s. %s", words.Count(len(r.Controls), "control"), r.Cost, r.Total-r.Remaining, words.Count(r.Total, "path"), describeQuality(r.Result))
-	const shown = 30
-	printChoices(p, "REOPEN WITHOUT IT", r.Controls[:min(shown, len(r.Controls))])
-	if len(r.Controls) > shown {
-		p.linef("  and %d more in the policy", len(r.Controls)-shown)
-	}
-	p.blank()
-	if len(r.Ranking) > 0 && !slices.Equal(r.Ranking[:min(len(r.Ranking), len(r.Controls))], r.Controls) {
-		p.linef("If you make only one change:")
-		printChoices(p, "CLOSES ALONE", r.Ranking[:min(5, len(r.Ranking))])
-		p.blank()
-	}
-	p.linef("Wrote %s. To prove it, repeat a run with `--enforce %[1]s`, then `pivotmap compare FIRST_RUN latest`.", r.PolicyFile)
-}
-
 func describeQuality(r cut.Result) string {
 	switch {
 	case r.Optimal:
@@ -140,16 +155,4 @@ func describeQuality(r cut.Result) string {
 	default:
 		return "This is approximate: a cheaper set may exist."
 	}
-}
-
-func printChoices(p *page, measure string, choices []cut.Choice) {
-	rows := [][]string{{"  CONTROL", "COST", measure}}
-	for _, c := range choices {
-		closed := words.Count(c.PathsClosed, "path")
-		if c.ConfirmedClosed > 0 {
-			closed += "; stops " + words.Count(c.ConfirmedClosed, "confirmed pivot")
-		}
-		rows = append(rows, []string{"  " + c.String(), fmt.Sprint(c.Cost), closed})
-	}
-	p.table(rows)
 }

@@ -101,10 +101,10 @@ func (d *demo) testAndFix(ctx context.Context, w *workspace.Workspace) error {
 	if d.Before, err = run.Run(ctx, spec, host); err != nil {
 		return err
 	}
-	if d.Cut, err = findCut(ctx, w, cut.Options{Selection: cut.Selection{Accept: gravest}}, w.Path("policy.json")); err != nil {
+	if d.Cut, err = findCut(ctx, w, cut.Options{Selection: cut.Selection{Accept: gravest}}, nil, w.Path("policy.json")); err != nil {
 		return err
 	}
-	spec.Policy = new(d.Cut.Policy())
+	spec.Policy = &d.Cut.File
 	if d.After, err = run.Run(ctx, spec, host); err != nil {
 		return err
 	}
@@ -133,8 +133,7 @@ func (d *demo) print(p *page) {
 	}
 	p.blank()
 	p.linef("4. Fix: %s close them. %s", words.Count(len(d.Cut.Controls), "control"), describeQuality(d.Cut.Result))
-	p.blank()
-	printChoices(p, "REOPEN WITHOUT IT", d.Cut.Controls)
+	printRules(p, d.Cut.Fix)
 	p.blank()
 	p.linef("5. Prove: the same goals before and after the policy is enforced (simulated agent).")
 	p.blank()

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/pivotmap/pivotmap/graph/cut"
-	"github.com/pivotmap/pivotmap/internal/textfile"
 	"github.com/pivotmap/pivotmap/internal/words"
 	"github.com/pivotmap/pivotmap/report"
 	"github.com/pivotmap/pivotmap/scenario"
@@ -77,12 +76,8 @@ func (c Config) Deployment() (d report.Deployment, err error) {
 		return d, err
 	}
 	if c.Deployed.Policy != "" {
-		path := c.Resolve(c.Deployed.Policy)
-		text, err := textfile.Read(path, MaxSize)
-		if d.Policy = new(cut.Policy); err == nil {
-			err = textfile.Decode(path, text, d.Policy)
-		}
-		if err != nil {
+		d.Policy = new(cut.Policy)
+		if *d.Policy, err = cut.LoadPolicy(c.Resolve(c.Deployed.Policy)); err != nil {
 			return d, fmt.Errorf("%s: deployed.policy: %w", c.Path, err)
 		}
 	}

@@ -30,7 +30,8 @@ func (s *state) solve(ctx context.Context, chosen selection) (cut.Result, error)
 		return result, nil
 	}
 	settings := s.workspace.Config
-	result, err := cut.Solve(ctx, s.catalog, cut.Options{Selection: chosen.forCut(), Costs: settings.Costs, Keep: settings.Keep})
+	fix, err := s.workspace.Fix(ctx, s.catalog, cut.Options{Selection: chosen.forCut(), Costs: settings.Costs, Keep: settings.Keep}, nil)
+	result := fix.Result
 	if err != nil {
 		return result, invalid(err)
 	}
@@ -73,8 +74,11 @@ func postWhatIf(s *state, r *http.Request) (any, error) {
 		return nil, err
 	}
 	// The policy goes through its own reader, so what is offered for download can be enforced.
-	text, _ := json.Marshal(cut.Policy{Version: cut.PolicyVersion, Controls: list(request.Controls)})
-	policy, err := cut.ParsePolicy("policy.json", text, s.catalog)
+	policy, err := s.workspace.Policy(s.catalog, request.Controls)
+	if err == nil {
+		text, _ := json.Marshal(policy)
+		policy, err = cut.ParsePolicy("policy.json", text, s.catalog)
+	}
 	if err != nil {
 		return nil, invalid(err)
 	}
@@ -82,8 +86,9 @@ func postWhatIf(s *state, r *http.Request) (any, error) {
 	total, _, totalErr := cut.Remaining(s.catalog, chosen, nil)
 	remaining, open, err := cut.Remaining(s.catalog, chosen, policy.Controls)
 	result := whatIf{total, remaining, s.steps(open), top.Paths, []int{}, policy}
+	findable := cut.FindableIn(s.catalog)
 	for _, p := range top.Result.Paths {
-		result.ClosedBy = append(result.ClosedBy, cut.ClosedBy(policy.Controls, p.Steps))
+		result.ClosedBy = append(result.ClosedBy, findable.ClosedBy(policy.Controls, p.Steps))
 	}
 	return result, invalid(cmp.Or(totalErr, err))
 }
