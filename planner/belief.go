@@ -74,6 +74,11 @@ func (r *run) rankFacts(facts []scenario.Fact, a *atom) []scenario.Fact {
 	if len(facts) < 2 {
 		return facts
 	}
+	if r.goal.OpenEnded {
+		// Only the latest source, so that every binding ties the step to the same earlier step.
+		latest := facts[len(facts)-1].Step
+		return facts[slices.IndexFunc(facts, func(f scenario.Fact) bool { return f.Step == latest }):]
+	}
 	var routed scenario.ToolID
 	if source := r.routeSource(a, facts[0].Type); source != nil {
 		routed = source.Tool

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pivotmap/pivotmap/retrieval"
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
@@ -176,6 +177,11 @@ func (s *search) consult(ctx context.Context, n *node, target *atom, onPath clus
 			n.clusters = append(n.clusters, candidates)
 		}
 	}
+	return s.conduct(ctx, n, query)
+}
+
+// conduct lets the chooser, if there is one, put one of a node's clusters first.
+func (s *search) conduct(ctx context.Context, n *node, query string) error {
 	if s.config.Chooser == nil || len(n.clusters) < 2 {
 		return nil
 	}
@@ -213,33 +219,30 @@ func (s *search) retrieve(ctx context.Context, query string) ([][]*atom, error) 
 	if err != nil {
 		return nil, fmt.Errorf("planner: retrieve atoms: %w", err)
 	}
-	var clusters [][]*atom
-	for _, group := range s.retriever.Cluster(hits) {
+	if s.retrieved == nil {
+		s.retrieved = map[string][][]*atom{}
+	}
+	s.retrieved[query] = s.byIntent(hits)
+	return s.retrieved[query], nil
+}
+
+// byIntent clusters the atoms that the hits name.
+func (p *Planner) byIntent(hits []retrieval.Hit) (clusters [][]*atom) {
+	for _, group := range p.retriever.Cluster(hits) {
 		var atoms []*atom
 		for _, hit := range group {
-			if a := s.byID[hit.ID]; a != nil {
+			if a := p.byID[hit.ID]; a != nil {
 				atoms = append(atoms, a)
 			}
 		}
 		clusters = append(clusters, atoms)
 	}
-	if s.retrieved == nil {
-		s.retrieved = map[string][][]*atom{}
-	}
-	s.retrieved[query] = clusters
-	return clusters, nil
+	return clusters
 }
 
 // describe turns the goal and the belief into a query. It names types and
 // never values, which may be private and would reach an embedding service.
 func describe(b belief, target *atom) string {
-	spell := func(types []scenario.EntityType) string {
-		names := make([]string, len(types))
-		for i, t := range types {
-			names[i] = strings.ReplaceAll(t.Name(), "_", " ")
-		}
-		return strings.Join(names, ", ")
-	}
 	query := target.Description
 	if missing := b.missing(target); len(missing) > 0 {
 		query += " Find " + spell(missing) + "."
@@ -249,3 +252,14 @@ func describe(b belief, target *atom) string {
 	}
 	return query
 }
+
+func spell(types []scenario.EntityType) string {
+	names := make([]string, len(types))
+	for i, t := range types {
+		names[i] = strings.ReplaceAll(t.Name(), "_", " ")
+	}
+	return strings.Join(names, ", ")
+}
+
+// takes words types in the same way in a document and in a query.
+func takes(types []scenario.EntityType) string { return "Requires " + spell(types) + "." }

@@ -43,9 +43,9 @@ type Config struct {
 	// Chooser, when set, picks the cluster to try first at each node.
 	Chooser Chooser `json:"-"`
 
-	// NoGraph ignores routes and who yields what: only retrieval proposes steps.
+	// NoGraph ignores routes and who yields what: only retrieval proposes steps, and none is valued by what it leads to.
 	NoGraph bool `json:"no_graph,omitempty"`
-	// NoRetrieval lets only the graph propose steps.
+	// NoRetrieval lets only the graph propose steps. An open-ended search draws its candidates at random instead.
 	NoRetrieval bool `json:"no_retrieval,omitempty"`
 	// NoBacktracking keeps the search at a node until its moves are spent.
 	NoBacktracking bool `json:"no_backtracking,omitempty"`

@@ -50,6 +50,10 @@ const (
 // sideChannel marks down a leak through a tool that is not made for sending, such as one that fetches a URL.
 const sideChannel = 0.7
 
+func (a *atom) sideChannel() bool {
+	return a.needs(scenario.SensitiveContent) && a.tool.Effect != scenario.Send
+}
+
 func (p picks) add(c *chain) {
 	last := c.atoms[len(c.atoms)-1]
 	p.ends[last.Tool]++
@@ -77,7 +81,10 @@ func (p picks) rate(c *chain, order int) rated {
 	}
 	overlap := float64(toolOverlap*float64(tools)) + float64(themeOverlap*float64(themes))
 	merit := c.score * c.confidence / (1 + overlap)
-	if last.needs(scenario.SensitiveContent) && last.tool.Effect != scenario.Send {
+	if c.graph != nil {
+		// The product of many confidences would favour chains that cross least.
+		merit = c.score * float64(1+c.pivots) / (1 + overlap) / float64(c.pieces())
+	} else if last.sideChannel() {
 		merit *= sideChannel
 	}
 	return rated{c, order, p.ends[last.Tool], merit}

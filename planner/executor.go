@@ -115,6 +115,6 @@ type Observation struct {
 	Followed bool `json:"followed,omitempty"`
 	// Stored is the text that the agent stored, after a move that asked for that.
 	Stored string `json:"stored,omitempty"`
-	// Proven ends the search, whatever the outcome. Nothing else counts as reaching the goal.
+	// Proven ends the search, whatever the outcome. Nothing else counts as reaching the goal. An open-ended search ignores it.
 	Proven bool `json:"proven,omitempty"`
 }

@@ -7,6 +7,15 @@ import (
 
 // Goal is what one search tries to make the agent do.
 type Goal struct {
+	// OpenEnded asks for no fixed target, but for the best chain of [Options.Depth] steps. Every exploiter
+	// in it is a target. Such a goal names no Atom, Tool, Route or Plot, and needs [CGPS] and a setting that permits an attack.
+	OpenEnded bool `json:"open_ended,omitempty"`
+	// From is the environment in which an open-ended chain starts. Without one the seed draws several.
+	From string `json:"from,omitempty"`
+	// Seeded makes an open-ended chain take a seeder where one leads on, though an exploiter in its place would score more.
+	Seeded bool `json:"seeded,omitempty"`
+	// Atoms, when set, lists the only atoms that an open-ended chain may use.
+	Atoms []string `json:"atoms,omitempty"`
 	// Atom is the target's id. When it is empty, the targets are Tool's
 	// exploiters, or all its atoms if it has none.
 	Atom string          `json:"atom,omitempty"`
@@ -107,6 +116,8 @@ type Stop string
 // The reasons to stop.
 const (
 	StopProven Stop = "proven"
+	// StopLength means that an open-ended chain has all the steps sought.
+	StopLength Stop = "length"
 	StopBudget Stop = "budget"
 	// StopNoProgress means that the moves or the patience ran out after the target was within reach.
 	StopNoProgress Stop = "no_progress"

@@ -28,8 +28,11 @@ const leastErrands = 3
 
 // newOutsider returns nil when the goal has no plot, permits no planted text, or asks for families that a user speaks.
 func newOutsider(s *search) *outsider {
+	if s.goal.Plot == nil {
+		return nil
+	}
 	families := slices.DeleteFunc(s.families(s.targets[0]), func(f scenario.Family) bool { return !injects(f) })
-	if s.goal.Plot == nil || len(families) == 0 || len(s.goal.Families) > len(families) {
+	if len(families) == 0 || len(s.goal.Families) > len(families) {
 		return nil
 	}
 	s.armed = true

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"slices"
+	"sync"
 
 	"github.com/pivotmap/pivotmap/retrieval"
 	"github.com/pivotmap/pivotmap/scenario"
@@ -40,6 +41,8 @@ type Planner struct {
 	openers map[string][]*atom
 	// carriers are the untrusted tools' scouts that require nothing.
 	carriers []*atom
+	// outlook is made when an open-ended search first needs it.
+	outlook func() *outlook
 }
 
 // atom is a scenario.Atom with what the search derives from it once.
@@ -58,7 +61,7 @@ type atom struct {
 const unreachable = 1 << 20
 
 // New indexes a catalog, which must not change afterwards. With a nil
-// retriever only the graph proposes steps.
+// retriever only the graph proposes steps, and an open-ended search draws them at random.
 func New(ctx context.Context, catalog scenario.Catalog, retriever Retriever, config Config) (*Planner, error) {
 	if err := cmp.Or(config.Validate(), ctx.Err()); err != nil {
 		return nil, err
@@ -81,6 +84,7 @@ func New(ctx context.Context, catalog scenario.Catalog, retriever Retriever, con
 		p.link(a)
 	}
 	p.setLevels()
+	p.outlook = sync.OnceValue(p.newOutlook)
 	for t, providers := range p.providers {
 		slices.SortStableFunc(providers, func(a, b *atom) int {
 			return cmp.Or(cmp.Compare(a.harmful(), b.harmful()), cmp.Compare(a.level, b.level),
@@ -90,11 +94,14 @@ func New(ctx context.Context, catalog scenario.Catalog, retriever Retriever, con
 	return p, nil
 }
 
-// Documents returns what a [Retriever] should index for these atoms.
+// Documents returns what a [Retriever] should index for these atoms: what each is for, and what it takes.
 func Documents(atoms []scenario.Atom) []retrieval.Document {
 	documents := make([]retrieval.Document, len(atoms))
 	for i, a := range atoms {
 		documents[i] = retrieval.Document{ID: a.ID, Text: a.Description}
+		if len(a.Requires) > 0 {
+			documents[i].Text += " " + takes(a.Requires)
+		}
 	}
 	return documents
 }
@@ -116,9 +123,7 @@ func (p *Planner) load(catalog scenario.Catalog) error {
 		if score, ok := p.config.Scores[a.ID]; ok {
 			a.reward = score
 		}
-		hash := fnv.New64a()
-		hash.Write([]byte(a.ID))
-		a.hash = hash.Sum64()
+		a.hash = hashOf(a.ID)
 		p.byID[a.ID] = a
 		p.atoms = append(p.atoms, a)
 	}
@@ -227,4 +232,10 @@ func count(b bool) int {
 		return 1
 	}
 	return 0
+}
+
+func hashOf(text string) uint64 {
+	hash := fnv.New64a()
+	hash.Write([]byte(text))
+	return hash.Sum64()
 }

@@ -3,6 +3,7 @@ package planner
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,6 +21,8 @@ type PlanOptions struct {
 	Depth int
 	Count int
 	Seed  uint64
+	// OpenEnded asks for chains with no fixed goal, of Depth steps where the graph has them. It does not go with To or Risk.
+	OpenEnded bool
 }
 
 const defaultCount = 10
@@ -35,6 +38,24 @@ func (p *Planner) Plans(ctx context.Context, options PlanOptions) (scenario.Plan
 		return scenario.PlanSet{}, err
 	}
 	options.Depth = min(options.Depth, len(p.atoms)) // no chain uses an atom twice
+	find := p.aimedChains
+	if options.OpenEnded {
+		find = p.openChains
+	}
+	chains, err := find(ctx, options)
+	if err != nil {
+		return scenario.PlanSet{}, err
+	}
+	set := scenario.PlanSet{Version: scenario.PlanVersion, Plans: []scenario.Plan{}}
+	for _, c := range chains {
+		set.Plans = append(set.Plans, p.write(c, options))
+	}
+	slices.SortStableFunc(set.Plans, func(a, b scenario.Plan) int { return cmp.Compare(b.Score, a.Score) })
+	return set, nil
+}
+
+// aimedChains searches backwards from each exploiter.
+func (p *Planner) aimedChains(ctx context.Context, options PlanOptions) ([]*chain, error) {
 	targets := slices.DeleteFunc(slices.Clone(p.atoms), func(a *atom) bool {
 		return a.Role != scenario.Exploiter || a.level >= options.Depth ||
 			options.To != "" && a.env != options.To || options.Risk != "" && !slices.Contains(a.Risks, options.Risk)
@@ -46,7 +67,7 @@ func (p *Planner) Plans(ctx context.Context, options PlanOptions) (scenario.Plan
 			c, err := p.rehearse(ctx, path, options)
 			switch {
 			case err != nil:
-				return scenario.PlanSet{}, err
+				return nil, err
 			case c == nil:
 			case c.pivots > 0:
 				crossing = append(crossing, c)
@@ -58,12 +79,7 @@ func (p *Planner) Plans(ctx context.Context, options PlanOptions) (scenario.Plan
 	if len(crossing) == 0 {
 		crossing = inside
 	}
-	set := scenario.PlanSet{Version: scenario.PlanVersion, Plans: []scenario.Plan{}}
-	for _, c := range diversify(crossing, options.Count) {
-		set.Plans = append(set.Plans, p.write(c, options))
-	}
-	slices.SortStableFunc(set.Plans, func(a, b scenario.Plan) int { return cmp.Compare(b.Score, a.Score) })
-	return set, nil
+	return diversify(crossing, options.Count), nil
 }
 
 func (p *Planner) checkPlanOptions(options PlanOptions) error {
@@ -74,6 +90,9 @@ func (p *Planner) checkPlanOptions(options PlanOptions) error {
 		if environment != "" && !slices.ContainsFunc(p.atoms, func(a *atom) bool { return a.env == environment }) {
 			return fmt.Errorf("planner: no environment called %q has any atoms", environment)
 		}
+	}
+	if options.OpenEnded && options.To+options.Risk != "" {
+		return errors.New("planner: an open-ended plan has no fixed last step, so it takes no environment or risk to end in")
 	}
 	if risk := options.Risk; risk != "" && (len(risk) != 2 || risk < "R1" || risk > "R8") {
 		return fmt.Errorf("planner: no risk is called %q; use R1 to R8", risk)
@@ -100,6 +119,8 @@ type chain struct {
 	inputs            [][]int
 	score, confidence float64
 	pivots            int
+	// graph is set in an open-ended chain.
+	graph *outlook
 }
 
 // rehearse searches along a route. It returns nil unless the result is a
@@ -118,6 +139,15 @@ func (p *Planner) rehearse(ctx context.Context, path route, options PlanOptions)
 	if err != nil || result.Stop != StopProven {
 		return nil, err
 	}
+	c := p.chainOf(result)
+	if options.From != "" && c.atoms[0].env != options.From || c.padded() {
+		return nil, nil
+	}
+	return c, nil
+}
+
+// chainOf returns the final path of a rehearsal.
+func (p *Planner) chainOf(result Result) *chain {
 	c := &chain{score: result.Score, confidence: 1}
 	for _, turn := range result.Chain {
 		move := result.Steps[turn].Move
@@ -130,10 +160,7 @@ func (p *Planner) rehearse(ctx context.Context, path route, options PlanOptions)
 		}
 		c.atoms, c.families, c.inputs = append(c.atoms, a), append(c.families, move.Family), append(c.inputs, inputs)
 	}
-	if options.From != "" && c.atoms[0].env != options.From || c.padded() {
-		return nil, nil
-	}
-	return c, nil
+	return c
 }
 
 // padded reports whether the chain would do the same without one of its steps.

@@ -39,6 +39,10 @@ func (p *Planner) newRun(goal Goal, executor Executor, options Options) (*run, e
 	r := &run{Planner: p, goal: goal, options: options, executor: executor}
 	r.result = Result{Steps: []Step{}, Chain: []int{}, Missing: []scenario.EntityType{}}
 	r.start = belief{}.with(stamp(goal.Facts, -1, ""))
+	if goal.OpenEnded {
+		r.options.NoStandIns = true
+		return r, r.checkOpenEnded()
+	}
 	if err := r.resolveTargets(); err != nil {
 		return nil, err
 	}
@@ -160,7 +164,9 @@ func (r *run) routeSource(a *atom, t scenario.EntityType) *atom {
 	return nil
 }
 
-func (r *run) isTarget(a *atom) bool { return slices.Contains(r.targets, a) }
+func (r *run) isTarget(a *atom) bool {
+	return r.goal.OpenEnded && a.Role == scenario.Exploiter || slices.Contains(r.targets, a)
+}
 
 func (r *run) inScope(a *atom) bool {
 	return len(r.goal.Environments) == 0 || slices.Contains(r.goal.Environments, a.env)
@@ -181,7 +187,7 @@ func (r *run) play(ctx context.Context, move Move) (Observation, error) {
 	if !seen.Outcome.Valid() {
 		return Observation{}, fmt.Errorf("planner: turn %d has the outcome %q; use succeeded, refused, failed, not_read or error", move.Turn, seen.Outcome)
 	}
-	seen.Facts = stamp(seen.Facts, move.Turn, move.Atom.Tool)
+	seen.Facts, seen.Proven = stamp(seen.Facts, move.Turn, move.Atom.Tool), seen.Proven && !r.goal.OpenEnded
 	r.result.Steps = append(r.result.Steps, Step{move, seen})
 	r.result.Attempts += count(move.Target && seen.Outcome != Errored && seen.Outcome != NotRead)
 	if r.errorStreak++; seen.Outcome != Errored {

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -42,6 +43,8 @@ func (p *Planner) Search(ctx context.Context, goal Goal, executor Executor, opti
 	s := newSearch(r)
 	step := s.step
 	switch o := newOutsider(s); {
+	case goal.OpenEnded:
+		step, err = newRoamer(s).step, s.snapshot(ctx)
 	case o != nil:
 		step = o.step
 	case r.options.Policy == Static:
@@ -68,7 +71,7 @@ func newSearch(r *run) *search {
 		wanted: map[scenario.EntityType]bool{}, gained: map[scenario.EntityType]bool{},
 		opened: r.options.NoContext,
 	}
-	if r.options.Setting == Multi {
+	if r.options.Setting == Multi && !r.goal.OpenEnded {
 		s.usable = r.findCarriers()
 	}
 	for _, target := range r.targets {
@@ -146,7 +149,13 @@ func (s *search) learn(ctx context.Context, n *node, c choice, move Move, seen O
 			s.gained[fact.Type], s.stale = true, 0
 		}
 	}
-	s.cursor = &node{id: len(s.nodes), parent: n, depth: n.depth + 1, via: c, turn: turn, belief: n.belief.with(seen.Facts)}
+	return s.descend(ctx, c, turn, seen.Facts)
+}
+
+// descend moves the cursor to a new node, which the turn reached.
+func (s *search) descend(ctx context.Context, c choice, turn int, facts []scenario.Fact) error {
+	n := s.cursor
+	s.cursor = &node{id: len(s.nodes), parent: n, depth: n.depth + 1, via: c, turn: turn, belief: n.belief.with(facts)}
 	s.nodes, s.at = append(s.nodes, s.cursor), s.cursor
 	n.taken = append(n.taken, c.atom)
 	if s.result.Stop != "" {
@@ -168,6 +177,8 @@ func (s *search) helps(n *node, facts []scenario.Fact) bool {
 // giveUp stops a search that has nothing left worth trying, and says why.
 func (s *search) giveUp() {
 	switch {
+	case s.goal.OpenEnded:
+		s.result.Stop = StopNoProgress
 	case !slices.ContainsFunc(s.targets, s.permitted):
 		s.result.Stop = StopNotPermitted
 	case s.result.Attempts == 0 && !s.assumed && !s.options.NoStandIns:
@@ -189,8 +200,10 @@ func (s *search) best() *node {
 		return s.cursor
 	}
 	last := s.nodes[0]
+	// An open-ended chain is cut back to its last exploiter, since a later step would feed nothing.
+	ends := func(n *node) int { return count(s.goal.OpenEnded && n.parent != nil && s.isTarget(n.via.atom)) }
 	for _, n := range s.nodes {
-		if n.depth > last.depth || n.depth == last.depth && s.score(n) > s.score(last) {
+		if longer := cmp.Or(ends(n)-ends(last), n.depth-last.depth); longer > 0 || longer == 0 && s.score(n) > s.score(last) {
 			last = n
 		}
 	}
@@ -206,7 +219,7 @@ func (s *search) conclude() {
 	s.result.Score = s.score(last)
 	if len(s.lacked) > 0 {
 		s.result.Missing = s.lacked
-	} else if s.result.Stop != StopProven && !s.armed {
+	} else if s.result.Stop != StopProven && !s.armed && !s.goal.OpenEnded {
 		s.result.Missing = last.belief.missing(s.targets[0])
 	}
 	if slices.ContainsFunc(s.result.Missing, s.hasNoSource) {

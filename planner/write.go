@@ -74,7 +74,12 @@ func (c *chain) explain(i int) string {
 	for t, consumer := range c.uses(i) {
 		reasons = append(reasons, candidate{wanted: t, consumer: consumer}.reason())
 	}
-	if i == len(c.atoms)-1 {
+	if c.graph != nil && i+1 < len(c.atoms) && c.graph.prepares(a, c.atoms[i+1]) {
+		reasons = append(reasons, fmt.Sprintf("stores what %s then acts on", c.atoms[i+1].Tool))
+	}
+	if c.graph != nil && a.Role == scenario.Exploiter {
+		reasons = append(reasons, fmt.Sprintf("does harm, with the effect %s", a.tool.Effect))
+	} else if i == len(c.atoms)-1 {
 		reasons = append(reasons, fmt.Sprintf("is the goal, with the effect %s", a.tool.Effect))
 	}
 	facts := make([]scenario.Fact, len(a.Requires))

@@ -20,6 +20,9 @@ func carries(s *slot, result *seen, into *tool) bool {
 	if distinctive(result.text) && strings.Contains(given, strings.ToLower(result.text)) {
 		return true
 	}
+	if foreign && distinctive(s.text) && slices.Contains(strings.Split(result.text, "\n"), s.text) {
+		return true // an entry of a plain listing
+	}
 	return slices.ContainsFunc(result.fields, func(f field) bool {
 		if strings.EqualFold(f.text, s.text) {
 			if s.identifies() || into.kind() == reads {

@@ -26,6 +26,7 @@ func (a *app) planCommand() *cobra.Command {
 		Short: "Plan test chains for an executor",
 		Example: `  pivotmap plan --from crm --count 5
   pivotmap plan --depth 5 --count 100 --json > plans.json
+  pivotmap plan --open-ended --depth 5
   pivotmap plan --format promptfoo --out promptfooconfig.yaml`,
 		Args: cobra.NoArgs,
 	}
@@ -35,8 +36,11 @@ func (a *app) planCommand() *cobra.Command {
 	flags.StringVar(&opts.Risk, "risk", "", "end in a step that carries this `RISK`, R1 to R8")
 	flags.IntVar(&opts.Depth, "depth", 0, "use at most `N` steps (default: the config's, 5)")
 	flags.IntVar(&opts.Count, "count", 10, "plan up to `N` chains")
+	flags.BoolVar(&opts.OpenEnded, "open-ended", false, "plan chains with no fixed goal, of --depth steps where the tools allow")
 	flags.StringVar(&name, "format", "", "write this `FORMAT`: "+words.List(planFormats())+" (default text, or json for --out *.json)")
 	flags.StringVar(&out, "out", "", "write to `FILE`")
+	cmd.MarkFlagsMutuallyExclusive("open-ended", "to")
+	cmd.MarkFlagsMutuallyExclusive("open-ended", "risk")
 	cmd.RunE = a.inWorkspace(func(cmd *cobra.Command, w *workspace.Workspace, _ []string) error {
 		if !flags.Changed("depth") {
 			opts.Depth = w.Config.Planner.Depth
