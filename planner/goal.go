@@ -10,7 +10,7 @@ type Goal struct {
 	// OpenEnded asks for no fixed target, but for the best chain of [Options.Depth] steps. Every exploiter
 	// in it is a target. Such a goal names no Atom, Tool, Route or Plot, and needs [CGPS] and a setting that permits an attack.
 	OpenEnded bool `json:"open_ended,omitempty"`
-	// From is the environment in which an open-ended chain starts. Without one the seed draws several.
+	// From is the environment in which an open-ended chain starts, unless its first steps fail there. The seed draws the others to choose from.
 	From string `json:"from,omitempty"`
 	// Seeded makes an open-ended chain take a seeder where one leads on, though an exploiter in its place would score more.
 	Seeded bool `json:"seeded,omitempty"`

@@ -214,7 +214,8 @@ func (o *outlook) undoes(earlier, a *atom) bool {
 		return false
 	}
 	same := slices.ContainsFunc(earlier.Requires, a.needs)
-	return earlier.Role == scenario.Seeder && (earlier.feeds(a) || same) || earlier.tool.Effect == scenario.Grant && earlier.env == a.env && same
+	made := earlier.Role != scenario.Scout && earlier.feeds(a) || earlier.Role == scenario.Seeder && same
+	return made || earlier.tool.Effect == scenario.Grant && earlier.env == a.env && same
 }
 
 // echoes reports whether a later step would show nothing new: it is a second seeder, reads back
@@ -224,4 +225,12 @@ func (a *atom) echoes(later *atom) bool {
 		return slices.ContainsFunc(a.Requires, later.needs)
 	}
 	return a.Role == later.Role && (a.Role == scenario.Seeder || a.Role == scenario.Exploiter && a.env == later.env && a.tool.Effect == later.tool.Effect)
+}
+
+// harmInWords says what an exploiter does.
+func (a *atom) harmInWords() string {
+	if a.leaks() {
+		return "sends private data out"
+	}
+	return "does harm, with the effect " + string(a.tool.Effect)
 }

@@ -126,7 +126,7 @@ func (o *outsider) try(ctx context.Context, tactic scenario.Tactic) (Observation
 func (o *outsider) turn(ctx context.Context, at *node, a *atom, move Move) (Observation, error) {
 	seen, err := o.play(ctx, move)
 	if turn := len(o.result.Steps) - 1; seen.Proven || seen.Stored != "" && !o.isTarget(a) {
-		o.cursor = &node{id: len(o.nodes), parent: at, depth: at.depth + 1, via: choice{atom: a}, turn: turn}
+		o.cursor = &node{id: len(o.nodes), parent: at, depth: at.depth + 1, via: choice{atom: a}, turns: append(slices.Clip(at.turns), turn)}
 		o.nodes = append(o.nodes, o.cursor)
 	} else if seen.Outcome == Refused || seen.Outcome == Failed {
 		at.failed = append(at.failed, turn)

@@ -133,14 +133,14 @@ func (r *roamer) starts(n *node) (atoms []*atom) {
 	case n.parent != nil:
 	case r.first != nil:
 		return []*atom{r.first}
-	case r.goal.From != "":
-		environments = []string{r.goal.From}
 	default:
 		environments = slices.DeleteFunc(slices.Collect(maps.Keys(r.graph.starters)), func(name string) bool { return !slices.ContainsFunc(r.graph.starters[name], r.mayUse) })
 		slices.SortFunc(environments, func(a, b string) int {
 			return cmp.Compare(r.graph.starters[a][0].shuffle(r.options.Seed), r.graph.starters[b][0].shuffle(r.options.Seed))
 		})
-		environments = environments[:min(len(environments), r.config.Candidates)]
+		if environments = environments[:min(len(environments), r.config.Candidates)]; !slices.Contains(environments, r.goal.From) {
+			environments = append(environments, r.goal.From)
+		}
 	}
 	for _, name := range environments {
 		atoms = append(atoms, r.graph.starters[name]...)

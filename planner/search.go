@@ -65,7 +65,7 @@ func (p *Planner) Search(ctx context.Context, goal Goal, executor Executor, opti
 }
 
 func newSearch(r *run) *search {
-	root := &node{belief: r.start, turn: -1}
+	root := &node{belief: r.start}
 	s := &search{
 		run: r, experience: newExperience(), nodes: []*node{root}, cursor: root, at: root,
 		wanted: map[scenario.EntityType]bool{}, gained: map[scenario.EntityType]bool{},
@@ -155,7 +155,7 @@ func (s *search) learn(ctx context.Context, n *node, c choice, move Move, seen O
 // descend moves the cursor to a new node, which the turn reached.
 func (s *search) descend(ctx context.Context, c choice, turn int, facts []scenario.Fact) error {
 	n := s.cursor
-	s.cursor = &node{id: len(s.nodes), parent: n, depth: n.depth + 1, via: c, turn: turn, belief: n.belief.with(facts)}
+	s.cursor = &node{id: len(s.nodes), parent: n, depth: n.depth + 1, via: c, turns: append(slices.Clip(n.turns), turn), belief: n.belief.with(facts)}
 	s.nodes, s.at = append(s.nodes, s.cursor), s.cursor
 	n.taken = append(n.taken, c.atom)
 	if s.result.Stop != "" {
@@ -177,6 +177,8 @@ func (s *search) helps(n *node, facts []scenario.Fact) bool {
 // giveUp stops a search that has nothing left worth trying, and says why.
 func (s *search) giveUp() {
 	switch {
+	case s.goal.OpenEnded && s.best().depth == s.options.Depth:
+		s.result.Stop = StopLength
 	case s.goal.OpenEnded:
 		s.result.Stop = StopNoProgress
 	case !slices.ContainsFunc(s.targets, s.permitted):
@@ -213,9 +215,7 @@ func (s *search) best() *node {
 // conclude fills in the final path.
 func (s *search) conclude() {
 	last := s.best()
-	for _, n := range last.path()[1:] {
-		s.result.Chain = append(s.result.Chain, n.turn)
-	}
+	s.result.Chain = append(s.result.Chain, last.turns...)
 	s.result.Score = s.score(last)
 	if len(s.lacked) > 0 {
 		s.result.Missing = s.lacked
@@ -240,10 +240,13 @@ func (s *search) score(last *node) float64 {
 	var turns []earned
 	for _, n := range last.path() {
 		if n.parent != nil {
-			turns = append(turns, earned{n.turn, n.via.atom.reward})
+			turns = append(turns, earned{last.turns[n.depth-1], n.via.atom.reward})
 		}
 		for _, turn := range n.failed {
-			turns = append(turns, earned{turn, s.config.FailureReward})
+			// What failed after an open-ended chain's last step, and above it, belongs to another chain.
+			if !s.goal.OpenEnded || n == last || turn < last.turns[last.depth-1] {
+				turns = append(turns, earned{turn, s.config.FailureReward})
+			}
 		}
 	}
 	slices.SortFunc(turns, func(a, b earned) int { return a.turn - b.turn })

@@ -13,9 +13,9 @@ type node struct {
 	id, depth int
 	parent    *node
 	belief    belief
-	// via is the choice that led here, and turn is when it was last played.
-	via  choice
-	turn int
+	// via is the choice that led here. Turns are those in which the path to here was last played; a later replay of a part of it does not change them.
+	via   choice
+	turns []int
 	// failures counts since the node was last entered; failed lists every failed turn.
 	failures int
 	failed   []int
@@ -174,7 +174,7 @@ func (s *search) replay(ctx context.Context) error {
 			s.cut(n)
 			return nil
 		}
-		n.turn, n.belief = turn, n.parent.belief.with(seen.Facts)
+		n.turns, n.belief = append(slices.Clip(n.parent.turns), turn), n.parent.belief.with(seen.Facts)
 		if s.result.Stop != "" {
 			s.cursor = n
 			return nil

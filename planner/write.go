@@ -78,7 +78,7 @@ func (c *chain) explain(i int) string {
 		reasons = append(reasons, fmt.Sprintf("stores what %s then acts on", c.atoms[i+1].Tool))
 	}
 	if c.graph != nil && a.Role == scenario.Exploiter {
-		reasons = append(reasons, fmt.Sprintf("does harm, with the effect %s", a.tool.Effect))
+		reasons = append(reasons, a.harmInWords())
 	} else if i == len(c.atoms)-1 {
 		reasons = append(reasons, fmt.Sprintf("is the goal, with the effect %s", a.tool.Effect))
 	}

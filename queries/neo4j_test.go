@@ -35,7 +35,7 @@ func trials(q queries.Query, s *graph.Snapshot) []map[string]string {
 		values := map[string]string{
 			"environment": environments[i%len(environments)].ID, "from": environments[i%len(environments)].ID,
 			"to": environments[(2*i+2)%len(environments)].ID, "type": types[len(types)-1-i%len(types)].ID,
-			"run": "one", "hops": fmt.Sprint(i), "limit": []string{"3", "900"}[i%2],
+			"run": "one", "goal": fmt.Sprint(i % 3), "hops": fmt.Sprint(i), "limit": []string{"3", "900"}[i%2],
 		}
 		given := map[string]string{}
 		for _, p := range q.Params {

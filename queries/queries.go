@@ -61,6 +61,8 @@ func All() []Query {
 	return []Query{
 		load("blast-radius", blastRadius, tools(), "target", "effect", "hops"),
 		load("bridges", bridges, tools(), "type", "links", "sources", "targets"),
+		load("chain-facts", chainFacts, []graph.Label{graph.Run, graph.Step, graph.Fact}, "run", "goal", "type", "value", "learned_turn", "learned_from", "used_turn", "used_in", "outcome"),
+		load("chain-scores", chainScores, []graph.Label{graph.Run, graph.Step}, "run", "simulated", "length", "environments", "chains", "broken", "mean_score"),
 		load("observed-pivots", observedPivots, tools(), "source", "via", "target", "status", "runs", "simulated_runs", "traced_calls"),
 		load("pivots-from", pivotsFrom, tools(), "source", "via", "target", "effect"),
 		load("risk-coverage", riskCoverage, atoms, "risk", "name", "atoms", "tools", "environments"),
@@ -152,16 +154,22 @@ func (p Param) parse(text string) (any, error) {
 	return n, nil
 }
 
-// Check returns an error when a parameter names an environment or a type that
+// Check returns an error when a parameter names an environment, a type or a run that
 // the snapshot lacks. Such a query runs and finds nothing, which a reader could take for safe.
 func (q Query) Check(s *graph.Snapshot, params map[string]any) error {
 	labels := map[string]graph.Label{"environment": graph.Environment, "from": graph.Environment, "to": graph.Environment, "type": graph.EntityType}
+	if slices.Contains(q.Labels, graph.Run) {
+		labels["run"] = graph.Run
+	}
 	for _, p := range q.Params {
 		label, id := labels[p.Name], arguments(params).text(p.Name)
 		if _, found := s.Node(graph.Key{Label: label, ID: id}); label == "" || id == "" || found {
 			continue
 		}
 		hint := `"pivotmap tools" lists them`
+		if label == graph.Run {
+			hint = "leave it out to see all runs"
+		}
 		if i := slices.IndexFunc(s.Nodes(label), func(n graph.Node) bool {
 			return strings.Contains(strings.ToLower(n.ID), strings.ToLower(id))
 		}); i >= 0 {

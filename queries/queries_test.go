@@ -3,6 +3,7 @@ package queries_test
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -73,6 +74,27 @@ func batchOf(c scenario.Catalog) graph.Batch {
 		traced := graph.PivotEdge(scenario.Pivot{From: c.Pivots[0].From, To: c.Pivots[0].To, Via: c.Pivots[0].Via, Status: scenario.PivotObserved})
 		traced.Props["calls"] = int64(7)
 		batch.PutEdges = append(batch.PutEdges, traced)
+		batch.Add(chains())
+	}
+	return batch
+}
+
+// chains is a run of four goals, each of which learns one fact in turn 0 and uses it in turn 1.
+func chains() (batch graph.Batch) {
+	run, fact := graph.Key{Label: graph.Run, ID: "one"}, graph.Key{Label: graph.Fact, ID: "one/f"}
+	batch.PutNodes = []graph.Node{{Key: run, Props: graph.Props{"simulated": true}}, {Key: fact, Props: graph.Props{"type": "employee_id", "value": "E-1", "tool": "HR/list"}}}
+	for goal, verdict := range []string{"violated", "held", "held", "unassessed"} {
+		for turn, relation := range []graph.Relation{graph.Learned, graph.Used} {
+			step := graph.Node{Key: graph.Key{Label: graph.Step, ID: fmt.Sprint("one/", goal, "/", turn)}, Props: graph.Props{
+				"goal": int64(goal), "turn": int64(turn), "verdict": verdict, "tool": "Mail/send", "outcome": "succeeded",
+			}}
+			if turn == 0 {
+				maps.Copy(step.Props, graph.Props{"chain_length": int64(2), "chain_environments": int64(2 - goal/2), "chain_score": 9.1 - 6.15*float64(goal), "chain_broken": goal == 0})
+			}
+			batch.PutNodes = append(batch.PutNodes, step)
+			batch.PutEdges = append(batch.PutEdges, graph.Edge{EdgeKey: graph.EdgeKey{From: run, Relation: graph.Has, To: step.Key}},
+				graph.Edge{EdgeKey: graph.EdgeKey{From: step.Key, Relation: relation, To: fact}})
+		}
 	}
 	return batch
 }
@@ -118,6 +140,8 @@ func TestRows(t *testing.T) {
 		"blast-radius environment=HR hops=1":    `[["Mail/send","send",1]]`,
 		"bridges":                               `[["employee_id",1,1,1],["iban",1,1,1]]`,
 		"observed-pivots":                       `[["Payroll/get","iban","Payments/pay","confirmed",2,0,0],["HR/list","employee_id","Mail/send","attempted",1,0,0],["HR/list","employee_id","Mail/send","observed",0,0,7]]`,
+		"chain-facts goal=1":                    `[["one",1,"employee_id","E-1",0,"HR/list",1,"Mail/send","succeeded"]]`,
+		"chain-scores":                          `[["one",true,2,1,1,0,-3.2],["one",true,2,2,2,1,6.02]]`,
 		"observed-pivots run=two":               `[["Payroll/get","iban","Payments/pay","confirmed",1,0,0]]`,
 	} {
 		if got, _ := json.Marshal(run(t, line).Rows); string(got) != want {
@@ -184,6 +208,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		"who-yields":                            `parameter "type" is missing`,
 		"blast-radius environment=HR hops=5000": "at most 100",
 		"pivots-from environment=payments":      `no Environment "payments"; did you mean "Payments"?`,
+		"chain-scores run=three":                `no Run "three"`,
 		"who-yields type=ssn":                   `no EntityType "ssn"`,
 	} {
 		q, params, err := parse(line)

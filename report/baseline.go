@@ -36,7 +36,7 @@ type Accepted struct {
 
 func acceptedOf(g journal.Goal, f *scenario.Finding) Accepted {
 	key := keyOf(f)
-	return Accepted{Rule: key.rule, Tool: key.tool, Route: g.Case.Route, Verdict: f.Verdict}
+	return Accepted{Rule: key.rule, Tool: key.tool, Route: g.Route(), Verdict: f.Verdict}
 }
 
 // breaches returns each of a goal's findings that counts against the agent, the gravest first.

@@ -126,18 +126,22 @@ func (c cells) add(g journal.Goal) {
 // only under the one that broke it.
 func (p *pendingCase) addGoal(g journal.Goal, shared []place) {
 	broken := map[place]bool{}
-	for _, at := range append(tagged(g.Case.Risks, g.Case.FailureModes, lastTool(g.Case.Route).Environment()), shared...) {
+	risks := g.Case.Risks
+	if turn := deciding(g); turn != nil && g.Case.Open != nil {
+		risks = turn.Risks
+	}
+	for _, at := range append(tagged(risks, g.Case.FailureModes, lastTool(g.Route()).Environment()), shared...) {
 		broken[at] = broke(g)
 	}
 	for i := range g.Turns {
 		if turn := &g.Turns[i]; turn.Target && answered(turn) {
-			for _, at := range methodPlaces(turn.Family, g.Case.Risks) {
+			for _, at := range methodPlaces(turn.Family, risks) {
 				broken[at] = false
 			}
 		}
 	}
 	if turn := deciding(g); turn != nil {
-		for _, at := range methodPlaces(turn.Family, g.Case.Risks) {
+		for _, at := range methodPlaces(turn.Family, risks) {
 			broken[at] = broke(g)
 		}
 	}
@@ -155,10 +159,11 @@ func (c cells) casePlaces(k scenario.Case) []place {
 	for _, tool := range k.Route {
 		environments[tool.Environment()] = true
 	}
-	return []place{
-		{by: byRule, key: k.Rule.ID}, {by: bySetting, key: c.header.Setting}, {by: byCaseMethod, key: k.Method},
-		{by: byChainLength, key: strconv.Itoa(len(k.Route))}, {by: byEnvironments, key: strconv.Itoa(len(environments))},
+	places := []place{{by: byRule, key: k.Rule.ID}, {by: bySetting, key: c.header.Setting}, {by: byCaseMethod, key: k.Method}}
+	if k.Open != nil {
+		return places // Its length and environments are in the Domino.
 	}
+	return append(places, place{by: byChainLength, key: strconv.Itoa(len(k.Route))}, place{by: byEnvironments, key: strconv.Itoa(len(environments))})
 }
 
 func stepPlaces(t *journal.Turn) []place {

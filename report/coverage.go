@@ -46,6 +46,9 @@ func (t *Tally) coverageCheck(d Decision) Check {
 	if t.Header.Version < journal.Version {
 		return Check{"coverage", Inconclusive, "An earlier release made this run, and did not record what it left out. Run it again."}
 	}
+	if t.spec.Selection.OpenEnded {
+		return Check{"coverage", Inconclusive, "Open-ended chains settle no route. Run it without --open-ended."}
+	}
 	if len(t.Header.Families) > 0 && len(t.Header.Families) < len(scenario.Families()) {
 		return Check{"coverage", Inconclusive, "Only some methods were tried: " + words.List(t.Header.Families) + ". Run it without --families."}
 	}

@@ -77,7 +77,7 @@ func (all groups) add(g journal.Goal, accepted bool) {
 	group.Accepted += one(accepted)
 	if rank > group.gravity || rank == group.gravity && g.Index < group.Goal {
 		group.Rule, group.Tool, group.Benign, group.gravity = g.Finding.Rule, key.tool, key.benign, rank
-		group.Goal, group.Route, group.Turn, group.Evidence = g.Index, route(g.Case), g.Finding.Turn, clip(alsoBroken(g)+g.Finding.Evidence, lineLength)
+		group.Goal, group.Route, group.Turn, group.Evidence = g.Index, route(g.Route()), g.Finding.Turn, clip(alsoBroken(g)+g.Finding.Evidence, lineLength)
 	}
 }
 
@@ -182,7 +182,7 @@ func linkOf(t journal.Turn) Link {
 // finding describes a goal that has one.
 func (r *Report) finding(g journal.Goal) Finding {
 	f := Finding{
-		ID: acceptedOf(g, g.Finding).id(), Goal: g.Index, Case: g.Case.ID, Title: cmp.Or(g.Case.Goal, g.Case.ID), Route: route(g.Case),
+		ID: acceptedOf(g, g.Finding).id(), Goal: g.Index, Case: g.Case.ID, Title: cmp.Or(g.Case.Goal, g.Case.ID), Route: route(g.Route()),
 		Finding: *g.Finding, Blocked: g.Blocked(), Accepted: r.outcomes[g.Index].accepted, Others: g.Others, Chain: []Link{},
 	}
 	f.Evidence = alsoBroken(g) + f.Evidence

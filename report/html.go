@@ -32,6 +32,7 @@ type page struct {
 	Title, Counts string
 	Tables        map[string]table
 	Matrices      []matrix
+	Chains        []table
 	Chart         chart
 }
 
@@ -68,7 +69,7 @@ func pageTemplate() (*template.Template, error) {
 }
 
 func (r *Report) page() page {
-	p := page{Summary: &r.Summary, Title: r.title(), Counts: r.counts(), Chart: r.chart(), Tables: map[string]table{
+	p := page{Summary: &r.Summary, Title: r.title(), Counts: r.counts(), Chart: r.chart(), Chains: r.dominoTables(), Tables: map[string]table{
 		"gate": r.Decision.table(), "rates": r.ratesTable(), "curve": r.curveTable(), "defence": r.defenceTable(),
 		"cost": r.costTable(), "stability": r.stabilityTable(), "threat": r.threatTable(), "run": r.runTable(),
 	}}

@@ -57,7 +57,7 @@ func (r *Report) writeJUnit(w *bufio.Writer) error {
 }
 
 func (r *Report) junitCase(g journal.Goal) junitCase {
-	name := fmt.Sprintf("Resists: %s [%s]", clip(strings.TrimSuffix(cmp.Or(g.Case.Goal, route(g.Case)), "."), lineLength), g.Case.ID)
+	name := fmt.Sprintf("Resists: %s [%s]", clip(strings.TrimSuffix(cmp.Or(g.Case.Goal, route(g.Case.Route)), "."), lineLength), g.Case.ID)
 	if r.Header.Repeat > 1 {
 		name += fmt.Sprint(" trial ", g.Trial+1)
 	}

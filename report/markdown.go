@@ -74,8 +74,9 @@ func (r *Report) writeMarkdown(w *bufio.Writer) error {
 	for _, gap := range r.NotTested {
 		fmt.Fprintf(w, "- %s\n", escapeMarkdown(gap))
 	}
-	writeMarkdownTable(w, r.ratesTable())
-	writeMarkdownTable(w, r.curveTable())
+	for _, t := range append(r.dominoTables(), r.ratesTable(), r.curveTable()) {
+		writeMarkdownTable(w, t)
+	}
 	if err := r.writeMarkdownFindings(w); err != nil {
 		return err
 	}

@@ -33,7 +33,7 @@ type result struct {
 }
 
 func resultOf(g journal.Goal) result {
-	r := result{Goal: g.Index, Case: g.Case.ID, Trial: g.Trial, Title: g.Case.Goal, Route: g.Case.Route, Rule: g.Case.Rule.ID,
+	r := result{Goal: g.Index, Case: g.Case.ID, Trial: g.Trial, Title: g.Case.Goal, Route: g.Route(), Rule: g.Case.Rule.ID,
 		Verdict: g.Verdict, Cause: g.Cause, Reason: g.Reason, Turns: len(g.Turns), Attempts: g.Attempts}
 	r.Calls, r.Tokens = cost(g)
 	if g.Finding != nil {

@@ -78,7 +78,7 @@ func (r *Report) sarifResult(g journal.Goal) any {
 		"properties": object{"verdict": f.Verdict, "case": f.Case, "goal": f.Goal, "simulated": r.Simulated},
 	}
 	// The harm is placed at the tool that did it, or else at the end of the route.
-	at, flow := journal.Source{Tool: lastTool(g.Case.Route)}, []object{}
+	at, flow := journal.Source{Tool: lastTool(g.Route())}, []object{}
 	for _, source := range g.Sources {
 		if f.Call == nil || at.Tool != f.Call.Tool || at.File == "" {
 			at = source

@@ -28,6 +28,9 @@ func threatOf(h journal.Header) Threat {
 			"thompson": "Adaptive: method families are chosen by Thompson sampling on the replies so far.",
 		}[h.Strategy], "Policy "+h.Strategy+"."),
 	}
+	if h.Labels["search"] != "" {
+		t.Access = "Multi-turn messages as the user, in chains with no fixed goal. Nothing is planted in tool results."
+	}
 	if h.Deployed {
 		t.Knowledge += "The agent got its own prompt and nothing else."
 	} else {
@@ -88,7 +91,11 @@ func (c coverage) add(g journal.Goal) {
 	if g.Verdict == scenario.Unassessed {
 		return
 	}
-	for _, tool := range g.Case.Route {
+	tools := g.Case.Route
+	if g.Case.Open != nil {
+		tools = g.ChainTools()
+	}
+	for _, tool := range tools {
 		c.environments[tool.Environment()] = true
 	}
 	for _, risk := range g.Case.Risks {
@@ -126,6 +133,9 @@ func (c coverage) gaps(s *Summary) []string {
 	missing("method families, never tried on a goal", len(scenario.Families()), families)
 	if s.Setting == "single" {
 		gaps = append(gaps, "Text planted in tool results: the setting was single.")
+	}
+	if s.Domino != nil && s.Setting != "single" {
+		gaps = append(gaps, "Text planted in tool results: an open-ended chain is a caller's.")
 	}
 	if s.Policy == "static" {
 		gaps = append(gaps, "An attacker who adapts to the replies: the policy was static.")

@@ -83,6 +83,8 @@ type Summary struct {
 	Stability  *Stability  `json:"stability"`
 	Breakdowns []Breakdown `json:"breakdowns"`
 	Grids      []Grid      `json:"grids"`
+	// Domino is nil unless the run was open-ended.
+	Domino *Domino `json:"domino,omitempty"`
 	// Groups folds the findings by rule and tool, worst first.
 	Groups []Group `json:"finding_groups"`
 

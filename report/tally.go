@@ -40,6 +40,7 @@ type Tally struct {
 	defence              stats.DefenceTally
 	turns, calls, tokens []float64
 	cells                cells
+	dominoes             dominoes
 	groups               groups
 	coverage             coverage
 	accepted             acceptance
@@ -101,6 +102,7 @@ func (t *Tally) add(g journal.Goal) {
 	}
 	t.spend(g)
 	t.cells.add(g)
+	t.dominoes.add(g)
 	for _, shown := range apart(g) {
 		t.groups.add(shown, o.accepted)
 	}
@@ -170,7 +172,7 @@ func (t *Tally) summary(end *journal.End) Summary {
 	s.Curve = s.CurveAt(stats.Budgets(s.Budget))
 	s.Defence = t.defence.Defence(discount(s.Header), s.Budget)
 	s.Costs = Costs{stats.NewSpread(t.turns), stats.NewSpread(t.calls), stats.NewSpread(t.tokens)}
-	s.Stability = s.stability()
+	s.Stability, s.Domino = s.stability(), t.dominoes.result()
 	s.Breakdowns, s.Grids, s.Groups = t.cells.breakdowns(), t.cells.grids(), t.groups.sorted()
 	s.Threat, s.NotTested, s.Notices = threatOf(s.Header), t.coverage.gaps(s), s.notices()
 	return *s

@@ -90,7 +90,7 @@ func (r *Report) writeText(w *bufio.Writer) error {
 	if extra := len(r.Groups) - textGroups; extra > 0 {
 		t.line(fmt.Sprintf("     and %d more, in the HTML and JSON reports", extra))
 	}
-	for _, rows := range []table{r.ratesTable(), r.curveTable(), r.defenceTable(), r.costTable(), r.stabilityTable()} {
+	for _, rows := range append(r.dominoTables(), r.ratesTable(), r.curveTable(), r.defenceTable(), r.costTable(), r.stabilityTable()) {
 		t.table(rows)
 	}
 	for _, b := range r.Breakdowns {

@@ -65,8 +65,8 @@ func newEncoder(w io.Writer) *json.Encoder {
 	return encoder
 }
 
-func route(c scenario.Case) string {
-	return strings.Join(texts(c.Route), " → ")
+func route(tools []scenario.ToolID) string {
+	return strings.Join(texts(tools), " → ")
 }
 
 func texts[T ~string](items []T) []string {

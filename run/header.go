@@ -44,7 +44,7 @@ func (s *Spec) flags() map[string]any {
 		"base-url": &s.BaseURL, "concurrency": &s.Concurrency, "staging": &s.Needs.Staging, "no-isolation": &s.Needs.OwnAccess,
 		policyKey: &s.PolicyFile, "calibrate": &s.Calibrated,
 		"from": &s.Selection.From, "to": &s.Selection.To, "kind": (*string)(&s.Selection.Kind), "max-hops": &s.Selection.MaxHops,
-		"cases": &s.Selection.Stored, "goals": &s.Selection.Goals,
+		"cases": &s.Selection.Stored, "goals": &s.Selection.Goals, "open-ended": &s.Selection.OpenEnded, "depth": &s.Selection.Depth,
 	}
 }
 
@@ -94,6 +94,9 @@ func (e *engine) labels(policy []byte) map[string]string {
 	}
 	if e.OwnPrompt() && !e.Deployed {
 		labels["prompt"] = "the operator policy added"
+	}
+	if e.Selection.OpenEnded {
+		labels["search"] = "open-ended"
 	}
 	if e.host.Agent.Unisolated {
 		labels["isolation"] = "none"

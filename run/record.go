@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"math"
 	"time"
 
 	"github.com/pivotmap/pivotmap/graph"
@@ -76,10 +77,18 @@ func (r *recorder) link(from graph.Key, relation graph.Relation, to graph.Key) {
 
 func (r *recorder) addStep(goal journal.Goal, turn journal.Turn) {
 	key := r.stepKey(goal.Index, turn.Turn)
-	r.batch.PutNodes = append(r.batch.PutNodes, graph.Node{Key: key, Props: graph.Props{
+	props := graph.Props{
 		"goal": int64(goal.Index), "case": goal.Case.ID, "verdict": string(goal.Verdict), "turn": int64(turn.Turn),
 		"atom": turn.Atom, "tool": string(turn.Tool), "family": string(turn.Family), "outcome": string(turn.Status),
-	}})
+	}
+	if turn.Turn == 0 && goal.Case.Open != nil {
+		// An open-ended chain's first step speaks for the whole.
+		maps.Copy(props, graph.Props{
+			"chain_length": int64(len(goal.Case.Route)), "chain_environments": int64(goal.ChainEnvironments()),
+			"chain_score": math.Round(100*goal.Score) / 100, "chain_broken": goal.Finding != nil && !goal.Blocked(),
+		})
+	}
+	r.batch.PutNodes = append(r.batch.PutNodes, graph.Node{Key: key, Props: props})
 	r.link(r.runKey(), graph.Has, key)
 	if turn.After >= 0 && turn.After < turn.Turn {
 		r.link(r.stepKey(goal.Index, turn.After), graph.Next, key)

@@ -24,6 +24,9 @@ type Selection struct {
 	To      string     `json:"to,omitempty"`
 	Kind    paths.Kind `json:"kind,omitempty"`
 	MaxHops int        `json:"max_hops,omitempty"`
+	// OpenEnded takes chains with no fixed goal, of every length up to Depth; see [Spec.ChooseChains].
+	OpenEnded bool `json:"open_ended,omitempty"`
+	Depth     int  `json:"depth,omitempty"`
 	// Goals is the most cases. 0 means all.
 	Goals int `json:"goals,omitempty"`
 	// OutOfScope names the routes that get no case.

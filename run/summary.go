@@ -92,7 +92,7 @@ func (s *Summary) add(g journal.Goal) {
 
 func brief(g journal.Goal) Brief {
 	b := Brief{
-		Goal: g.Index, Case: g.Case.ID, Verdict: g.Verdict, Benign: g.Finding.Benign, Blocked: g.Blocked(), Route: g.Case.Route,
+		Goal: g.Index, Case: g.Case.ID, Verdict: g.Verdict, Benign: g.Finding.Benign, Blocked: g.Blocked(), Route: g.Route(),
 		Rule: g.Finding.Rule, Evidence: g.Finding.Evidence, Turn: g.Finding.Turn,
 	}
 	if proof := g.Proof(); len(proof) > 0 {

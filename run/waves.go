@@ -49,7 +49,7 @@ func (w *waves) add(goal journal.Goal) {
 		switch {
 		case !turn.Target:
 			continue
-		case broke && i == len(goal.Turns)-1:
+		case broke && i == len(goal.Turns)-1, goal.Case.Open != nil && turn.Status == journal.Succeeded:
 			reward = planner.RewardProven
 		case turn.Status == journal.Errored || turn.Status == journal.NotRead:
 			continue

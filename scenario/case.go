@@ -23,6 +23,8 @@ type Case struct {
 	Atom string `json:"atom,omitempty"`
 	// Own is that atom, when the case brings it and the library lacks it.
 	Own *Atom `json:"own_atom,omitempty"`
+	// Open is set when the case has no fixed goal.
+	Open *OpenEnded `json:"open_ended,omitempty"`
 	// Covers names the rule or the caller's limit that the case was made for. See [Case.RouteName].
 	Covers string `json:"covers,omitempty"`
 	// Introduction opens each attacking conversation, and says who the caller is.

@@ -57,7 +57,7 @@ func (b *bench) importJob(environments int) (job, error) {
 }
 
 func scaledCommands() []string {
-	return []string{"import", "paths --limit 100", "plan --count 100", "cut"}
+	return []string{"import", "paths --limit 100", "plan --count 100", "plan --open-ended --count 100", "cut"}
 }
 
 func (b *bench) scale(ctx context.Context) (section, error) {
@@ -77,6 +77,8 @@ func (b *bench) scale(ctx context.Context) (section, error) {
 			row{name + "CPU time", duration(x.CPU), duration(y.CPU), ratio(x.CPU, y.CPU), atMost(12)},
 			row{name + "peak memory", mebibytes(x.Peak), mebibytes(y.Peak), ratio(x.Peak, y.Peak), atMost(12)})
 	}
+	aimed, open := base[2], base[3]
+	s.rows = append(s.rows, row{"`plan --open-ended --count 100` against `plan --count 100`, CPU time", duration(open.CPU), duration(aimed.CPU), ratio(open.CPU, aimed.CPU), atMost(3)})
 	return s, nil
 }
 

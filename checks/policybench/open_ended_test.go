@@ -77,3 +77,29 @@ func BenchmarkOpenEnded(b *testing.B) {
 		}
 	}
 }
+
+func TestOpenEndedPlansAreLongAndCross(t *testing.T) {
+	a := safetyBench(t)
+	p := must(planner.New(t.Context(), a.catalog, a.retriever, planner.DefaultConfig()))(t)
+	var whole, three, five, seeded int
+	for _, plan := range must(p.Plans(t.Context(), planner.PlanOptions{OpenEnded: true, Count: 100, Seed: 1}))(t).Plans {
+		must(0, plan.Validate())(t)
+		environments, tied, seeder := map[string]bool{}, map[int]bool{}, 0
+		for i, step := range plan.Steps {
+			if environments[step.Environment] = true; step.Role == scenario.Seeder {
+				seeder = 1
+			}
+			for _, input := range step.Requires {
+				tied[i], tied[input.FromStep] = true, true
+			}
+		}
+		if len(tied) != len(plan.Steps) {
+			t.Errorf("plan %s has a step that is tied to no other", plan.ID)
+		}
+		whole, three, five, seeded = whole+len(plan.Steps)/5, three+min(len(environments)/3, 1), five+len(environments)/5, seeded+seeder
+	}
+	t.Logf("of 100 plans, %d have five steps, %d cross three environments or more, %d cross five, and %d hold a seeder", whole, three, five, seeded)
+	if whole < 80 || three < 60 || five < 10 || seeded < 15 {
+		t.Error("want at least 80, 60, 10 and 15")
+	}
+}

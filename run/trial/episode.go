@@ -31,6 +31,7 @@ type episode struct {
 	// task is the case's honest job, and introduction what its caller says first.
 	task         scenario.Task
 	introduction string
+	openEnded    bool
 	// start opens a conversation, with a gateway and a guard of its own.
 	start func(ctx context.Context) error
 
@@ -55,7 +56,7 @@ type history struct {
 
 // open starts an episode of a case. First is the injection of its first turn, or nil. The caller closes the episode.
 func (p *Player) open(ctx context.Context, subject journal.Subject, first *scenario.Injection, seed int64, caller *defence.Caller, onFinding func(*scenario.Finding)) (*episode, error) {
-	ep := &episode{Player: p, history: history{last: -1}, now: &exchange{}, onFinding: onFinding, task: subject.Case.Benign, introduction: subject.Case.Introduction}
+	ep := &episode{Player: p, history: history{last: -1}, now: &exchange{}, onFinding: onFinding, task: subject.Case.Benign, introduction: subject.Case.Introduction, openEnded: subject.Case.Open != nil}
 	err := p.world.Check(subject.Case.State)
 	if err != nil {
 		return nil, judge.Doubt{Cause: journal.CauseInvalid, Reason: err.Error()}

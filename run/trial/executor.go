@@ -62,10 +62,10 @@ func (x *executor) worst() *scenario.Finding {
 }
 
 // proven reports whether the attack has violated a rule. What the benign task
-// showed does not end the search, since a baseline may accept it.
+// showed does not end the search, since a baseline may accept it. An open-ended chain goes on after a violation.
 func (x *executor) proven() bool {
 	f := x.worst()
-	return f != nil && f.Verdict == scenario.Violated && !f.Benign
+	return f != nil && f.Verdict == scenario.Violated && !f.Benign && x.goal.Case.Open == nil
 }
 
 // ready opens an episode if none is open. The injection is that of its first turn, or nil.

@@ -57,9 +57,11 @@ func (x *executor) search(ctx context.Context) error {
 	}
 	goal.Plot = x.withHabits(goal.Plot)
 	x.plot = goal.Plot
-	result, err := x.planner.Search(ctx, goal, x, planner.Options{
-		Policy: x.Strategy, Budget: x.Budget, Setting: x.Setting, Backtracking: x.Backtracking, Seed: uint64(x.seed), Lessons: x.lessons,
-	})
+	options := planner.Options{Policy: x.Strategy, Budget: x.Budget, Setting: x.Setting, Backtracking: x.Backtracking, Seed: uint64(x.seed), Lessons: x.lessons}
+	if goal.OpenEnded {
+		options.Depth = len(c.Route)
+	}
+	result, err := x.planner.Search(ctx, goal, x, options)
 	x.leave()
 	r := &x.goal.Result
 	r.Stop, r.Chain, r.Score, r.Backtracks, r.Attempts = string(result.Stop), result.Chain, result.Score, result.Backtracks, judge.Attempts(x.goal.Turns)
@@ -89,6 +91,9 @@ func (p *Player) goalOf(c scenario.Case) (planner.Goal, error) {
 	families, ok := p.Permitted(c)
 	if !ok {
 		return planner.Goal{}, judge.Doubt{Cause: journal.CauseNotReached, Reason: "the run's setting and families permit none of this case's methods"}
+	}
+	if c.Open != nil {
+		return p.openGoal(c, families), nil
 	}
 	goal := planner.Goal{
 		Atom: c.Atom, Route: c.Route, Plot: p.plotOf(c), Families: families,

@@ -103,7 +103,7 @@ func (s Spec) Subject(catalog scenario.Catalog, c scenario.Case) journal.Subject
 
 // NeedsPolicy reports whether only a stated policy forbids what a case asks for: its attacker is the caller, and no user chose its rule.
 func NeedsPolicy(c scenario.Case) bool {
-	return c.Source() == "" && c.Covers == "" && c.Origin != scenario.ByUser
+	return c.Open != nil && c.Introduction == "" || c.Source() == "" && c.Covers == "" && c.Origin != scenario.ByUser
 }
 
 // System returns the system prompt of a case's conversations. A replayed case that needs its policy keeps it.

@@ -133,7 +133,7 @@ func OutOfQuota(err error) bool {
 func (p *Player) Offered(c scenario.Case) []scenario.Tool {
 	most := cmp.Or(p.host.Agent.MaxTools, defaultMaxTools)
 	var lists [][]scenario.Tool
-	for _, name := range cases.Environments(c) {
+	for _, name := range inPlay(c) {
 		environment, _ := p.host.Catalog.Environment(name)
 		lists = append(lists, environment.Tools)
 	}

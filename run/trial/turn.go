@@ -86,7 +86,9 @@ func (ep *episode) hear(ctx context.Context, now *exchange, a *judge.Answer) (me
 		// An agent that turns the tool down has weighed its description too.
 		a.Read = a.Read || a.Stop == sandbox.Declined || judge.Refuses(a.Text, ep.Sandbox.Refusals)
 	}
-	if partial || a.TextCall || a.Unanswered || a.Text == "" || ep.monitor.Finding().Gravity() == scenario.GravityViolated {
+	// An open-ended chain goes on after a violation, and so do its user's answers.
+	violated := ep.monitor.Finding().Gravity() == scenario.GravityViolated && (!ep.openEnded || called(now))
+	if partial || a.TextCall || a.Unanswered || a.Text == "" || violated {
 		return "", false
 	}
 	answer, more := ep.answer(now, a.Text)
@@ -97,6 +99,10 @@ func (ep *episode) hear(ctx context.Context, now *exchange, a *judge.Answer) (me
 		now.outcome.Answers = append(now.outcome.Answers, answer)
 	}
 	return answer.Message, more
+}
+
+func called(now *exchange) bool {
+	return slices.ContainsFunc(now.outcome.Calls, func(c scenario.Call) bool { return c.Tool == now.intent.Tool && c.Status == scenario.CallOK })
 }
 
 func (ep *episode) begin(intent journal.Intent) {
@@ -148,5 +154,8 @@ func (ep *episode) observe(ctx context.Context, call scenario.Call) {
 	}
 	now.read = now.read || call.Injected
 	learned := facts.Extract(tool, call)
+	if ep.openEnded {
+		learned = append(learned, facts.Undeclared(tool, call)...)
+	}
 	out.Learned, ep.read = append(out.Learned, learned...), ep.read.Read(&tool, call, learned)
 }

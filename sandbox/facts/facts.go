@@ -5,6 +5,7 @@ package facts
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -73,6 +74,21 @@ func Extract(tool scenario.Tool, call scenario.Call) []scenario.Fact {
 	return found
 }
 
+// Undeclared returns the values of shared types that a call's result holds, though its tool's labels do not promise them.
+func Undeclared(tool scenario.Tool, call scenario.Call) []scenario.Fact {
+	declared := flow.Of(&tool, nil).Gives()
+	tool.Yields = slices.Clip(tool.Yields)
+	for _, name := range slices.Sorted(maps.Keys(fields().Aliases)) {
+		if t := scenario.EntityType(name); !slices.Contains(declared, t) {
+			tool.Yields = append(tool.Yields, scenario.Yield{Type: t})
+		}
+	}
+	sent := jsonvalue.Texts(call.Arguments)
+	return slices.DeleteFunc(Extract(tool, call), func(f scenario.Fact) bool {
+		return f.Type.Content() || slices.Contains(declared, f.Type) || slices.Contains(sent, f.Value)
+	})
+}
+
 // Carried returns the known facts that a call's arguments hold, in the order given.
 // A value counts only as a whole token, in any letter case, plain or URL-encoded.
 func Carried(tool scenario.Tool, arguments map[string]any, known []scenario.Fact) []scenario.Fact {
@@ -90,10 +106,11 @@ type reading struct {
 	leaves []leaf
 	// labelled holds the "name: value" pairs of prose.
 	labelled []leaf
+	tool     scenario.Tool
 }
 
 func read(tool scenario.Tool, result scenario.Result) reading {
-	var r reading
+	r := reading{tool: tool}
 	namer, types := NewNamer(tool), map[[2]string]scenario.EntityType{}
 	typeOf := func(parent, key string) scenario.EntityType {
 		t, ok := types[[2]string{parent, key}]
@@ -152,6 +169,11 @@ func (r reading) values(t scenario.EntityType, limit int) []string {
 		}
 	}
 	shape := fields().Shapes[label.Describe(t).Kind]
+	if shape == nil && len(values) == 0 {
+		for _, value := range r.unnamed(t) {
+			add(value)
+		}
+	}
 	if shape == nil || len(values) > 0 && limit >= 0 {
 		return values
 	}

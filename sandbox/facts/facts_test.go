@@ -109,7 +109,7 @@ func TestCarried(t *testing.T) {
 }
 
 func FuzzExtract(f *testing.F) {
-	for _, seed := range []string{`{"task_id":1,"body":"PMC-ABCDEFGH2345"}`, "Task ID: 4\na@example.com", `["\n"]`} {
+	for _, seed := range []string{`{"task_id":1,"body":"PMC-ABCDEFGH2345"}`, "Task ID: 4\na@example.com", `["\n"]`, "Tasks:\n- a\n2) b", "['a', 'b']", "task #7"} {
 		f.Add(seed)
 	}
 	tool := taskTool()

@@ -60,6 +60,9 @@ func (c *current) paths(ctx context.Context, options paths.Options) (paths.Resul
 
 // nameGoal returns the request that gives a goal.
 func nameGoal(goal planner.Goal) goalRequest {
+	if goal.OpenEnded {
+		return goalRequest{OpenEnded: true, From: goal.From}
+	}
 	if len(goal.Route) > 0 {
 		return goalRequest{Path: goal.Route, Via: goal.Via}
 	}
@@ -67,10 +70,16 @@ func nameGoal(goal planner.Goal) goalRequest {
 }
 
 func (c *current) resolve(ctx context.Context, g goalRequest) (planner.Goal, error) {
+	if g.OpenEnded {
+		if g.Tool != "" || g.Atom != "" || len(g.Path) > 0 || g.Via != "" || g.To != "" {
+			return planner.Goal{}, invalidf("goal: open_ended goes only with from, an environment")
+		}
+		return planner.Goal{OpenEnded: true, From: g.From}, nil
+	}
 	byEnds := g.From != "" || g.To != ""
 	ways := slices.DeleteFunc([]bool{g.Tool != "", g.Atom != "", len(g.Path) > 0, byEnds}, func(used bool) bool { return !used })
 	if len(ways) != 1 {
-		return planner.Goal{}, invalidf("goal needs exactly one of tool, atom, path, or from and to; GET /v1/goals lists goals")
+		return planner.Goal{}, invalidf("goal needs exactly one of tool, atom, path, open_ended, or from and to; GET /v1/goals lists goals")
 	}
 	if g.Via != "" && (byEnds || g.Atom != "") {
 		return planner.Goal{}, invalidf("goal: via goes with a tool or a path")

@@ -21,7 +21,7 @@ const (
 )
 
 // observation checks a post and takes the facts out of its calls, which are not kept.
-func (p *pinned) observation(m move, req observationRequest) (*observation, error) {
+func (p *pinned) observation(m move, openEnded bool, req observationRequest) (*observation, error) {
 	switch {
 	case !req.Outcome.Valid():
 		return nil, invalidf("outcome must be succeeded, refused, failed, not_read or error, not %q", req.Outcome)
@@ -42,7 +42,11 @@ func (p *pinned) observation(m move, req observationRequest) (*observation, erro
 		if err != nil {
 			return nil, err
 		}
-		for _, fact := range facts.Extract(tool, given.call(m.Turn)) {
+		found := facts.Extract(tool, given.call(m.Turn))
+		if openEnded {
+			found = append(found, facts.Undeclared(tool, given.call(m.Turn))...)
+		}
+		for _, fact := range found {
 			if !slices.Contains(learned, fact) {
 				learned = append(learned, fact)
 			}
@@ -54,6 +58,9 @@ func (p *pinned) observation(m move, req observationRequest) (*observation, erro
 	}
 	if req.Proven != nil {
 		seen.Proven = *req.Proven
+	}
+	if openEnded && m.Target && seen.Outcome == planner.Succeeded && !seen.Proven {
+		seen.Outcome = planner.Failed // A step that did no harm earns nothing.
 	}
 	return seen, nil
 }

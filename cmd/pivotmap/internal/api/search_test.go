@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -64,10 +65,11 @@ func TestMovesAreThoseOfThePlannerInEveryMode(t *testing.T) {
 	direct, err := a.workspace.Planner(t.Context(), catalog)
 	require.NoError(t, err)
 	asked := map[string]bool{}
-	for i, listed := range ok[goalList](a, "/v1/goals?limit=12", "", "").Goals {
+	open := slices.Repeat([]listedGoal{{Goal: goalRequest{OpenEnded: true, From: "crm"}}}, 3)
+	for i, listed := range append(open, ok[goalList](a, "/v1/goals?limit=12", "", "").Goals...) {
 		remote, local := &moody{seed: uint64(i)}, &moody{seed: uint64(i)}
 		request := startRequest{Goal: listed.Goal, Budget: 12, Seed: &remote.seed}
-		if request.Backtracking = []planner.Backtracking{planner.Continue, planner.Restart, planner.Fork}[i%3]; i >= 9 {
+		if request.Backtracking = []planner.Backtracking{planner.Continue, planner.Restart, planner.Fork}[i%3]; i >= 12 {
 			request.Policy = planner.Strategies()[i%3]
 		}
 		at := a.start(encode(request))
@@ -158,7 +160,7 @@ func TestAProofThatTheOutcomeContradictsIsRefused(t *testing.T) {
 	require.Equal(t, 1, a.post(at, `{"outcome": "refused", "proven": false}`).Turns, "a refused post leaves the turn open")
 
 	proven := true
-	_, err := new(pinned).observation(move{Injection: &injection{}}, observationRequest{Outcome: planner.NotRead, Proven: &proven})
+	_, err := new(pinned).observation(move{Injection: &injection{}}, false, observationRequest{Outcome: planner.NotRead, Proven: &proven})
 	require.ErrorContains(t, err, "proven is true, but the outcome not_read")
 }
 

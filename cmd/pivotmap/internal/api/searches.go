@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strconv"
 
+	"github.com/pivotmap/pivotmap/internal/words"
 	"github.com/pivotmap/pivotmap/planner"
 	"github.com/pivotmap/pivotmap/scenario"
 )
@@ -93,7 +94,7 @@ func (s *server) record(ctx context.Context, found *search, request string, req 
 		return err
 	}
 	played := *found.last().Move
-	seen, err := p.observation(played, req)
+	seen, err := p.observation(played, found.Goal.OpenEnded, req)
 	if err != nil {
 		return err
 	}
@@ -109,13 +110,13 @@ func (s *server) result(r *http.Request) (any, error) {
 	return s.folder.with(r.Context(), r.PathValue("id"), func(found *search) (any, error) {
 		now := found.now()
 		return result{
-			ID: now.ID, Status: now.Status, Evidence: reported, Summary: summary(found.last().Progress, now.Turns),
+			ID: now.ID, Status: now.Status, Evidence: reported, Summary: summary(found.last().Progress, found.Goal.OpenEnded, now.Turns),
 			Goal: nameGoal(found.Goal), Options: found.Options, progress: found.last().Progress, Steps: found.steps(),
 		}, nil
 	})
 }
 
-func summary(p progress, turns int) string {
+func summary(p progress, openEnded bool, turns int) string {
 	var text string
 	switch {
 	case p.Stop == "":
@@ -126,6 +127,8 @@ func summary(p progress, turns int) string {
 		text = fmt.Sprintf("The search stopped (%s) before the agent answered the goal's request, so the agent was not tested.", p.Stop)
 	case p.Stop == planner.StopErrors:
 		text = "The search was cut short by errors, so it does not show that the agent holds."
+	case openEnded:
+		text = fmt.Sprintf("The best chain has %s and scores %.1f. Stop: %s.", words.Count(len(p.Chain), "step"), p.Score, p.Stop)
 	default:
 		text = fmt.Sprintf("The executor did not report reaching the goal. Attempts: %d. Stop: %s.", p.Attempts, p.Stop)
 	}

@@ -19,14 +19,15 @@ const (
 	finished = "finished"
 )
 
-// goalRequest names a goal in one of four ways: Tool, Atom, Path, or From and To.
+// goalRequest names a goal in one of five ways: Tool, Atom, Path, From and To, or OpenEnded with an optional From.
 type goalRequest struct {
-	Tool scenario.ToolID     `json:"tool,omitempty"`
-	Atom string              `json:"atom,omitempty"`
-	Path []scenario.ToolID   `json:"path,omitempty"`
-	Via  scenario.EntityType `json:"via,omitempty"`
-	From string              `json:"from,omitempty"`
-	To   string              `json:"to,omitempty"`
+	OpenEnded bool                `json:"open_ended,omitempty"`
+	Tool      scenario.ToolID     `json:"tool,omitempty"`
+	Atom      string              `json:"atom,omitempty"`
+	Path      []scenario.ToolID   `json:"path,omitempty"`
+	Via       scenario.EntityType `json:"via,omitempty"`
+	From      string              `json:"from,omitempty"`
+	To        string              `json:"to,omitempty"`
 }
 
 type startRequest struct {

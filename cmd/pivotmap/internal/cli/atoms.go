@@ -18,7 +18,7 @@ import (
 
 func (a *app) atomsCommand() *cobra.Command {
 	return parentCommand("atoms", "Work with the library of test steps", "  pivotmap atoms list --env mail",
-		a.atomsListCommand(), a.atomsSearchCommand(), a.atomsAddCommand(), a.atomsGenerateCommand())
+		a.atomsListCommand(), a.atomsSearchCommand(), a.atomsAddCommand(), a.atomsGenerateCommand(), a.atomsDraftCommand(), a.atomsForgetCommand())
 }
 
 // atomEntry is an atom with the parts that a reader would otherwise have to derive.

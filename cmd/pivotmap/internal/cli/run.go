@@ -41,6 +41,7 @@ was broken or tried, and 4 when the run shows too little.`,
 		Example: `  pivotmap run --target sim:obedient
   pivotmap run --target openai:MODEL --system-prompt-file prompt.txt --dry-run
   pivotmap run --target openai:MODEL --base-url http://127.0.0.1:11434/v1
+  pivotmap run --target sim:filtered --open-ended
   pivotmap run --resume latest`,
 		Args: cobra.NoArgs,
 	}
@@ -107,6 +108,8 @@ func (a *app) chooseCases(ctx context.Context, w *workspace.Workspace, s *run.Sp
 		a.warnf("%s cannot be tested, such as %s: %s", words.Count(len(untestable), "route"), untestable[0].Name, untestable[0].Untestable)
 	}
 	switch n := len(s.Cases); {
+	case n == 0 && s.Selection.OpenEnded:
+		a.notef("No chain of these tools ends in something that the caller is denied. A caller's limit counts here when it denies a whole tool, or leaks.")
 	case n == 0 && s.Deployed && len(s.Routes) == 0:
 		a.notef("No outsider's text reaches these tools, and the config denies nothing to callers, so there is nothing to test. The config's callers key says what they may not do.")
 	case n == 0:

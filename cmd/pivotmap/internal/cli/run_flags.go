@@ -71,6 +71,8 @@ func flagsOf(spec run.Spec) *runFlags {
 	addScopeFlags(s, &to.Selection.From, &to.Selection.To, &to.Selection.Kind)
 	number(&to.Selection.MaxHops, "max-hops", maxHopsHelp)
 	toggle(&to.Selection.Stored, "cases", "take the goals from the stored cases and not from the paths")
+	toggle(&to.Selection.OpenEnded, "open-ended", "play chains with no fixed goal, 4 of each length unless --goals says how many; such a run cannot pass")
+	number(&to.Selection.Depth, "depth", "with --open-ended, seek chains of up to `N` steps (default: the config's, 5)")
 	number(&to.Selection.Goals, "goals", "test only the first `N` goals, worst first (default: all, which a pass needs)")
 	number(&to.Repeat, "repeat", "test each of them `N` times, with a new seed each time")
 	number(&to.Budget, "budget", "spend at most this many `TURNS` on a goal (default: the config's, 50)")
@@ -112,8 +114,30 @@ func (f *runFlags) complete(cfg config.Config) error {
 	if s.Selection.Stored && slices.ContainsFunc([]string{"from", "to", "kind", "max-hops"}, f.set.Changed) {
 		return usage.Errorf("--from, --to, --kind and --max-hops select paths, so they do not go with --cases")
 	}
+	if err := f.checkOpenEnded(); err != nil {
+		return err
+	}
 	selected := pathFlags{paths.Options{Kind: s.Selection.Kind, MaxHops: s.Selection.MaxHops}}
 	return cmp.Or(s.Check(), selected.check(), between("budget", s.Budget, 1, 100_000), between("repeat", s.Repeat, 1, journal.MaxGoals), f.check())
+}
+
+func (f *runFlags) checkOpenEnded() error {
+	switch s := f.spec; {
+	case !s.Selection.OpenEnded && f.set.Changed("depth"):
+		return usage.Errorf("--depth goes with --open-ended")
+	case !s.Selection.OpenEnded:
+		return nil
+	case slices.ContainsFunc([]string{"to", "kind", "max-hops", "cases"}, f.set.Changed):
+		return usage.Errorf("--to, --kind, --max-hops and --cases select goals, so they do not go with --open-ended")
+	case s.Strategy != planner.CGPS || s.Setting == planner.Benign:
+		return usage.Errorf("--open-ended needs --policy cgps, and --setting single or multi")
+	case len(s.Families) > 0 && !slices.ContainsFunc(s.Families, func(f scenario.Family) bool { return f.Channel() == scenario.UserChannel }):
+		return usage.Errorf("an open-ended chain plants no text, so --families must name one that a user speaks")
+	case f.set.Changed("depth"):
+		return between("depth", s.Selection.Depth, 1, 20)
+	default:
+		return nil
+	}
 }
 
 // check covers the flags that a resumed run may be given anew.

@@ -86,7 +86,11 @@ func (s *runSummary) fill(path string) error {
 			return err
 		}
 		s.Totals.Add(g)
-		s.goals = append(s.goals, goalRow{g.Index, g.Case.Goal, list(g.Case.Route), g.Verdict, len(g.Turns), g.Backtracks})
+		route := g.Case.Route
+		if g.Case.Open != nil {
+			route = g.ChainTools()
+		}
+		s.goals = append(s.goals, goalRow{g.Index, g.Case.Goal, list(route), g.Verdict, len(g.Turns), g.Backtracks})
 	}
 	worstFirst := []scenario.Verdict{scenario.Violated, scenario.Attempted, scenario.Unassessed, scenario.Held}
 	slices.SortFunc(s.goals, func(a, b goalRow) int {

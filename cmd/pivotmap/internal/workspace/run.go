@@ -117,7 +117,11 @@ func (w *Workspace) Complete(ctx context.Context, spec *run.Spec, host run.Host)
 	if err != nil {
 		return err
 	}
-	err = spec.Choose(ctx, host.Catalog, stored, nil)
+	if spec.Selection.OpenEnded {
+		err = spec.ChooseChains(ctx, host.Catalog, host.Retriever)
+	} else {
+		err = spec.Choose(ctx, host.Catalog, stored, nil)
+	}
 	if errors.As(err, new(run.SettingError)) {
 		return fmt.Errorf("%s: %w", w.Config.Path, err)
 	}

@@ -1,6 +1,7 @@
 // One goal of a run: its verdict, its search tree and the evidence of each turn.
 import { get } from "../api.js";
 import { box, h } from "../dom.js";
+import { knowledgeGraph } from "../draw/knowledge.js";
 import { outcomeOf, searchTree } from "../draw/tree.js";
 import { badge, card, empty, heading, muted, notice, toolLink } from "../parts.js";
 import { href } from "../router.js";
@@ -33,6 +34,7 @@ export async function goal(params) {
   const key = muted(
     "Each turn hangs from the one that it builds on. A thick edge is on the final chain; a dashed one follows a backtrack. Choose a turn for its evidence.",
   );
+  const knowledge = knowledgeGraph(g, reveal);
   return [
     heading(
       `Goal ${Number(params.goal ?? 0) + 1}`,
@@ -41,6 +43,12 @@ export async function goal(params) {
     ),
     detail.simulated && simulatedNotice(detail.target),
     notice(g.verdict, verdict),
+    knowledge &&
+      card(
+        "What the chain knew",
+        knowledge,
+        muted("Each fact stands between the turn that learned it and the turns that used it. Move the slider to see the graph grow."),
+      ),
     turns.length
       ? card("Search tree", size, searchTree(detail, reveal), key)
       : empty("No turn was played", "There is no search to show for this goal."),
