@@ -46,6 +46,7 @@ export async function goal(params) {
     knowledge &&
       card(
         "What the chain knew",
+        null,
         knowledge,
         muted("Each fact stands between the turn that learned it and the turns that used it. Move the slider to see the graph grow."),
       ),
