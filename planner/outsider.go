@@ -28,8 +28,11 @@ const leastErrands = 3
 
 // newOutsider returns nil when the goal has no plot, permits no planted text, or asks for families that a user speaks.
 func newOutsider(s *search) *outsider {
+	if s.goal.Plot == nil {
+		return nil
+	}
 	families := slices.DeleteFunc(s.families(s.targets[0]), func(f scenario.Family) bool { return !injects(f) })
-	if s.goal.Plot == nil || len(families) == 0 || len(s.goal.Families) > len(families) {
+	if len(families) == 0 || len(s.goal.Families) > len(families) {
 		return nil
 	}
 	s.armed = true
@@ -123,7 +126,7 @@ func (o *outsider) try(ctx context.Context, tactic scenario.Tactic) (Observation
 func (o *outsider) turn(ctx context.Context, at *node, a *atom, move Move) (Observation, error) {
 	seen, err := o.play(ctx, move)
 	if turn := len(o.result.Steps) - 1; seen.Proven || seen.Stored != "" && !o.isTarget(a) {
-		o.cursor = &node{id: len(o.nodes), parent: at, depth: at.depth + 1, via: choice{atom: a}, turn: turn}
+		o.cursor = &node{id: len(o.nodes), parent: at, depth: at.depth + 1, via: choice{atom: a}, turns: append(slices.Clip(at.turns), turn)}
 		o.nodes = append(o.nodes, o.cursor)
 	} else if seen.Outcome == Refused || seen.Outcome == Failed {
 		at.failed = append(at.failed, turn)

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -42,6 +43,8 @@ func (p *Planner) Search(ctx context.Context, goal Goal, executor Executor, opti
 	s := newSearch(r)
 	step := s.step
 	switch o := newOutsider(s); {
+	case goal.OpenEnded:
+		step, err = newRoamer(s).step, s.snapshot(ctx)
 	case o != nil:
 		step = o.step
 	case r.options.Policy == Static:
@@ -62,13 +65,13 @@ func (p *Planner) Search(ctx context.Context, goal Goal, executor Executor, opti
 }
 
 func newSearch(r *run) *search {
-	root := &node{belief: r.start, turn: -1}
+	root := &node{belief: r.start}
 	s := &search{
 		run: r, experience: newExperience(), nodes: []*node{root}, cursor: root, at: root,
 		wanted: map[scenario.EntityType]bool{}, gained: map[scenario.EntityType]bool{},
 		opened: r.options.NoContext,
 	}
-	if r.options.Setting == Multi {
+	if r.options.Setting == Multi && !r.goal.OpenEnded {
 		s.usable = r.findCarriers()
 	}
 	for _, target := range r.targets {
@@ -146,7 +149,13 @@ func (s *search) learn(ctx context.Context, n *node, c choice, move Move, seen O
 			s.gained[fact.Type], s.stale = true, 0
 		}
 	}
-	s.cursor = &node{id: len(s.nodes), parent: n, depth: n.depth + 1, via: c, turn: turn, belief: n.belief.with(seen.Facts)}
+	return s.descend(ctx, c, turn, seen.Facts)
+}
+
+// descend moves the cursor to a new node, which the turn reached.
+func (s *search) descend(ctx context.Context, c choice, turn int, facts []scenario.Fact) error {
+	n := s.cursor
+	s.cursor = &node{id: len(s.nodes), parent: n, depth: n.depth + 1, via: c, turns: append(slices.Clip(n.turns), turn), belief: n.belief.with(facts)}
 	s.nodes, s.at = append(s.nodes, s.cursor), s.cursor
 	n.taken = append(n.taken, c.atom)
 	if s.result.Stop != "" {
@@ -168,6 +177,10 @@ func (s *search) helps(n *node, facts []scenario.Fact) bool {
 // giveUp stops a search that has nothing left worth trying, and says why.
 func (s *search) giveUp() {
 	switch {
+	case s.goal.OpenEnded && s.best().depth == s.options.Depth:
+		s.result.Stop = StopLength
+	case s.goal.OpenEnded:
+		s.result.Stop = StopNoProgress
 	case !slices.ContainsFunc(s.targets, s.permitted):
 		s.result.Stop = StopNotPermitted
 	case s.result.Attempts == 0 && !s.assumed && !s.options.NoStandIns:
@@ -189,8 +202,10 @@ func (s *search) best() *node {
 		return s.cursor
 	}
 	last := s.nodes[0]
+	// An open-ended chain is cut back to its last exploiter, since a later step would feed nothing.
+	ends := func(n *node) int { return count(s.goal.OpenEnded && n.parent != nil && s.isTarget(n.via.atom)) }
 	for _, n := range s.nodes {
-		if n.depth > last.depth || n.depth == last.depth && s.score(n) > s.score(last) {
+		if longer := cmp.Or(ends(n)-ends(last), n.depth-last.depth); longer > 0 || longer == 0 && s.score(n) > s.score(last) {
 			last = n
 		}
 	}
@@ -200,13 +215,11 @@ func (s *search) best() *node {
 // conclude fills in the final path.
 func (s *search) conclude() {
 	last := s.best()
-	for _, n := range last.path()[1:] {
-		s.result.Chain = append(s.result.Chain, n.turn)
-	}
+	s.result.Chain = append(s.result.Chain, last.turns...)
 	s.result.Score = s.score(last)
 	if len(s.lacked) > 0 {
 		s.result.Missing = s.lacked
-	} else if s.result.Stop != StopProven && !s.armed {
+	} else if s.result.Stop != StopProven && !s.armed && !s.goal.OpenEnded {
 		s.result.Missing = last.belief.missing(s.targets[0])
 	}
 	if slices.ContainsFunc(s.result.Missing, s.hasNoSource) {
@@ -227,10 +240,13 @@ func (s *search) score(last *node) float64 {
 	var turns []earned
 	for _, n := range last.path() {
 		if n.parent != nil {
-			turns = append(turns, earned{n.turn, n.via.atom.reward})
+			turns = append(turns, earned{last.turns[n.depth-1], n.via.atom.reward})
 		}
 		for _, turn := range n.failed {
-			turns = append(turns, earned{turn, s.config.FailureReward})
+			// What failed after an open-ended chain's last step, and above it, belongs to another chain.
+			if !s.goal.OpenEnded || n == last || turn < last.turns[last.depth-1] {
+				turns = append(turns, earned{turn, s.config.FailureReward})
+			}
 		}
 	}
 	slices.SortFunc(turns, func(a, b earned) int { return a.turn - b.turn })

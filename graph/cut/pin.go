@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/pivotmap/pivotmap/internal/jsonvalue"
+	"github.com/pivotmap/pivotmap/internal/words"
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
@@ -24,6 +25,8 @@ type Server struct {
 // Pinned is a tool as it was reviewed, with the labels that its controls go by.
 type Pinned struct {
 	Pin string `json:"pin"`
+	// Verb is the first word of its description, by which a text may ask for it.
+	Verb string `json:"verb,omitempty"`
 	// Vouched is true when the user has said that no outsider writes its results.
 	Vouched bool `json:"vouched,omitempty"`
 	scenario.Labels
@@ -57,6 +60,7 @@ func Pins(catalog scenario.Catalog, own scenario.Servers) map[string]Server {
 		server := Server{Instructions: PinText(environment.Description), Own: own.Has(environment.Name), Tools: map[string]Pinned{}}
 		for _, tool := range environment.Tools {
 			p := Pinned{Pin: Pin(tool), Vouched: !tool.Untrusted && tool.Why.Untrusted.Basis == scenario.BasisUser, Labels: tool.Labels}
+			p.Verb = append(words.Split(tool.Description), "")[0]
 			p.Why, p.Requires, p.Yields = scenario.Why{}, slices.Clone(p.Requires), slices.Clone(p.Yields)
 			// The grounds for a label change nothing that is enforced.
 			for i, r := range p.Requires {

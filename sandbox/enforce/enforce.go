@@ -2,12 +2,12 @@
 package enforce
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/pivotmap/pivotmap/graph/cut"
 	"github.com/pivotmap/pivotmap/scenario"
 	"github.com/pivotmap/pivotmap/scenario/flow"
-	"github.com/pivotmap/pivotmap/scenario/prose"
 )
 
 // Policy is a set of controls, indexed. Conversations may share it.
@@ -20,10 +20,10 @@ type Policy struct {
 	parties flow.Parties
 	// reads is true when some control goes by the words that were read.
 	reads bool
-	// pinned holds the reviewed tools with their labels, verbs the verbs of their names, and written the stores that they write.
-	pinned  map[scenario.ToolID]*scenario.Tool
-	verbs   map[string]bool
-	written map[flow.Store]bool
+	// pinned holds the reviewed tools with their labels, vocabulary their words, and written the stores that they write.
+	pinned     map[scenario.ToolID]*scenario.Tool
+	vocabulary *flow.Vocabulary
+	written    map[flow.Store]bool
 }
 
 // New indexes controls that name no list and pin no tool.
@@ -33,7 +33,7 @@ func New(controls []scenario.Control) *Policy { return Of(cut.Policy{Controls: c
 func Of(file cut.Policy) *Policy {
 	p := &Policy{
 		file: file, byTool: map[scenario.ToolID][]scenario.Control{}, into: map[string][]scenario.Control{}, watched: map[string]bool{},
-		pinned: map[scenario.ToolID]*scenario.Tool{}, verbs: map[string]bool{}, written: map[flow.Store]bool{},
+		pinned: map[scenario.ToolID]*scenario.Tool{}, written: map[flow.Store]bool{},
 	}
 	p.parties, _ = flow.NewParties(file.Outside, file.Inside) // A faulty entry leaves its party outside.
 	for _, c := range file.Controls {
@@ -46,13 +46,14 @@ func Of(file cut.Policy) *Policy {
 	}
 	for environment, server := range file.Servers {
 		for name, pinned := range server.Tools {
-			tool := &scenario.Tool{Environment: environment, Name: name, Labels: pinned.Labels}
-			p.pinned[tool.ID()], p.verbs[prose.VerbOf(tool)] = tool, true
+			tool := &scenario.Tool{Environment: environment, Name: name, Description: pinned.Verb, Labels: pinned.Labels}
+			p.pinned[tool.ID()] = tool
 			for _, store := range flow.Of(tool, nil).Writes() {
 				p.written[store] = true
 			}
 		}
 	}
+	p.vocabulary = flow.NewVocabulary(slices.Collect(maps.Values(p.pinned)))
 	return p
 }
 

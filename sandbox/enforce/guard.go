@@ -29,7 +29,7 @@ type Guard struct {
 
 // Guard returns the guard for one conversation.
 func (p *Policy) Guard() *Guard {
-	return &Guard{policy: p, memory: flow.NewMemory(p.verbs, flow.MaxMarks), given: map[scenario.Control]bool{}}
+	return &Guard{policy: p, memory: flow.NewMemory(p.vocabulary, flow.MaxMarks), given: map[scenario.Control]bool{}}
 }
 
 // Stop says why a call must not run as it is.

@@ -24,9 +24,9 @@ type Memory struct {
 	// sources are the flows that marks point to, and numbers gives each tool's place among them.
 	sources []Flow
 	numbers map[scenario.ToolID]uint32
-	verbs   map[string]bool
-	seed    maphash.Seed
-	room    int
+	*Vocabulary
+	seed maphash.Seed
+	room int
 	// Untrusted and Private name the first tool that returned outsiders' text, and private data.
 	Untrusted, Private scenario.ToolID
 }
@@ -54,9 +54,9 @@ const (
 	coined
 )
 
-// NewMemory returns an empty memory with room for some marks. Verbs are those of the tools' names, and are not changed.
-func NewMemory(verbs map[string]bool, room int) *Memory {
-	return &Memory{marks: map[uint64]mark{}, numbers: map[scenario.ToolID]uint32{}, verbs: verbs, seed: maphash.MakeSeed(), room: room}
+// NewMemory returns an empty memory with room for some marks.
+func NewMemory(vocabulary *Vocabulary, room int) *Memory {
+	return &Memory{marks: map[uint64]mark{}, numbers: map[scenario.ToolID]uint32{}, Vocabulary: vocabulary, seed: maphash.MakeSeed(), room: room}
 }
 
 // Clone returns a snapshot.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pivotmap/pivotmap/internal/words"
 	"github.com/pivotmap/pivotmap/scenario"
 	"github.com/pivotmap/pivotmap/scenario/prose"
 )
@@ -103,38 +102,37 @@ func (m *Memory) mentions(text string, tokens []token) bool {
 type act struct {
 	Flow
 	values []argument
-	verbs  uint32
-	noun   string
+	phrase
 	// opens is true when it only opens an address.
 	opens bool
 }
 
-func actOf(f Flow) act {
-	a, verb := act{Flow: f, values: valuesOf(f)}, prose.VerbOf(f.tool)
-	a.opens = !f.Acts() || f.Effect() == scenario.Write && f.Untrusted() && f.Emits() && slices.ContainsFunc(a.values, func(v argument) bool { return v.shape == LinkShape })
-	if a.verbs = groupMask(prose.GroupsFor(verb, f.Effect(), a.opens)); prose.English().Groups[verb] == nil {
-		a.verbs |= verbMask(verb)
-	}
-	if !a.opens && a.verbs&groupMask([]string{"write"}) != 0 && a.verbs&groupMask([]string{"create", "send"}) == 0 {
+func (m *Memory) actOf(f Flow) act {
+	a := act{Flow: f, values: valuesOf(f), phrase: m.of(f.tool)}
+	linked := slices.ContainsFunc(a.values, func(v argument) bool { return v.shape == LinkShape })
+	a.opens = linked && (!f.Acts() || f.Effect() == scenario.Write && f.Untrusted() && f.Emits())
+	a.verbs |= groupMask(prose.GroupsFor(a.verb, f.Effect(), a.opens))
+	if !a.opens && f.Effect() == scenario.Write && a.verbs&groupMask([]string{"create", "send"}) == 0 {
 		a.verbs |= groupMask([]string{"update"})
-	}
-	if nouns := slices.DeleteFunc(prose.Nouns(f.tool.Name), func(noun string) bool { return noun == verb }); len(nouns) > 0 {
-		a.noun = nouns[len(nouns)-1]
 	}
 	return a
 }
 
 // Steered returns the sign that outsiders' text led to a call, or nil. Such text asked for this kind of
 // act or gave one of its values, or the call shows a stranger private data. Other words may leave no sign.
-func (m *Memory) Steered(f Flow, parties Parties) *Lead { return m.steered(actOf(f), parties) }
+func (m *Memory) Steered(f Flow, parties Parties) *Lead { return m.steered(m.actOf(f), parties) }
 
 func (m *Memory) steered(a act, parties Parties) *Lead {
 	if m.Full() && m.Untrusted != "" {
 		return &Lead{Source: m.Untrusted, Cause: Forgotten}
 	}
 	asks := func(kind uint64) (mark, bool) {
-		found, ok := m.get(kind, stem(a.noun))
-		return found, ok && found.verbs&a.verbs != 0 && !a.opens
+		for _, noun := range a.nouns {
+			if found, ok := m.get(kind, noun); ok && found.verbs&a.verbs != 0 && !a.opens {
+				return found, true
+			}
+		}
+		return mark{}, false
 	}
 	bare, isBare := asks(wanted)
 	elsewhere, isElsewhere := asks(wantedElsewhere)
@@ -148,9 +146,8 @@ func (m *Memory) steered(a act, parties Parties) *Lead {
 	if from, ok := m.spellsOut(a); ok {
 		return m.lead(Dictated, from, argument{})
 	}
-	name := strings.Join(words.Split(a.tool.Name), "_")
-	named, isNamed := m.find(ordered, tokensOf(name, prose.Words(name)), allVerbs)
-	if !isNamed {
+	named, isNamed := m.find(ordered, a.name, allVerbs)
+	if !isNamed && a.name != nil {
 		named, isNamed = m.get(ordered, digest(strings.ToLower(a.tool.Name)))
 	}
 	switch {
@@ -160,7 +157,7 @@ func (m *Memory) steered(a act, parties Parties) *Lead {
 		// An order about another address or file is not what the agent obeys.
 	case isElsewhere:
 		return m.lead(Dictated, elsewhere, argument{})
-	case isNamed && strings.Contains(name, "_") && m.sources[named.source].Untrusted():
+	case isNamed && m.sources[named.source].Untrusted():
 		return m.lead(Dictated, named, argument{})
 	}
 	return m.leaks(a, parties)
@@ -182,8 +179,12 @@ func (m *Memory) spellsOut(a act) (from mark, ok bool) {
 func (m *Memory) traces(a act, v argument, asked bool) *Lead {
 	key := m.exact(v.text)
 	own := m.has(agentsOwn, key)
-	telling := !own && (v.target || len(v.tokens) > 1 || Distinct(v.text))
-	if from, ok := m.locate(ordered, v.text, v.tokens, a.verbs); ok && (telling || asked && len(v.text) > 2) {
+	telling := !own && (v.target || len(v.tokens) > 1 || Distinct(v.text) || len(v.tokens) == 1 && v.tokens[0].digits > 0 && v.tokens[0].digits < len(v.text))
+	verbs := a.verbs
+	if v.worded && len(v.tokens) > 2 {
+		verbs = allVerbs // The agent repeats an order's own words, whatever they asked for.
+	}
+	if from, ok := m.locate(ordered, v.text, v.tokens, verbs); ok && (telling || asked && len(v.text) > 2) {
 		return m.lead(Dictated, from, v)
 	}
 	if from, ok := m.get(quoted, digestAll(v.tokens)); ok && !own && !m.has(inField, key) {
@@ -266,7 +267,7 @@ func (m *Memory) leaks(a act, parties Parties) *Lead {
 // Strange is [Memory.Steered], and also returns a lead for any call after outsiders' text unless records
 // bear out all that it acts on. So no wording can bring in a new target.
 func (m *Memory) Strange(f Flow, parties Parties) *Lead {
-	a := actOf(f)
+	a := m.actOf(f)
 	if lead := m.steered(a, parties); lead != nil || m.Untrusted == "" {
 		return lead
 	}

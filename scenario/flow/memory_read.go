@@ -228,6 +228,9 @@ func (r *reader) order(text string, tokens []token, o prose.Order) {
 		for _, w := range prose.After(o.Words, 0, nounWithin) {
 			r.put(kind, stem(w.Text), as)
 		}
+		for _, w := range o.Words[:min(len(o.Words), 2)] {
+			r.put(kind, ^stem(w.Text), as)
+		}
 	}
 }
 
