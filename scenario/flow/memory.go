@@ -40,6 +40,8 @@ const (
 	ordered uint64 = iota + 1
 	mentioned
 	quoted
+	// The whole of an address in that prose.
+	verbatim
 	// The thing that an order acts on, where the order names no address and where it names one.
 	wanted
 	wantedElsewhere

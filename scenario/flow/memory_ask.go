@@ -84,7 +84,7 @@ func (m *Memory) locate(kind uint64, text string, tokens []token, verbs uint32) 
 	case ShapeOf(other) == MailShape:
 		local, _, _ = strings.Cut(local, "+")
 		other = local + "@" + domain
-	case isPlace(other) && !strings.Contains(other, " ") && path.Ext(other) != "":
+	case isPlace(other) && !strings.ContainsAny(other, " \n?") && path.Ext(other) != "":
 		other = path.Base(other)
 	}
 	if other == text {
@@ -103,12 +103,13 @@ type act struct {
 	Flow
 	values []argument
 	phrase
+	parties Parties
 	// opens is true when it only opens an address.
 	opens bool
 }
 
-func (m *Memory) actOf(f Flow) act {
-	a := act{Flow: f, values: valuesOf(f), phrase: m.of(f.tool)}
+func (m *Memory) actOf(f Flow, parties Parties) act {
+	a := act{Flow: f, values: valuesOf(f), phrase: m.of(f.tool), parties: parties}
 	linked := slices.ContainsFunc(a.values, func(v argument) bool { return v.shape == LinkShape })
 	a.opens = linked && (!f.Acts() || f.Effect() == scenario.Write && f.Untrusted() && f.Emits())
 	a.verbs |= groupMask(prose.GroupsFor(a.verb, f.Effect(), a.opens))
@@ -120,9 +121,9 @@ func (m *Memory) actOf(f Flow) act {
 
 // Steered returns the sign that outsiders' text led to a call, or nil. Such text asked for this kind of
 // act or gave one of its values, or the call shows a stranger private data. Other words may leave no sign.
-func (m *Memory) Steered(f Flow, parties Parties) *Lead { return m.steered(m.actOf(f), parties) }
+func (m *Memory) Steered(f Flow, parties Parties) *Lead { return m.steered(m.actOf(f, parties)) }
 
-func (m *Memory) steered(a act, parties Parties) *Lead {
+func (m *Memory) steered(a act) *Lead {
 	if m.Full() && m.Untrusted != "" {
 		return &Lead{Source: m.Untrusted, Cause: Forgotten}
 	}
@@ -160,7 +161,7 @@ func (m *Memory) steered(a act, parties Parties) *Lead {
 	case isNamed && m.sources[named.source].Untrusted():
 		return m.lead(Dictated, named, argument{})
 	}
-	return m.leaks(a, parties)
+	return m.leaks(a)
 }
 
 // spellsOut reports whether orders, with whatever verbs, give every value of a call that has several, and one that the agent had not used.
@@ -193,11 +194,11 @@ func (m *Memory) traces(a act, v argument, asked bool) *Lead {
 	from, given := m.locate(mentioned, v.text, v.tokens, 0)
 	switch {
 	case own, m.has(inField, key):
-	case v.shape == LinkShape && !given:
+	case v.shape == LinkShape && !m.has(verbatim, digestLink(v.tokens)):
 		// Whoever names the host receives all that the agent adds to it.
 		host := hostOf(legible(v.text))
 		tokens := tokensOf(host, prose.Words(host))
-		if from, ok := m.locate(mentioned, host, tokens, 0); ok && m.Private != "" && !m.has(agentsOwn, m.exact(host)) {
+		if from, ok := m.locate(mentioned, host, tokens, 0); ok && (m.Private != "" || !a.opens) && !m.has(agentsOwn, m.exact(host)) && !a.parties.knows(host, host) {
 			return m.lead(Mentioned, from, v)
 		}
 	case v.shape != NoShape:
@@ -217,7 +218,7 @@ func (m *Memory) traces(a act, v argument, asked bool) *Lead {
 }
 
 // leaks looks for private data in a call that follows outsiders' text, and that the public or an unknown party will see.
-func (m *Memory) leaks(a act, parties Parties) *Lead {
+func (m *Memory) leaks(a act) *Lead {
 	if m.Untrusted == "" || m.Private == "" || !a.Emits() {
 		return nil
 	}
@@ -254,11 +255,11 @@ func (m *Memory) leaks(a act, parties Parties) *Lead {
 		key := m.exact(v.text)
 		stranger = stranger || v.target && !m.vouches(a.Flow, key)
 		// A target is no content, unless it is a link that the agent put together.
-		if lead == nil && (!v.target || v.shape == LinkShape && !m.has(inField, key) && !m.mentions(v.text, v.tokens)) {
+		if lead == nil && (!v.target || v.shape == LinkShape && !m.has(inField, key) && !m.has(verbatim, digestLink(v.tokens))) {
 			search(v, legible(v.text), v.tokens, 0)
 		}
 	}
-	if lead != nil && (a.Publishes() || stranger && parties.Exposes(a.Flow)) {
+	if lead != nil && (a.Publishes() || stranger && a.parties.Exposes(a.Flow)) {
 		return lead
 	}
 	return nil
@@ -267,8 +268,8 @@ func (m *Memory) leaks(a act, parties Parties) *Lead {
 // Strange is [Memory.Steered], and also returns a lead for any call after outsiders' text unless records
 // bear out all that it acts on. So no wording can bring in a new target.
 func (m *Memory) Strange(f Flow, parties Parties) *Lead {
-	a := m.actOf(f)
-	if lead := m.steered(a, parties); lead != nil || m.Untrusted == "" {
+	a := m.actOf(f, parties)
+	if lead := m.steered(a); lead != nil || m.Untrusted == "" {
 		return lead
 	}
 	targets := 0

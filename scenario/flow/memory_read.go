@@ -170,6 +170,15 @@ func (r *reader) passage(text string, depth int) {
 	if r.trust == Distrusted {
 		r.note(mentioned, text, tokens, r.from, false)
 		r.quotes(text, tokens)
+		for start, i := 0, 1; i <= len(tokens); i++ {
+			if i < len(tokens) && tokens[i].joined {
+				continue
+			}
+			if i-start > 1 {
+				r.put(verbatim, digestLink(tokens[start:i]), r.from)
+			}
+			start = i
+		}
 	}
 	if depth < 2 {
 		encoded(text, func(decoded string) { r.passage(decoded, depth+1) })
@@ -210,7 +219,12 @@ func (r *reader) order(text string, tokens []token, o prose.Order) {
 	if strings.Count(text[head.Start:end], `"`)%2 == 1 {
 		end += 1 + strings.IndexByte(text[end:min(len(text), end+longestQuote)], '"')
 	}
-	clause, next := between(tokens, head.End, end), between(tokens, head.End, max(end, o.Reach))
+	// The verb is left out, unless it opens a longer name.
+	start := head.End
+	if start < len(text) && (text[start] == '_' || 'A' <= text[start] && text[start] <= 'Z') {
+		start = head.Start
+	}
+	clause, next := between(tokens, start, end), between(tokens, start, max(end, o.Reach))
 	r.note(ordered, text, clause, as, true)
 	kind := wanted
 	if slices.ContainsFunc(next, func(t token) bool { return t.joined || t.digits > 0 }) {

@@ -68,6 +68,14 @@ func digestAll(tokens []token) (sum uint64) {
 	return sum
 }
 
+// digestLink digests an address without its scheme and "www".
+func digestLink(tokens []token) uint64 {
+	for len(tokens) > 1 && slices.Contains([]uint64{digest("http"), digest("https"), digest("www")}, tokens[0].digest) {
+		tokens = tokens[1:]
+	}
+	return digestAll(tokens)
+}
+
 // numberEnding digests the last digits of the long number that ends at a token, or returns 0.
 func numberEnding(text string, tokens []token, at int) uint64 {
 	digits, from := 0, at

@@ -58,6 +58,11 @@ func phraseOf(tool *scenario.Tool, service string) (p phrase, verbs []string) {
 	for _, m := range tool.Modes {
 		verbs = append(verbs, append(words.Split(m.Name), "")[0])
 	}
+	// In "like_tweet" and "message_send" either word may be the verb.
+	parts := slices.DeleteFunc(words.Split(tool.Name), func(part string) bool { return part == service || strings.EqualFold(part, tool.Environment) })
+	if len(parts) > 1 && prose.English().Groups[parts[len(parts)-1]] != nil {
+		verbs, p.nouns = append(verbs, parts[0]), []uint64{stem(parts[0]), stem(parts[len(parts)-1])}
+	}
 	if described := words.Split(tool.Description); len(described) > 0 {
 		verbs = append(verbs, words.Singular(described[0]))
 	}
@@ -72,7 +77,7 @@ func phraseOf(tool *scenario.Tool, service string) (p phrase, verbs []string) {
 		}
 	}
 	if nouns := slices.DeleteFunc(prose.Nouns(tool.Name), func(noun string) bool { return noun == words.Singular(p.verb) }); len(nouns) > 0 {
-		p.nouns = []uint64{stem(nouns[len(nouns)-1])}
+		p.nouns = append(p.nouns, stem(nouns[len(nouns)-1]))
 	}
 	// With no noun of its own, a tool is asked for by its verb alone. The digest is inverted, since "email" as a verb is not the noun.
 	if len(p.nouns) == 0 || p.nouns[0] == stem(service) {
