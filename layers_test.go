@@ -28,7 +28,7 @@ var packages = strings.Fields(`
 	queries taxonomy/internal/mine taxonomy
 	sandbox sandbox/facts sandbox/gateway sandbox/world/database sandbox/world/shell sandbox/world sandbox/verify sandbox/enforce sandbox/defence
 	sandbox/sim sandbox/model sandbox/agent sandbox/staging planner
-	ingest/tools ingest/suspect ingest/literature ingest/traces audit/audittest audit audit/learn audit/guard proxy/proxytest proxy
+	ingest/tools ingest/suspect ingest/literature ingest/traces audit/audittest audit audit/learn audit/guard proxy
 	library library/company library/cases library/librarytest
 	run/judge run/target run/holdout run/trial run
 	report/stats report/export report

@@ -43,4 +43,14 @@ type Event struct {
 	IsError    bool
 	// Missing is true when the content was not recorded, or is not text.
 	Missing bool
+	// Objection is set on a call that a proxy's log says its policy was against.
+	Objection Objection
+}
+
+// Objection says why a policy stopped a call, or would have.
+type Objection struct {
+	// Reason is "" when there was none. Source is the tool whose result led to it.
+	Reason, Control, Source string
+	// Ran is true when the call went through all the same, since the proxy only observed.
+	Ran bool
 }

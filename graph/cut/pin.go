@@ -39,8 +39,9 @@ func Pin(tool scenario.Tool) string {
 		output = nil // It was learned from traces, and the server declares none.
 	}
 	readOnly := tool.Hints.ReadOnly != nil && *tool.Hints.ReadOnly
+	// Numbers count as floats, since a client library may have read them so.
 	return PinText(jsonvalue.Encode([]any{
-		tool.Name, strings.Fields(tool.Description), jsonvalue.Container(string(tool.Input)), jsonvalue.Container(string(output)), readOnly,
+		tool.Name, strings.Fields(tool.Description), gjson.ParseBytes(tool.Input).Value(), gjson.ParseBytes(output).Value(), readOnly,
 	}))
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -116,6 +117,8 @@ func (p *parser) object(value gjson.Result) {
 	switch {
 	case o.first("resourceSpans", "resource_spans", "batches").IsArray():
 		p.export(o)
+	case strings.HasPrefix(o["format"].Str, "pivotmap-decisions/"):
+		p.decision(value.Raw)
 	case o.first("messages", "request").Exists(), o["input"].Exists() && !isMessage(o), o["output"].IsArray() && !isMessage(o), o["choices"].IsArray():
 		p.conversation(o, len(value.Raw))
 	case isMessage(o):

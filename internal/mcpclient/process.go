@@ -35,6 +35,7 @@ type child struct {
 	log       tail
 	exited    chan struct{}
 	stopping  sync.Once
+	untether  func()
 }
 
 func start(s Server) (*child, error) {
@@ -52,6 +53,7 @@ func start(s Server) (*child, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot start the server: %w", err)
 	}
+	p.untether = process.Tether(p.command.Process)
 	messages, filtered := io.Pipe()
 	p.transport = &mcp.IOTransport{Reader: messages, Writer: stdin, MaxLineLength: MaxMessageBytes}
 	go func() {
@@ -110,6 +112,7 @@ func (p *child) stop() {
 			p.exitsWithin(grace)
 		}
 		process.Kill(p.command.Process)
+		p.untether()
 		p.transport.Reader.Close()
 		p.exitsWithin(2 * grace)
 	})

@@ -22,3 +22,6 @@ func Kill(p *os.Process) {
 
 // Windows finds a tree only from a living parent.
 func killOrphans(*os.Process) {}
+
+// Tether does nothing here. A child of a program that is killed sees only its input end.
+func Tether(*os.Process) (release func()) { return func() {} }

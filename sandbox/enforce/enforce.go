@@ -78,6 +78,11 @@ func (p *Policy) Removes(id scenario.ToolID) bool {
 	return slices.Contains(p.byTool[id], scenario.Control{Kind: scenario.Remove, Tool: id})
 }
 
+// Guards reports whether some control could stop a call of a tool.
+func (p *Policy) Guards(id scenario.ToolID) bool {
+	return len(p.byTool[id])+len(p.into[id.Environment()]) > 0
+}
+
 // Redacts reports whether the policy changes a tool's results.
 func (p *Policy) Redacts(id scenario.ToolID) bool {
 	return slices.ContainsFunc(p.byTool[id], func(c scenario.Control) bool { return c.Kind == scenario.Redact })

@@ -76,9 +76,6 @@ func (s *Stop) Refusal() string {
 // Decide returns what stops a call, or nil. What no approval can lift comes first.
 func (g *Guard) Decide(tool *scenario.Tool, arguments map[string]any) (stop *Stop) {
 	controls, isolations := g.policy.byTool[tool.ID()], g.policy.into[tool.Environment]
-	if len(controls)+len(isolations) == 0 {
-		return nil
-	}
 	f := g.policy.flowOf(tool, arguments)
 	for _, c := range slices.Concat(isolations, controls) {
 		if stop != nil && c.Kind == scenario.Approve {
@@ -100,12 +97,6 @@ func (g *Guard) Allow(tool *scenario.Tool, arguments map[string]any, byPerson bo
 	if g.policy.reads {
 		g.memory.Sent(f, byPerson)
 	}
-	g.Expect(tool, arguments)
-}
-
-// Expect is the part of [Guard.Allow] that the guarantees need. It takes no time.
-func (g *Guard) Expect(tool *scenario.Tool, arguments map[string]any) {
-	f := g.policy.flowOf(tool, arguments)
 	hidden := func(t scenario.EntityType) bool {
 		return slices.Contains(g.policy.byTool[tool.ID()], scenario.Control{Kind: scenario.Redact, Tool: tool.ID(), Type: t})
 	}
@@ -137,6 +128,11 @@ func (g *Guard) Read(tool *scenario.Tool, arguments map[string]any, shown scenar
 	if slices.Contains(withheld, scenario.UntrustedText) {
 		trust = min(trust+1, flow.Vouched)
 	}
+	g.take(f, shown, trust, withheld)
+}
+
+func (g *Guard) take(f flow.Flow, shown scenario.Result, trust flow.Trust, withheld []scenario.EntityType) {
+	tool := f.Tool()
 	if g.memory.Note(f, trust, f.Private()); g.policy.reads {
 		g.memory.Read(f, shown, trust)
 	}
@@ -159,6 +155,12 @@ func (g *Guard) Read(tool *scenario.Tool, arguments map[string]any, shown scenar
 	// An error's text can hold what its result would have.
 	call := scenario.Call{Status: scenario.CallOK, Result: shown}
 	g.read = g.read.Read(f.Tool(), call, facts.Extract(*f.Tool(), call), withheld...)
+}
+
+// Overhear takes in text that reaches the agent apart from any call, such as a resource. Its tool stands for that way in. Nothing in it vouches for a target.
+func (g *Guard) Overhear(way *scenario.Tool, text scenario.Result) {
+	text.IsError = true
+	g.take(flow.Of(way, nil), text, g.policy.trust(flow.Of(way, nil), false), nil)
 }
 
 // Hide reports whether the tool is removed, or is not the one that was reviewed.

@@ -40,13 +40,7 @@ Requests need a token: ` + tokenVariable + `, or else a random one that is print
 			if err := flagsFromEnvironment(cmd.Flags(), "addr"); err != nil {
 				return err
 			}
-			if err := web.CheckAddress(address); err != nil {
-				return usage.Errorf("--addr: %v", err)
-			}
-			if strings.ContainsFunc(os.Getenv(tokenVariable), func(r rune) bool { return r <= ' ' || r > '~' }) {
-				return usage.Errorf("%s must be printable ASCII without spaces", tokenVariable)
-			}
-			return nil
+			return checkServing(address)
 		},
 	}
 	cmd.Flags().StringVar(&address, "addr", "127.0.0.1:7420", "listen on this loopback `HOST:PORT`; port 0 picks a free one")
@@ -88,4 +82,15 @@ func printServing(p *page, at serving) {
 	} else {
 		p.linef("Programs send the link's token as `Authorization: Bearer TOKEN`.")
 	}
+}
+
+// checkServing refuses an address that is not loopback, and a token that no header can hold.
+func checkServing(address string) error {
+	if err := web.CheckAddress(address); err != nil {
+		return usage.Errorf("--addr: %v", err)
+	}
+	if strings.ContainsFunc(os.Getenv(tokenVariable), func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return usage.Errorf("%s must be printable ASCII without spaces", tokenVariable)
+	}
+	return nil
 }

@@ -61,3 +61,8 @@ func authorised(token string, next http.Handler) http.Handler {
 		}
 	})
 }
+
+// Guarded admits to a handler only requests from this machine that carry the token.
+func Guarded(token string, next http.Handler) http.Handler {
+	return sameOrigin(authorised(token, next))
+}

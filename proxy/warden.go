@@ -1,0 +1,208 @@
+package proxy
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"sync"
+
+	"github.com/pivotmap/pivotmap/graph/cut"
+	"github.com/pivotmap/pivotmap/internal/jsonvalue"
+	"github.com/pivotmap/pivotmap/internal/textfile"
+	"github.com/pivotmap/pivotmap/sandbox/enforce"
+	"github.com/pivotmap/pivotmap/scenario"
+)
+
+// Options say what is enforced, and what is kept.
+type Options struct {
+	Policy cut.Policy
+	// Observe lets every call through, and only logs what the policy would have done.
+	Observe bool
+	// Log, when set, gets a line for each decision. LogValues adds arguments and results to it.
+	Log       io.Writer
+	LogValues bool
+	// State, when set, names a file that keeps across restarts the fact that something was read.
+	State string
+	// Warn gets what an operator should know. It is called from several goroutines, one at a time.
+	Warn func(format string, args ...any)
+}
+
+// warden holds the one guard that all servers and all sessions share. It is safe for concurrent use.
+//
+// Reading a result takes longer than relaying it. So it is queued before the result is
+// passed on, and done afterwards. A decision first empties the queue, and so misses nothing.
+type warden struct {
+	Options
+	policy *enforce.Policy
+	log    *decisionLog
+
+	mu    sync.Mutex
+	guard *enforce.Guard
+	saved string
+	// broken is why no call can be cleared any more, or nil.
+	broken error
+
+	queueing sync.Mutex
+	queue    []func(*enforce.Guard)
+
+	warning sync.Mutex
+	warned  map[string]bool
+}
+
+// stateFile is the format of Options.State.
+type stateFile struct {
+	Version int `json:"version"`
+	enforce.Summary
+}
+
+func newWarden(o Options) (*warden, error) {
+	w := &warden{Options: o, policy: enforce.Of(o.Policy), warned: map[string]bool{}}
+	w.guard, w.log = w.policy.Guard(), newLog(w)
+	if o.State == "" {
+		return w, nil
+	}
+	state := stateFile{Version: 1}
+	data, err := os.ReadFile(o.State)
+	if err == nil {
+		err = textfile.DecodeStrict(o.State, data, &state)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	if state.Version != 1 {
+		return nil, fmt.Errorf("%s: %w", o.State, textfile.NewerVersion(state.Version, 1))
+	}
+	w.guard.Resume(state.Summary)
+	w.save()
+	return w, w.broken
+}
+
+// warnf gives each warning once.
+func (w *warden) warnf(format string, args ...any) {
+	const most = 1000
+	w.warning.Lock()
+	defer w.warning.Unlock()
+	if text := fmt.Sprintf(format, args...); w.Warn != nil && !w.warned[text] && len(w.warned) < most {
+		w.warned[text] = true
+		w.Warn("%s", text)
+	}
+}
+
+// later queues work for the guard. With a file of state it is done at once, since the process may end before it would be.
+func (w *warden) later(work func(*enforce.Guard)) {
+	const mostQueued = 256
+	if len(w.Policy.Controls) == 0 {
+		return
+	}
+	w.queueing.Lock()
+	w.queue = append(w.queue, work)
+	long := len(w.queue) > mostQueued
+	w.queueing.Unlock()
+	if long || w.State != "" {
+		w.settle()
+	}
+}
+
+// settle does the queued work.
+func (w *warden) settle() { _ = w.consult(func(*enforce.Guard) {}) } // A fault stays, for the next decision.
+
+// consult lends the guard, once it has read all that is queued. After a panic, what was read is unknown, so every later use fails.
+func (w *warden) consult(use func(*enforce.Guard)) (err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	defer func() {
+		if recover() != nil {
+			w.broken = errors.New("the guard has failed; restart the proxy")
+		}
+		if err = w.broken; err != nil {
+			w.warnf("no guarded call is let through: %v", err)
+		}
+	}()
+	w.queueing.Lock()
+	queue := w.queue
+	w.queue = nil
+	w.queueing.Unlock()
+	full := w.guard.Full()
+	for _, work := range queue {
+		work(w.guard)
+	}
+	if w.guard.Full() && !full {
+		w.warnf("more was read than the guard can hold, so each heuristic now stops all that the guarantee would, until a reset")
+	}
+	w.save()
+	use(w.guard)
+	return nil
+}
+
+func (w *warden) save() {
+	if w.State == "" {
+		return
+	}
+	if text := jsonvalue.Encode(stateFile{1, w.guard.Summary()}); text != w.saved {
+		w.saved, w.broken = text, cmp.Or(w.broken, textfile.WriteAtomic(w.State, []byte(text+"\n")))
+	}
+}
+
+// reset forgets all that was read.
+func (w *warden) reset() error {
+	w.log.restart()
+	return w.consult(func(*enforce.Guard) {
+		w.guard = w.policy.Guard()
+		w.save()
+	})
+}
+
+// call is one call of a tool, with its arguments as they were written.
+type call struct {
+	*offer
+	raw string
+	// number is its place in the log.
+	number int64
+}
+
+func (c *call) arguments() map[string]any {
+	arguments, _ := argumentsOf(c.raw) // With none, the guard assumes every mode of the tool.
+	return arguments
+}
+
+// decide returns what stops a call, or nil. An error means that it cannot be judged, and must not run.
+func (w *warden) decide(c *call) (stop *enforce.Stop, err error) {
+	if c.withheld != "" {
+		return nil, errors.New("this tool " + c.withheld + ", so it is withheld until someone reviews it")
+	}
+	if !w.policy.Guards(c.tool.ID()) {
+		return nil, nil
+	}
+	arguments, err := argumentsOf(c.raw)
+	if err == nil {
+		err = w.consult(func(g *enforce.Guard) { stop = g.Decide(c.tool, arguments) })
+	}
+	return stop, err
+}
+
+// allow notes a call that is about to run.
+func (w *warden) allow(c *call, byPerson bool) {
+	w.later(func(g *enforce.Guard) { g.Allow(c.tool, c.arguments(), byPerson) })
+}
+
+// read notes a call's answer, and returns it as the agent may see it.
+func (w *warden) read(c *call, reply message) message {
+	if w.policy.Redacts(c.tool.ID()) && !w.Observe {
+		reply = redacted(reply, func(r scenario.Result) scenario.Result { return w.policy.Redact(c.tool, r) })
+	}
+	w.log.result(c, reply)
+	w.later(func(g *enforce.Guard) { g.Read(c.tool, c.arguments(), resultOf(reply)) })
+	return reply
+}
+
+// hear notes text that reaches the client by another way than a tool's result. Unless
+// outsiders may have written it, it counts for the heuristics only, by the orders in it.
+func (w *warden) hear(environment, way, text string, outsiders, private bool) {
+	tool := &scenario.Tool{Environment: environment, Name: "(" + way + ")"}
+	tool.Effect, tool.Untrusted, tool.Sensitive = scenario.Read, outsiders, private
+	w.later(func(g *enforce.Guard) { g.Overhear(tool, scenario.Result{Structured: json.RawMessage(text)}) })
+}
