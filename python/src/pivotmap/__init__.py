@@ -1,7 +1,9 @@
-"""Test an agent's in-process tools with pivotmap. The manual is docs/python.md."""
+"""Test an agent's in-process tools with pivotmap, and enforce a policy on them. The manual is docs/python.md."""
 
 from ._checks import checked, checkpoint, refusal
+from ._enforce import Enforcer
+from ._gate import PolicyError
 from ._gateway import GatewayError
 from ._tools import export, route
 
-__all__ = ["GatewayError", "checked", "checkpoint", "export", "refusal", "route"]
+__all__ = ["Enforcer", "GatewayError", "PolicyError", "checked", "checkpoint", "export", "refusal", "route"]

@@ -9,6 +9,7 @@ from agents import FunctionTool, ToolGuardrailFunctionOutput, ToolInputGuardrail
 from agents.tool_context import ToolContext
 
 from ._checks import Attempt, is_checked
+from ._gate import Gate
 from ._remote import Remote, Schema, text
 
 
@@ -28,6 +29,20 @@ def stand_in(tool: FunctionTool, remote: Remote) -> FunctionTool:
     routed = copy.copy(tool)
     routed.description, routed.on_invoke_tool = remote.description, invoke
     routed.tool_input_guardrails = [_reporting(guardrail, remote) for guardrail in tool.tool_input_guardrails or []]
+    return routed
+
+
+def guarded(tool: FunctionTool, gate: Gate) -> FunctionTool:
+    """Return a copy whose calls must pass the gate."""
+
+    async def invoke(context: ToolContext[Any], arguments: str) -> Any:
+        parsed = _parsed(arguments)
+        # The tool gets what was judged, whichever of two equal keys its own parser would take.
+        judged = json.dumps(parsed) if isinstance(parsed, dict) else arguments
+        return text(await gate.call_async(parsed, lambda: tool.on_invoke_tool(context, judged)))
+
+    routed = copy.copy(tool)
+    routed.on_invoke_tool = invoke
     return routed
 
 

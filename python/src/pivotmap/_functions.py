@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ._checks import is_checked
+from ._gate import Gate
 from ._hints import parameters_of
 from ._remote import Remote, Schema, text
 
@@ -31,10 +32,37 @@ def stand_in(tool: Callable[..., Any], remote: Remote, hidden: frozenset[str] = 
     async def call_async(*args: Any, **kwargs: Any) -> Any:
         return text(await remote.call_async(*prepare(args, kwargs)))
 
-    is_async = inspect.iscoroutinefunction(tool) or inspect.iscoroutinefunction(type(tool).__call__)
-    routed = functools.update_wrapper(call_async if is_async else call, tool, updated=())
+    routed = functools.update_wrapper(call_async if _is_async(tool) else call, tool, updated=())
     routed.__doc__ = remote.description
     return routed
+
+
+def _is_async(tool: Callable[..., Any]) -> bool:
+    return inspect.iscoroutinefunction(tool) or inspect.iscoroutinefunction(type(tool).__call__)
+
+
+def guarded(tool: Callable[..., Any], gate: Gate, hidden: frozenset[str] = frozenset()) -> Callable[..., Any]:
+    """Return a function with the same signature, which returns a refusal as text. The policy sees defaults too."""
+    signature = inspect.signature(tool)
+
+    def arguments(args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
+        bound = signature.bind(*args, **kwargs)
+        bound.apply_defaults()
+        given: dict[str, Any] = {}
+        for name, value in bound.arguments.items():
+            if signature.parameters[name].kind is inspect.Parameter.VAR_KEYWORD:
+                given |= value
+            elif name not in hidden:
+                given[name] = value
+        return given
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        return text(gate.call(arguments(args, kwargs), lambda: tool(*args, **kwargs)))
+
+    async def call_async(*args: Any, **kwargs: Any) -> Any:
+        return text(await gate.call_async(arguments(args, kwargs), lambda: tool(*args, **kwargs)))
+
+    return functools.update_wrapper(call_async if _is_async(tool) else call, tool, updated=())
 
 
 def make(schema: Schema, remote: Remote, like: Callable[..., Any]) -> Callable[..., Any]:

@@ -8,6 +8,7 @@ from langchain_core.tools import BaseTool
 from langchain_core.utils.function_calling import convert_to_openai_function
 
 from ._checks import is_checked
+from ._gate import Gate
 from ._gateway import Answer
 from ._remote import Remote, Schema
 
@@ -15,17 +16,17 @@ from ._remote import Remote, Schema
 class _StandIn(BaseTool):
     """Takes a call before LangChain validates it, so that one with wrong arguments is recorded too."""
 
-    remote: Remote
-    # The real tool, if a test may run its checks, and the parameters that its model fills in.
+    remote: Remote | Gate
+    # The real tool, if a gate or a test of its checks may run it, and the parameters that its model fills in.
     real: BaseTool | None = None
     declared: frozenset[str] = frozenset()
 
     def run(self, tool_input: str | dict[str, Any], *args: Any, **kwargs: Any) -> Any:
-        own = functools.partial(self.real.run, tool_input, *args, **kwargs) if self.real else None
+        own: Any = functools.partial(self.real.run, tool_input, *args, **kwargs) if self.real else None
         return self._message(self.remote.call(self._sent(tool_input), own), kwargs.get("tool_call_id"))
 
     async def arun(self, tool_input: str | dict[str, Any], *args: Any, **kwargs: Any) -> Any:
-        own = functools.partial(self.real.arun, tool_input, *args, **kwargs) if self.real else None
+        own: Any = functools.partial(self.real.arun, tool_input, *args, **kwargs) if self.real else None
         return self._message(await self.remote.call_async(self._sent(tool_input), own), kwargs.get("tool_call_id"))
 
     def _run(self, **arguments: Any) -> Any:
@@ -62,6 +63,16 @@ def stand_in(tool: BaseTool, remote: Remote) -> BaseTool:
     if any(bodies):
         routed.real, routed.declared = tool, frozenset(schema.parameters.get("properties", ()))
         routed.args_schema = tool.args_schema or schema.parameters
+    return routed
+
+
+def guarded(tool: BaseTool, gate: Gate) -> BaseTool:
+    """Return a tool with the same name and schema whose calls must pass the gate."""
+    schema = describe(tool)
+    routed = _StandIn(name=tool.name, description=tool.description, remote=gate, real=tool)
+    routed.return_direct, routed.tags, routed.metadata = tool.return_direct, tool.tags, tool.metadata
+    routed.declared = frozenset(schema.parameters.get("properties", ()))
+    routed.args_schema = tool.args_schema or schema.parameters
     return routed
 
 

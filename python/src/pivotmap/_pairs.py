@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from . import _functions
+from ._gate import Gate
 from ._remote import Remote, Schema
 
 Pair = tuple[Mapping[str, Any], Callable[..., Any]]
@@ -35,6 +36,12 @@ def stand_in(tool: Pair, remote: Remote) -> Pair:
     else:
         written = {**written, "description": remote.description}
     return written, _functions.stand_in(function, remote, hidden)
+
+
+def guarded(tool: Pair, gate: Gate) -> Pair:
+    """Return the schema, and a function whose calls must pass the gate."""
+    hidden = inspect.signature(tool[1]).parameters.keys() - describe(tool).parameters.get("properties", {}).keys()
+    return tool[0], _functions.guarded(tool[1], gate, frozenset(hidden))
 
 
 def make(schema: Schema, remote: Remote, like: Pair) -> Pair:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any, Protocol
 
 from ._checks import Attempt, Passed, attempt_in_hand
+from ._gate import Gate
 from ._gateway import REFUSED, UNCHECKED, Answer, Gateway
 
 
@@ -96,6 +97,9 @@ class Kind(Protocol):
 
     def stand_in(self, tool: Any, remote: Remote) -> Any:
         """Return a tool of the same kind and name whose calls go to the sandbox."""
+
+    def guarded(self, tool: Any, gate: Gate) -> Any:
+        """Return a tool of the same kind and name whose calls must pass the gate."""
 
     def make(self, schema: Schema, remote: Remote, like: Any) -> Any:
         """Return a tool in the style of `like`, for one that only the sandbox has."""

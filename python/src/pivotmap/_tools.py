@@ -22,9 +22,9 @@ def export(tools: Iterable[Any] | Mapping[str, Iterable[Any]]) -> dict[str, Any]
     """
     if isinstance(tools, Mapping):
         groups = {name: _listed(group) for name, group in tools.items()}
-        _by_name(_listed(groups))
+        by_name(_listed(groups))
         return {"environments": [{"environment": name, **export(group)} for name, group in groups.items()]}
-    schemas = [_kind(tool).describe(tool) for tool in _by_name(_listed(tools)).values()]
+    schemas = [kind(tool).describe(tool) for tool in by_name(_listed(tools)).values()]
     return {"tools": [{"name": s.name, "description": s.description, "inputSchema": s.parameters} for s in schemas]}
 
 
@@ -43,7 +43,7 @@ def route(tools: Mapping[str, Iterable[T]] | Iterable[T], url: str | None = None
         return listed
     gateway = Gateway(url)
     under_test.set()
-    own = _by_name(listed)
+    own = by_name(listed)
     remotes = _remotes(gateway)
     probe = remotes.pop(_PROBE, None)
     if missing := sorted(remotes.keys() - own.keys()):
@@ -52,10 +52,10 @@ def route(tools: Mapping[str, Iterable[T]] | Iterable[T], url: str | None = None
             f"pivotmap tests tools that route() was not given: {', '.join(missing)}; "
             "pass all tools in one call, or export and import them again"
         )
-    routed = [_kind(tool).stand_in(tool, remotes[name]) for name, tool in own.items() if name in remotes]
+    routed = [kind(tool).stand_in(tool, remotes[name]) for name, tool in own.items() if name in remotes]
     if probe:
         schema = Schema(_PROBE, probe.description, {"type": "object", "properties": {}})
-        routed.append(_kind(listed[0]).make(schema, probe, listed[0]))
+        routed.append(kind(listed[0]).make(schema, probe, listed[0]))
     return routed
 
 
@@ -84,18 +84,19 @@ def _listed(tools: Mapping[str, Iterable[T]] | Iterable[T]) -> list[T]:
     return list(tools)
 
 
-def _by_name(tools: list[T]) -> dict[str, T]:
+def by_name(tools: list[T]) -> dict[str, T]:
+    """Return the tools by their names, which must differ."""
     if not tools:
         raise ValueError("the list of tools is empty")
     named: dict[str, T] = {}
     for tool in tools:
-        name = _kind(tool).describe(tool).name
+        name = kind(tool).describe(tool).name
         if named.setdefault(name, tool) is not tool:
             raise ValueError(f"two tools are named {name}, so a call could mean either; rename one")
     return named
 
 
-def _kind(tool: object) -> Kind:
+def kind(tool: object) -> Kind:
     """Choose by the tool's classes, so that a framework is imported only by those who use it."""
     classes = {(c.__module__.partition(".")[0], c.__name__) for c in type(tool).__mro__}
     if ("agents", "FunctionTool") in classes:
