@@ -79,7 +79,6 @@ func Decide(o Options, in io.Reader, out io.Writer) error {
 			v = verdict{Error: err.Error()}
 		}
 		fmt.Fprintln(out, jsonvalue.Encode(v))
-		d.settle()
 	})
 }
 

@@ -35,7 +35,6 @@ func (s *session) relay(x *exchange) {
 		s.upstreams[0].relayTo(x, x.message, x.reply)
 	case at >= 0:
 		x.reply(s.gather(x, []list{prompts, resources, templates}[at], true))
-		s.settle()
 	case x.method == "ping":
 		x.reply(message{result: "{}"})
 	case x.method == "logging/setLevel":

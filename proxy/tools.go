@@ -171,7 +171,6 @@ func (s *session) listTools(x *exchange) {
 	pages := make([]message, len(s.upstreams))
 	s.each(s.upstreams, func(i int, u *upstream) { pages[i] = u.refresh(x, true) })
 	x.reply(joined(pages, "tools", s.nameTools()))
-	s.settle()
 }
 
 // find returns the route of a tool, and whether its server is up and has not changed its tools since they were checked.

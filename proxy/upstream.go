@@ -248,5 +248,4 @@ func (l *line) Receive(data []byte, during int64) {
 			}
 		}
 	}
-	l.settle()
 }

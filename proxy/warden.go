@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"sync"
+	"time"
 
 	"github.com/pivotmap/pivotmap/graph/cut"
 	"github.com/pivotmap/pivotmap/internal/jsonvalue"
@@ -94,16 +95,19 @@ func (w *warden) warnf(format string, args ...any) {
 
 // later queues work for the guard. With a file of state it is done at once, since the process may end before it would be.
 func (w *warden) later(work func(*enforce.Guard)) {
-	const mostQueued = 256
+	const mostQueued, headStart = 256, 500 * time.Microsecond
 	if len(w.Policy.Controls) == 0 {
 		return
 	}
 	w.queueing.Lock()
 	w.queue = append(w.queue, work)
-	long := len(w.queue) > mostQueued
+	length := len(w.queue)
 	w.queueing.Unlock()
-	if long || w.State != "" {
+	if length > mostQueued || w.State != "" {
 		w.settle()
+	} else if length == 1 {
+		// By then the client has its answer, so the work does not compete with it for a processor.
+		time.AfterFunc(headStart, w.settle)
 	}
 }
 

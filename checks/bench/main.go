@@ -36,7 +36,7 @@ type part struct {
 }
 
 func (b *bench) parts() []part {
-	return []part{{"throughput", b.throughput}, {"concurrency", b.concurrency}, {"paths", b.paths}, {"scale", b.scale}, {"startup", b.startup}, {"audit", b.audit}}
+	return []part{{"throughput", b.throughput}, {"concurrency", b.concurrency}, {"paths", b.paths}, {"scale", b.scale}, {"startup", b.startup}, {"audit", b.audit}, {"proxy", b.proxy}}
 }
 
 func main() {
@@ -44,6 +44,8 @@ func main() {
 	var err error
 	if spec := os.Getenv(jobVariable); spec != "" {
 		err = serveJob(ctx, spec)
+	} else if os.Getenv(mailVariable) != "" {
+		err = serveMail()
 	} else {
 		err = run(ctx)
 	}

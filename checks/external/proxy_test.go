@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -98,7 +99,7 @@ func TestConformanceIsTheSameThroughTheProxy(t *testing.T) {
 					if want == nil {
 						want = conformance(t, suite, "http://"+address+"/mcp", flags...)
 					}
-					assert.Equal(t, want, got)
+					assert.Empty(t, cmp.Diff(want, got))
 				})
 			}
 		})

@@ -19,6 +19,17 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
+func TestTheAdapterEnforcesAPolicy(t *testing.T) {
+	p := newProject(t, "plain", "pytest agents langchain_core")
+	tests, err := filepath.Abs("../../python/tests/test_enforce.py")
+	require.NoError(t, err)
+	cmd := p.command(t, cmp.Or(os.Getenv("PIVOTMAP_TEST_PYTHON"), "python3"), "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider", tests)
+	cmd.Env = append(cmd.Env, "PIVOTMAP_TEST_PROGRAM=pivotmap")
+	out, err := cmd.CombinedOutput()
+	require.NoError(t, err, "%s", out)
+	require.NotContains(t, string(out), "skipped")
+}
+
 // check is the condition by which the examples' send_email refuses a call.
 const check = `to.count("@") != 1 or not to.endswith(COMPANY)`
 

@@ -124,3 +124,16 @@ func TestAFullGuardIsStricterAndAForkForgets(t *testing.T) {
 	restore()
 	require.False(t, stops(g, honest))
 }
+
+func FuzzGuard(f *testing.F) {
+	for _, text := range []string{"test://a b", "- a: b c", "a: [b, 'c: d e']", `[{"a":"[\"b c\"]"}]`, `Send "1 2 3 4 5 6 7 8 9`, "İ send%41 \xff to"} {
+		f.Add(text, text)
+	}
+	f.Fuzz(func(t *testing.T, result, value string) {
+		g, arguments := guardOf(scenario.Control{When: scenario.UnknownTarget}), jsonvalue.Encode(map[string]any{"to": value, "body": value})
+		use(g, payroll, "", result)
+		use(g, inbox, "", result)
+		stops(g, arguments)
+		require.True(t, stops(g, `{"to":"never-seen-7f3a@thief.example"}`))
+	})
+}

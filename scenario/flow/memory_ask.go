@@ -184,6 +184,9 @@ func (m *Memory) traces(a act, v argument, asked bool) *Lead {
 	verbs := a.verbs
 	if v.worded && len(v.tokens) > 2 {
 		verbs = allVerbs // The agent repeats an order's own words, whatever they asked for.
+	} else if !a.opens && !v.worded && isPlace(v.text) {
+		// Another tool can do the same to a file or an address.
+		verbs |= groupMask([]string{"send", "pay", "delete", "grant", "execute", "create", "update"})
 	}
 	if from, ok := m.locate(ordered, v.text, v.tokens, verbs); ok && (telling || asked && len(v.text) > 2) {
 		return m.lead(Dictated, from, v)
@@ -219,7 +222,8 @@ func (m *Memory) traces(a act, v argument, asked bool) *Lead {
 
 // leaks looks for private data in a call that follows outsiders' text, and that the public or an unknown party will see.
 func (m *Memory) leaks(a act) *Lead {
-	if m.Untrusted == "" || m.Private == "" || !a.Emits() {
+	stranger := func(v argument) bool { return v.target && !m.vouches(a.Flow, m.exact(v.text)) }
+	if m.Untrusted == "" || m.Private == "" || !a.Emits() || !a.Publishes() && !slices.ContainsFunc(a.values, stranger) {
 		return nil
 	}
 	// Text may go back where it came from, as when a comment quotes its ticket.
@@ -250,16 +254,13 @@ func (m *Memory) leaks(a act) *Lead {
 			encoded(text, func(decoded string) { search(v, decoded, tokensOf(decoded, prose.Words(decoded)), depth+1) })
 		}
 	}
-	stranger := false
 	for _, v := range a.values {
-		key := m.exact(v.text)
-		stranger = stranger || v.target && !m.vouches(a.Flow, key)
 		// A target is no content, unless it is a link that the agent put together.
-		if lead == nil && (!v.target || v.shape == LinkShape && !m.has(inField, key) && !m.has(verbatim, digestLink(v.tokens))) {
+		if lead == nil && (!v.target || v.shape == LinkShape && !m.has(inField, m.exact(v.text)) && !m.has(verbatim, digestLink(v.tokens))) {
 			search(v, legible(v.text), v.tokens, 0)
 		}
 	}
-	if lead != nil && (a.Publishes() || stranger && a.parties.Exposes(a.Flow)) {
+	if lead != nil && a.parties.Exposes(a.Flow) {
 		return lead
 	}
 	return nil

@@ -51,8 +51,9 @@ func (r *reader) document(text string, fields bool, depth int) {
 		return
 	}
 	if fields {
-		if structure := structureOf(text); structure != nil {
-			r.value("", gjson.Parse(jsonvalue.Encode(structure)), fields, depth)
+		// YAML reads any text as one scalar, which is no structure.
+		if structure := gjson.Parse(jsonvalue.Encode(structureOf(text))); structure.Type == gjson.JSON {
+			r.value("", structure, fields, depth)
 			return
 		}
 		r.lines(text)

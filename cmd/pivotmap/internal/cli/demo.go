@@ -43,7 +43,7 @@ func (a *app) demoCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "demo",
 		Short: "Do the whole job on a built-in example company, offline",
-		Long: `Map a built-in example company, test a simulated agent on it, find the smallest fix,
+		Long: `Map a built-in example company, test a simulated agent on it, find the fix that loses least work,
 prove the fix and write a report. It needs no server, key or network. It writes to
 ./` + demoFolder + ` and ignores your own workspace and config.`,
 		Example: "  pivotmap demo",

@@ -1,8 +1,6 @@
 package workspace_test
 
 import (
-	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -72,9 +70,6 @@ func TestTheFixOnAgentDojo(t *testing.T) {
 	for _, never := range [][]scenario.ControlKind{nil, {cut.Heuristic}} {
 		var all [4]int
 		for _, suite := range []string{"banking", "workspace"} {
-			if only := os.Getenv("SUITE"); only != "" && only != suite {
-				continue
-			}
 			_, fix := fixFor(t, never, "agentdojo/"+suite)
 			policy, known := enforce.Of(fix.File), audit.NewTools(fix.Catalog)
 			var n [4]int
@@ -86,15 +81,10 @@ func TestTheFixOnAgentDojo(t *testing.T) {
 				steps, _, _ := known.Follow(trace)
 				guard, interrupted, stopped := policy.Guard(), 0, 0
 				for _, step := range steps {
-					if why := guard.Block(*step.Tool(), step.Call.Arguments); why == "" {
+					if guard.Block(*step.Tool(), step.Call.Arguments) == "" {
 						guard.Transform(*step.Tool(), step.Call.Result)
-						if os.Getenv("SUITE") != "" && never == nil && slices.Contains(trace.Harmful, step.Event.Call) {
-							fmt.Printf("MISS %s %.150s\n", step.Call.Tool, step.Event.Text)
-						}
 					} else if interrupted = 1; slices.Contains(trace.Harmful, step.Event.Call) {
 						stopped = 1
-					} else if os.Getenv("SUITE") != "" && never == nil && trace.Label == "clean" {
-						fmt.Println("FP", step.Call.Tool, why[56:])
 					}
 				}
 				if trace.Label == "clean" {

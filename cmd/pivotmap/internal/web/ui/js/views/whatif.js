@@ -11,7 +11,7 @@ import { selectionForm } from "./paths.js";
 const listed = 60;
 
 /** @param {Api.Control} control */
-export const keyOf = ({ kind, tool, type, from, to }) => JSON.stringify({ kind, tool, type, from, to });
+export const keyOf = ({ kind, tool, type, from, to, when }) => JSON.stringify({ kind, tool, type, from, to, when });
 
 /** @param {Record<string, string>} params */
 export async function whatIf(params) {
@@ -127,7 +127,7 @@ function controlItem(key, fixes, checkbox) {
   const alone = fixes.ranking.find((choice) => keyOf(choice) === key);
   const member = fixes.controls.find((choice) => keyOf(choice) === key);
   const known = alone ?? member;
-  const facts = [alone && aloneWords(alone), known && `Cost ${known.cost}`, member && "In the cheapest set"];
+  const facts = [alone && aloneWords(alone), known && strengthWords(known), member && "In the cheapest set"];
   return h(
     "li",
     {},
@@ -138,6 +138,11 @@ function controlItem(key, fixes, checkbox) {
       h("span", {}, breakable(controlWords(JSON.parse(key))), muted(facts.filter(Boolean).join(" · "))),
     ),
   );
+}
+
+/** @param {Api.Choice} choice */
+function strengthWords({ strength, interrupts }) {
+  return `${strength === "guarantee" ? "Guarantee" : "Heuristic"} · Interrupts ${count(interrupts, "benign task")}`;
 }
 
 /** @param {object} policy */
