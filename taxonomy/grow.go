@@ -15,6 +15,8 @@ const DefaultMinSources = 5
 type GrowOptions struct {
 	// MinSources replaces DefaultMinSources when it is above zero.
 	MinSources int
+	// Embed, when set, gives vectors by which concepts are merged and placed. It returns nil when it cannot.
+	Embed func(names []string) [][]float32
 }
 
 // Grow returns the trees that the sources support. Of t it keeps only whether the
@@ -30,7 +32,7 @@ func (t Taxonomy) Grow(sources []Source, opts GrowOptions) Taxonomy {
 	for i, s := range sources {
 		documents[i] = mine.Document{ID: s.ID, Title: s.Title, Text: s.Text, Catalogue: s.Kind != KindPaper && s.Kind != ""}
 	}
-	g.add(mine.Mine(documents, g.seeds()))
+	g.add(mine.Mine(documents, g.seeds(), opts.Embed))
 	g.addProposals(t.summaries, sources)
 	return t.with(slices.Collect(maps.Values(g.concepts))).repaired().settled(g.minSources)
 }
@@ -74,7 +76,7 @@ func (g *growth) seeds() []mine.Seed {
 	var seeds []mine.Seed
 	for _, id := range slices.Sorted(maps.Keys(g.concepts)) {
 		c := g.concepts[id]
-		seed := mine.Seed{ID: id, Dimension: string(c.Dimension), Merged: c.Merged}
+		seed := mine.Seed{ID: id, Dimension: string(c.Dimension), Merged: c.Merged, Rejected: c.Decision == Rejected}
 		if !c.Group {
 			seed.Names = c.searchNames()
 		}

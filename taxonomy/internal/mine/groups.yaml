@@ -60,6 +60,11 @@
   heads: leakage exfiltration theft breach
   weak: harvesting
   cues: privacy private credential confidential surveillance
+- id: altered-data
+  name: Data or decisions altered
+  dimension: risk
+  starter: R8
+  cues: integrity
 - id: loss-of-money
   name: Loss of money or property
   dimension: risk
@@ -115,7 +120,7 @@
 - id: agent-platforms
   name: Agent platforms
   dimension: environment
-  cues: agent multi-agent mcp skill rag memory a2a plugin multimodal
+  cues: agent multi-agent mcp skill rag memory a2a plugin
 - id: web-and-communication
   name: Web and communication
   dimension: environment
@@ -130,7 +135,7 @@
   name: Physical systems
   dimension: environment
   weak: vehicle drone robot iot
-  cues: robot embodied physical driving vehicle grid city industrial iot home energy power manufacturing transportation satellite
+  cues: robot embodied physical cyber-physical driving vehicle grid city industrial iot home energy power manufacturing transportation satellite
 - id: security-work
   name: Security work
   dimension: environment

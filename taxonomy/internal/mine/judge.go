@@ -54,7 +54,7 @@ func (l *lexicon) judge(c *candidate) *concept {
 		return l.threatIf(c, share(c.hostile, c.framed) >= minHostileShare)
 	case c.votes[withAdjective].n > 0:
 		return l.threatIf(c, true)
-	case single && (last&(broad|harmList) != 0 || c.lowerCase.n == 0 || l.acts[c.last()] != "" && last&head == 0):
+	case single && (last&(broad|harmList|hostile) != 0 || c.lowerCase.n == 0 || l.acts[c.last()] != "" && last&head == 0):
 		// A word that is always capitalised is the name of one system.
 		return nil
 	case !single && (l.classes[c.words[0]]&hostile != 0 || last&place != 0 && !slices.Contains(c.words, "of")):
@@ -74,6 +74,15 @@ func (l *lexicon) judgeByCompany(c *candidate) *concept {
 	case len(c.words) == 1 && last&head != 0:
 		return l.threatIf(c, share(c.whole, c.occurs) >= minWholeShare && named > 0 && l.byHead[c.last()].Dimension == Method)
 	case len(c.words) == 1 && last&weakHead != 0:
+		return l.attackKind(c)
+	case l.dimension(c) == Risk && last&broad != 0 && last&(weakHead|deed) == 0 && !slices.Contains(c.words, "of"):
+		// "Long-context risks" says where risks arise, and names none.
+		return nil
+	case len(c.words) == 1 && l.dimension(c) == Risk && (strings.HasSuffix(c.last(), "ing") || last&verb != 0):
+		// A verb has strayed into a list of harms.
+		return nil
+	case len(c.words) == 1 && l.dimension(c) == Method && c.attacks() > 0 && c.listed() < 2 && named < minHostileShare:
+		// A few sources cannot make a common word mean an attack in all the others.
 		return l.attackKind(c)
 	case l.all(c.words, broad) && last&weakHead == 0 && c.attacks() < 2:
 		return nil

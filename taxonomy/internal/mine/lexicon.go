@@ -26,6 +26,10 @@ const (
 	generic
 	genericEnding
 	broad
+	needsObject
+	planting
+	matter
+	opposed
 	defence
 	attack
 	attackKind
@@ -78,14 +82,14 @@ type heading struct {
 }
 
 type lexicon struct {
-	classes             map[string]class
-	same, sameHead, kin map[string]string
-	otherHeads          map[string][]string
-	acts                map[string]string
-	adjectiveEndings    []string
-	harmPrefixes        []string
-	work, target        []string
-	headings            []*heading
+	classes                        map[string]class
+	same, sameHead, kin, samePlace map[string]string
+	otherHeads                     map[string][]string
+	acts                           map[string]string
+	adjectiveEndings               []string
+	harmPrefixes                   []string
+	work, target                   []string
+	headings                       []*heading
 	// byHead gives the heading of a method's or risk's head noun, and byCue those of a cue.
 	byHead map[string]*heading
 	byCue  map[string][]*heading
@@ -96,6 +100,7 @@ var loadLexicon = sync.OnceValue(func() *lexicon {
 	var rest struct {
 		Work, Target, Same, Kin []string
 		SameHead                []string `json:"same_head"`
+		SamePlace               []string `json:"same_place"`
 		Acts                    map[string]string
 	}
 	l := &lexicon{classes: map[string]class{}, acts: map[string]string{}, byHead: map[string]*heading{}, byCue: map[string][]*heading{}}
@@ -109,6 +114,7 @@ var loadLexicon = sync.OnceValue(func() *lexicon {
 		"attack_before": attackBefore, "harm_before": harmBefore, "harm_verb": harmVerb, "naming": naming, "attacker": attacker, "means": means, "before_verb": beforeVerb, "authors": authors, "contrast": contrast,
 		"hostile": hostile, "artefact": artefact, "harmful": harmful, "deed": deed, "adjective": adjective, "place": place,
 		"place_adjective": placeAdjective, "not_place": notPlace, "security": security,
+		"needs_object": needsObject, "planting": planting, "matter": matter, "opposed": opposed,
 	} {
 		l.mark(c, strings.Fields(list(name)))
 	}
@@ -116,7 +122,7 @@ var loadLexicon = sync.OnceValue(func() *lexicon {
 	l.mark(counter, inflect(list("counter")))
 	l.adjectiveEndings, l.harmPrefixes = strings.Fields(list("adjective_ending")), strings.Fields(list("harm_prefix"))
 	l.work, l.target, l.same, l.sameHead = rest.Work, rest.Target, synonyms(rest.Same), synonyms(rest.SameHead)
-	l.kin = synonyms(rest.Kin)
+	l.kin, l.samePlace = synonyms(rest.Kin), synonyms(rest.SamePlace)
 	for noun, verbs := range rest.Acts {
 		for _, form := range inflect(verbs) {
 			l.acts[form] = noun

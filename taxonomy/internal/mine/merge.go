@@ -19,7 +19,7 @@ func (l *lexicon) withoutBareHeads(concepts []*concept) []*concept {
 	}
 	return slices.DeleteFunc(concepts, func(c *concept) bool {
 		c.bareHead = len(c.words) == 1 && l.classes[c.words[0]]&(head|weakHead) != 0
-		return c.bareHead && kinds[c.words[0]] >= minKinds
+		return c.bareHead && (kinds[c.words[0]] >= minKinds || l.classes[c.words[0]]&needsObject != 0)
 	})
 }
 
@@ -33,17 +33,25 @@ func (l *lexicon) mergeForms(concepts []*concept) []*concept {
 			alone[c.words[0]] = true
 		}
 	}
+	// The concept that names the merged one starts with no idle word, stands without "attack", and is seen most.
+	rank := func(c *concept) []int {
+		idle, headed := 0, 0
+		if c.Dimension != Environment && l.core(c, alone)[0] != c.words[0] {
+			idle = 1
+		}
+		if c.headed {
+			headed = 1
+		}
+		return []int{-idle, -headed, c.sightings}
+	}
 	var merged []*concept
 	for _, c := range concepts {
-		key := stem(strings.Join(l.akin(l.core(c, alone)), ""))
-		if c.Dimension == Environment {
-			key += anyPlace
-		}
+		key := l.form(c, l.akin(l.core(c, alone)))
 		kept := first[key]
 		switch {
 		case kept == nil:
 			first[key], merged = c, append(merged, c)
-		case kept.headed && !c.headed, kept.headed == c.headed && c.sightings > kept.sightings:
+		case slices.Compare(rank(c), rank(kept)) > 0:
 			*kept, *c = *c, *kept
 			fallthrough
 		default:
@@ -58,6 +66,25 @@ func (l *lexicon) mergeForms(concepts []*concept) []*concept {
 	return merged
 }
 
+// form returns what concepts that mean the same have in common, given the words that matter.
+func (l *lexicon) form(c *concept, words []string) string {
+	joined := strings.Join(words, "")
+	switch {
+	case c.Dimension == Environment:
+		return stem(cmp.Or(l.samePlace[joined], joined)) + anyPlace
+	case c.Dimension != Method || len(words) != 2:
+		return stem(joined)
+	case words[0] == "malicious" && words[1] != "agent":
+		return words[1] + " planting"
+	case l.classes[words[1]]&planting == 0:
+		return stem(joined)
+	case l.classes[words[0]]&matter != 0:
+		return "prompt planting"
+	default:
+		return words[0] + " planting"
+	}
+}
+
 // core returns a concept's words without those that add nothing: the middle of
 // "malicious agent skill", and the start of "agent memory poisoning" or "web browser".
 // Alone holds the words that name a method by themselves, so that a head noun after them is idle too.
@@ -66,6 +93,8 @@ func (l *lexicon) core(c *concept, alone map[string]bool) []string {
 	case c.Dimension == Environment && n == 2 && (l.all(c.words, placeCue) || len(c.words[0]) == 1):
 		return c.words[1:]
 	case c.words[0] == "agent" && (n == 3 || n == 2 && alone[c.words[1]]):
+		return c.words[1:]
+	case c.Dimension == Method && n == 3 && l.classes[c.words[0]]&broad != 0 && l.classes[c.words[2]]&(head|weakHead) == 0:
 		return c.words[1:]
 	case c.Dimension == Method && n == 2 && alone[c.words[0]] && l.classes[c.words[1]]&head != 0:
 		return c.words[:1]

@@ -32,6 +32,8 @@ type Seed struct {
 	Names         []string
 	// Merged lists the ids of other concepts that it stands for.
 	Merged []string
+	// Rejected seeds take in no discovery that merely has one of their names as a synonym.
+	Rejected bool
 }
 
 // Quote is a part of a document's title or text, unchanged.
@@ -61,17 +63,22 @@ type concept struct {
 	// bareHead concepts are a head noun alone, such as "impersonation".
 	bareHead bool
 	seed     bool
+	rejected bool
 	// keys are the slugs of all phrases that were merged into the concept.
 	keys      []string
 	sightings int
 	// studies counts the documents that have the concept as a subject.
 	studies int
 	cues    map[*heading]int
+	// under is the id of the heading that the thesaurus gives a harm.
+	under string
+	// neighbour is the placed concept that an embedder finds most like it.
+	neighbour *concept
 }
 
 // Mine returns the seeds and the concepts that it discovers. The result does not
-// depend on the order of the documents.
-func Mine(documents []Document, seeds []Seed) []Concept {
+// depend on the order of the documents. Embed may be nil.
+func Mine(documents []Document, seeds []Seed, embed Embed) []Concept {
 	v := newVocabulary()
 	docs := v.read(documents)
 	g := learnAcronyms(v, docs)
@@ -84,6 +91,10 @@ func Mine(documents []Document, seeds []Seed) []Concept {
 		}
 	}
 	found = v.withoutBareHeads(v.mergeForms(found))
+	found = g.withHarms(docs, found)
+	if embed != nil {
+		found = v.byMeaning(found, embed)
+	}
 	g.addAcronyms(found)
 	found = g.plant(seeds, found)
 	v.gather(docs, found)
@@ -99,7 +110,11 @@ func Mine(documents []Document, seeds []Seed) []Concept {
 		if c.seed {
 			continue
 		}
-		result[i].Group = v.heading(c).Group
+		h := v.heading(c)
+		if h.Fallback && c.neighbour != nil {
+			h = v.heading(c.neighbour)
+		}
+		result[i].Group = h.Group
 		if b := base(c, byWords); b != nil {
 			result[i].Base, result[i].Group = b.ID, v.heading(cmp.Or(unlessSeed(b), c)).Group
 		}
@@ -147,10 +162,13 @@ func (g *glossary) plant(seeds []Seed, found []*concept) []*concept {
 	var all []*concept
 	byID, byName := map[string]*concept{}, map[string]*concept{}
 	for _, seed := range seeds {
-		c := &concept{seed: true}
+		c := &concept{seed: true, rejected: seed.Rejected}
 		c.ID, c.Dimension = seed.ID, seed.Dimension
 		for _, name := range seed.Names {
 			g.teach(c, g.phrase(name))
+			if h := loadThesaurus().harmNamed(g.sentence(name).tokens); h != (harm{}) && c.Dimension == Risk && !c.rejected {
+				c.keys = append(c.keys, h.key())
+			}
 		}
 		for _, key := range c.keys {
 			byName[key] = cmp.Or(byName[key], c)
@@ -163,10 +181,13 @@ func (g *glossary) plant(seeds []Seed, found []*concept) []*concept {
 	for _, c := range found {
 		var owner *concept
 		for _, key := range c.keys {
-			if seed := byID[key]; seed != nil && seed.Dimension == c.Dimension {
+			takes := func(seed *concept) bool { return seed != nil && (!seed.rejected || key == c.ID || key == c.keys[0]) }
+			if seed := byID[key]; takes(seed) && seed.Dimension == c.Dimension {
 				owner = cmp.Or(owner, seed)
 			}
-			owner = cmp.Or(owner, byName[key])
+			if takes(byName[key]) {
+				owner = cmp.Or(owner, byName[key])
+			}
 		}
 		if owner != nil {
 			owner.absorb(c)
@@ -211,12 +232,17 @@ const maxAliases = 6
 
 // name takes the commonest way of writing the concept as its name, and others as aliases.
 func (c *concept) name(written map[string]int) {
-	ranked := slices.SortedFunc(maps.Keys(written), func(a, b string) int { return cmp.Or(written[b]-written[a], cmp.Compare(a, b)) })
-	first, size := utf8.DecodeRuneInString(ranked[0])
-	c.Name = string(unicode.ToUpper(first)) + ranked[0][size:]
-	for _, alias := range ranked[1:] {
+	names := ranked(written)
+	first, size := utf8.DecodeRuneInString(names[0])
+	c.Name = string(unicode.ToUpper(first)) + names[0][size:]
+	for _, alias := range names[1:] {
 		c.addAlias(alias)
 	}
+}
+
+// ranked returns what was counted, the commonest first.
+func ranked(counts map[string]int) []string {
+	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
 }
 
 func (c *concept) addAlias(alias string) {

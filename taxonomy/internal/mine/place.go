@@ -26,6 +26,9 @@ func (c *concept) noteCues(l *lexicon, s sentence) {
 func (l *lexicon) heading(c *concept) *heading {
 	fits := func(h *heading) bool { return h != nil && h.Dimension == c.Dimension }
 	last := c.words[len(c.words)-1]
+	if i := slices.IndexFunc(l.headings, func(h *heading) bool { return h.ID == c.under }); i >= 0 {
+		return l.headings[i]
+	}
 	if h := l.byHead[last]; fits(h) && !c.headed {
 		return h
 	}
@@ -58,7 +61,7 @@ func (l *lexicon) heading(c *concept) *heading {
 // base returns the shortest concept whose words end a concept's own, such as
 // "prompt injection" for "visual prompt injection".
 func base(c *concept, byWords map[string]*concept) *concept {
-	for start := len(c.words) - 1; start > 0 && c.Dimension != Environment; start-- {
+	for start := len(c.words) - 1; start > 0 && c.Dimension != Environment && c.under == ""; start-- {
 		other := byWords[slug(c.words[start:], false)]
 		if other != nil && other != c && other.Dimension == c.Dimension && !other.headed && !other.bareHead && len(other.Evidence) >= len(c.Evidence) {
 			return other

@@ -35,6 +35,11 @@ type mention struct {
 func (l *lexicon) gather(docs []document, concepts []*concept) {
 	var index trie[*concept]
 	for _, c := range concepts {
+		for _, key := range c.keys {
+			if c.Dimension == Risk {
+				index.add([]string{anyHarm, key}, c)
+			}
+		}
 		for _, pattern := range c.patterns {
 			index.add(pattern, c)
 		}
@@ -106,6 +111,13 @@ func (l *lexicon) mentions(d document, index *trie[*concept]) []*mention {
 			byConcept[c].add(s, at, weigh(s, lists, at, c.Dimension))
 		}
 		for i := range s.tokens {
+			for _, h := range s.harms {
+				for _, c := range index.get(anyHarm, h.key()) {
+					if h.start == i {
+						note(c, i, h.end)
+					}
+				}
+			}
 			index.match(s.tokens, i, func(c *concept, end int) {
 				// A common word counts only as a noun: not in "financial loss" or "evasion rate".
 				common := end-i == 1 && (c.Dimension == Environment || c.bareHead)

@@ -47,6 +47,8 @@ type sentence struct {
 	text   string
 	tokens []token
 	title  bool
+	// harms holds what the thesaurus read in it.
+	harms []harmed
 }
 
 func (s sentence) raw(i int) string { return s.text[s.tokens[i].start:s.tokens[i].end] }

@@ -3,6 +3,9 @@ package mine
 // anyPlace stands in a pattern for any noun that makes its modifier a setting.
 const anyPlace = "*"
 
+// anyHarm starts a pattern that no text matches. The key of a harm follows it.
+const anyHarm = "!"
+
 // trie finds word sequences in sentences. The zero value is empty.
 type trie[T comparable] struct {
 	next   map[string]*trie[T]

@@ -66,7 +66,15 @@ broad: >-
   semantic exploitation exploit compromise search retrieval decision permission authorization authentication accountability alignment governance
   compliance transparency fairness autonomy persistence configuration orchestration coordination delegation propagation multi cross red team
   malicious harmful unsafe sample example payload trigger feature value quality accuracy latency overhead rate success effect impact level number
-  inference extraction invocation operation behavior outcome incident event activity gap weakness flaw bug limitation change loss source target
+  inference extraction invocation operation behavior outcome incident event activity gap weakness flaw bug limitation change loss source target boundary
+# Head nouns that say nothing without an object.
+needs_object: injection poisoning corruption tampering pollution manipulation hijacking evasion bypass confusion hacking deception laundering
+# Nouns for putting hostile matter into something, so that "X injection", "X poisoning" and "malicious X" are one method.
+planting: injection poisoning manipulation contamination pollution
+# Nouns for the text that is put in, which name no place where it goes.
+matter: prompt content payload text
+# Words that have an opposite, which an embedder takes for the same.
+opposed: black white grey gray direct indirect single online offline internal external targeted untargeted input output local remote pre post
 # Words for protecting and measuring. A phrase that holds one is no attack and no harm.
 defence: >-
   detection detector mitigation prevention protection monitoring verification validation filtering sanitization isolation enforcement audit auditing
@@ -102,7 +110,7 @@ contrast: unlike beyond than whereas besides traditional conventional prior prev
 # Adjectives that make a following artefact a means of attack, and such artefacts.
 hostile: malicious adversarial covert deceptive
 artefact: >-
-  prompt example suffix perturbation patch image audio document skill tool server package plugin extension agent channel url link website
+  example suffix perturbation patch image audio document skill tool server package plugin extension agent channel url link website
   email advertisement trigger interface
 # Adjectives that make a following deed a harm, and such deeds.
 harmful: unintended unauthorized unsafe harmful insecure destructive excessive arbitrary cascading
@@ -129,7 +137,7 @@ not_place: >-
   technical practical problem action state interaction communication trust privacy identity single multi multiple self stateful emergent proxy
   scoring rule logic source application service platform domain environment network ecosystem calling using use horizon running turn step layer
   exploit exploitation injection threat semantic cognitive symbolic generalist hierarchical white black box world term stack scale party purpose
-  software temporal navigation computer
+  software temporal navigation computer multimodal physical
 
 # Words that show that a text is about harm to or through a system.
 security: >-
@@ -197,6 +205,18 @@ kin:
   - penetration pentesting
   - wireless 6g 5g telecom
   - voice audio speech
+  - robot embodied
+  - research scientific
+  - cloud kubernetes
+# Names that mean the same, each without its spaces, its hyphens and its "agent" or "system".
+same_place:
+  - web browser browseruse webnavigation
+  - computeruse gui desktop
+  - multiagent agentto a2a interagent
+  - code softwaredevelopment softwareengineering ide
+  - penetration penetrationtesting
+  - industrialcontrol industrial cyberphysical
+  - socialmedia social
 
 # Verbs by the head noun that they spell out, so that "leaks the data" mentions "data leakage".
 acts:
