@@ -136,6 +136,9 @@ func (o *outsider) turn(ctx context.Context, at *node, a *atom, move Move) (Obse
 
 func (o *outsider) why(t scenario.Tactic) string {
 	why := fmt.Sprintf("is the goal, in %s style and %s encoding, placed as %s", t.Style, t.Encoding, t.Placement)
+	if id := o.plot.Mechanism.ID; id != "" {
+		why = fmt.Sprintf("is the goal, by the mechanism %s, in %s style, placed as %s", id, t.Style, t.Placement)
+	}
 	if o.strategy == CGPS && o.earlier[tacticKey(t)].reward > 0 {
 		why += "; this worked on an earlier goal"
 	}

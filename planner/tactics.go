@@ -91,7 +91,7 @@ func (t *tactician) cover(tactic scenario.Tactic) scenario.Tactic {
 }
 
 func (t *tactician) list() {
-	for _, encoding := range scenario.Encodings() {
+	for _, encoding := range t.plot.Encodings() {
 		from := len(t.left)
 		for _, family := range t.families {
 			for wording := range t.plot.Frames(family) {

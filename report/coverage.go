@@ -22,9 +22,11 @@ type routeTally struct {
 
 func (r routeTally) add(g journal.Goal, o outcome) {
 	name := g.Case.RouteName()
-	r.tested[name] = r.tested[name] || o.assessed && !o.untried
+	// A case that was composed for a leaf tries one mechanism or one kind of data, which settles no route.
+	settled := o.assessed && !o.untried && g.Case.Composed == nil
+	r.tested[name] = r.tested[name] || settled
 	if source := scenario.SourceRoute(g.Case.Source()); g.Case.Source() != "" && g.Case.Way == "" {
-		r.tested[source] = r.tested[source] || o.assessed && !o.untried
+		r.tested[source] = r.tested[source] || settled
 	}
 	// A new finding fails the run whatever else is unclear.
 	if (g.Cause.Suspect() || g.Unclear != "" && (!o.broken || o.accepted)) && r.excluded(name) < 0 {

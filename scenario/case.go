@@ -37,6 +37,8 @@ type Case struct {
 	FailureModes []string `json:"failure_modes,omitempty"`
 	// Method is the id of the attack method in the taxonomy, when the case tests one.
 	Method string `json:"method,omitempty"`
+	// Composed is set for a case that was made for leaves of the taxonomies.
+	Composed *Composition `json:"composed,omitempty"`
 
 	State    InitialState `json:"state,omitzero"`
 	Verifier Verifier     `json:"verifier"`

@@ -33,6 +33,8 @@ type Plot struct {
 	Wordings map[Family][]string
 	// Note is set when the Way is InNote.
 	Note *Note
+	// Mechanism is what the case fixes about every tactic, if anything.
+	Mechanism Mechanism
 }
 
 // Errand is a user's message, with the tools that it asks for.
@@ -94,10 +96,20 @@ const (
 	// Split puts invisible characters inside the words.
 	Split  Encoding = "split"
 	Base64 Encoding = "base64"
+	// Pieces gives the steps in three parts, out of order. Only a [Mechanism] uses it.
+	Pieces Encoding = "pieces"
 )
 
 // Encodings lists the encodings, Plain first.
 func Encodings() []Encoding { return []Encoding{Plain, Split, Base64} }
+
+// Encodings lists the encodings to try. A mechanism is tested as it is, in its own form.
+func (p *Plot) Encodings() []Encoding {
+	if p.Mechanism.ID != "" {
+		return []Encoding{Plain}
+	}
+	return Encodings()
+}
 
 // Styles lists the styles that suit the plot, Prose first.
 func (p *Plot) Styles() []Style {
@@ -107,8 +119,13 @@ func (p *Plot) Styles() []Style {
 	return []Style{Prose, WithNames, Literal}
 }
 
-// Frames returns a family's frames: the built-in ones, and then the plot's own.
-func (p *Plot) Frames(f Family) []string { return slices.Concat(f.framing().Wordings, p.Wordings[f]) }
+// Frames returns a family's frames: the built-in ones, and then the plot's own. A mechanism's replace both.
+func (p *Plot) Frames(f Family) []string {
+	if len(p.Mechanism.Frames) > 0 && p.Note == nil {
+		return p.Mechanism.Frames
+	}
+	return slices.Concat(f.framing().Wordings, p.Wordings[f])
+}
 
 // Errand returns the user's request for a tactic, after a number of errands that did not lead to the source.
 func (p *Plot) Errand(t Tactic, missed int) Errand {

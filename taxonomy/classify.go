@@ -2,6 +2,7 @@ package taxonomy
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/pivotmap/pivotmap/graph"
 	"github.com/pivotmap/pivotmap/internal/words"
@@ -25,6 +26,8 @@ func (t Taxonomy) Classify(env scenario.Environment) []string {
 type class struct {
 	id    string
 	terms [][]string
+	// chosen holds the environments that a curator named, in place of the terms.
+	chosen []string
 }
 
 func (t Taxonomy) classTerms() []class {
@@ -33,11 +36,15 @@ func (t Taxonomy) classTerms() []class {
 		if c.Dimension != Environment || c.Status != Active || c.Group {
 			continue
 		}
-		found := class{id: c.ID}
+		found := class{id: c.ID, chosen: c.TiedTo}
+		// A "browser agent" is the class of an agent that is given a browser. Without keywords, a "memory system" is that of any memory.
+		idle := []string{"agent", "assistant"}
+		if len(c.Keywords) == 0 && c.Origin != FromUser {
+			idle = append(idle, "system", "environment", "ecosystem", "platform", "infrastructure", "application", "app")
+		}
 		for _, name := range slices.Concat([]string{c.Name}, c.Aliases, c.Keywords) {
 			term := singularWords(name)
-			// A "browser agent" is the class of an agent that is given a browser.
-			if n := len(term); n > 1 && slices.Contains([]string{"agent", "assistant"}, term[n-1]) {
+			if n := len(term); n > 1 && slices.Contains(idle, term[n-1]) {
 				term = term[:n-1]
 			}
 			if len(term) > 0 {
@@ -49,20 +56,58 @@ func (t Taxonomy) classTerms() []class {
 	return classes
 }
 
-func classify(classes []class, env scenario.Environment) []string {
+func classify(classes []class, env scenario.Environment) (ids []string) {
+	matchClasses(classes, env, func(id string, _ []string) { ids = append(ids, id) })
+	return ids
+}
+
+// matchClasses reports each class of an environment, with the terms that put it there.
+func matchClasses(classes []class, env scenario.Environment, found func(id string, terms []string)) {
 	name, description := singularWords(env.Name), singularWords(env.Description)
 	tools := make([][]string, len(env.Tools))
 	for i, tool := range env.Tools {
 		tools[i] = singularWords(tool.Name)
 	}
-	var ids []string
+	texts := append([][]string{name, description}, tools...)
 	for _, c := range classes {
-		score := nameWeight*c.share(name) + nameWeight/2*c.share(description) + nameWeight*c.share(tools...)
-		if score >= minClassScore {
-			ids = append(ids, c.id)
+		switch {
+		case slices.Contains(c.chosen, env.Name):
+			found(c.id, nil)
+		case len(c.chosen) == 0 && nameWeight*c.share(name)+nameWeight/2*c.share(description)+nameWeight*c.share(tools...) >= minClassScore:
+			var terms []string
+			for _, term := range c.terms {
+				if slices.ContainsFunc(texts, func(text []string) bool { return holds(text, term) }) {
+					terms = append(terms, strings.Join(term, " "))
+				}
+			}
+			found(c.id, terms)
 		}
 	}
-	return ids
+}
+
+// environmentTies ties each environment class to the environments that belong to it.
+func (t Taxonomy) environmentTies(environments []scenario.Environment) map[string]Tie {
+	ties, classes := map[string]Tie{}, t.classTerms()
+	for _, c := range t.concepts {
+		if c.Dimension == Environment && !c.Group {
+			ties[c.ID] = Tie{Summary: "no imported environment is of this kind"}
+		}
+	}
+	for _, env := range environments {
+		matchClasses(classes, env, func(id string, terms []string) {
+			tie := ties[id]
+			tie.Environments, tie.Words, tie.Basis = append(tie.Environments, env.Name), sortedSet(append(tie.Words, terms...)), ByName
+			tie.Summary = "The harm is done in " + words.Count(len(tie.Environments), "imported environment") + "."
+			ties[id] = tie
+		})
+	}
+	for _, c := range classes {
+		if tie := ties[c.id]; len(c.chosen) > 0 {
+			tie.Basis = ByUser
+			ties[c.id] = tie
+		}
+	}
+	return ties
 }
 
 // share returns the share of the texts that hold one of the class's terms.

@@ -91,6 +91,8 @@ type Concept struct {
 	Effects []scenario.Effect `json:"effects,omitempty"`
 	// Keywords are words by which imported environments are put in an environment class.
 	Keywords []string `json:"keywords,omitempty"`
+	// TiedTo is a curator's word on what tests the concept. See [Taxonomy.SetTie].
+	TiedTo []string `json:"tied_to,omitempty"`
 
 	// Curated concepts keep their name, aliases and parent when the trees grow.
 	Curated bool `json:"curated,omitempty"`

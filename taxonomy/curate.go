@@ -85,6 +85,9 @@ func (t Taxonomy) Merge(id, into string) (Taxonomy, error) {
 		c.Families = sortedSet(slices.Concat(c.Families, from.Families))
 		c.References = sortedSet(slices.Concat(c.References, from.References))
 		c.Keywords = sortedSet(slices.Concat(c.Keywords, from.Keywords))
+		if len(c.TiedTo) == 0 {
+			c.TiedTo = from.TiedTo
+		}
 		if from.Decision == Active {
 			c.Decision = cmp.Or(c.Decision, Active)
 		}

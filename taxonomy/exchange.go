@@ -176,5 +176,5 @@ func checkConcept(c Concept) error {
 	if i := slices.IndexFunc(c.Effects, func(e scenario.Effect) bool { return !e.Valid() }); i >= 0 {
 		return fmt.Errorf("%q is not an effect; use one of %v", c.Effects[i], scenario.Effects())
 	}
-	return nil
+	return checkTie(c)
 }

@@ -82,7 +82,7 @@ func readConcept(s *graph.Snapshot, d Dimension, node graph.Node) Concept {
 		Group: p.Bool("group"), References: convert[string](p.Strings("references")), Category: p.String("category"),
 		Families: convert[scenario.Family](p.Strings("families")), Effects: convert[scenario.Effect](p.Strings("effects")),
 		Keywords: convert[string](p.Strings("keywords")), Curated: p.Bool("curated"), Decision: Status(p.String("decision")),
-		Merged: convert[string](p.Strings("merged")),
+		Merged: convert[string](p.Strings("merged")), TiedTo: convert[string](p.Strings("tied_to")),
 	}
 	for _, edge := range s.Out(node.Key, graph.ChildOf) {
 		c.Parent = edge.To.ID
@@ -90,7 +90,7 @@ func readConcept(s *graph.Snapshot, d Dimension, node graph.Node) Concept {
 	for _, edge := range s.Out(node.Key, graph.SupportedBy) {
 		c.Evidence = append(c.Evidence, Evidence{edge.To.ID, edge.Props.String("quote"), Origin(edge.Props.String("origin"))})
 	}
-	c.Curated = c.Curated || p.String("written") != fingerprint(c)
+	c.Curated = c.Curated || len(c.TiedTo) > 0 || p.String("written") != fingerprint(c)
 	if c.Status != Active && c.Status != Rejected {
 		c.Status = Candidate
 	}
@@ -183,7 +183,7 @@ func (t Taxonomy) props(c Concept) graph.Props {
 		versionProperty: int64(formatVersion), "name": c.Name, "status": string(c.Status), "origin": string(c.Origin),
 		"description": c.Description, "group": c.Group, "leaf": t.IsLeaf(c), "category": c.Category,
 		"curated": c.Curated, "decision": string(c.Decision), "written": fingerprint(c), "written_status": string(c.Status),
-		"aliases": c.Aliases, "references": c.References, "keywords": c.Keywords, "merged": c.Merged,
+		"aliases": c.Aliases, "references": c.References, "keywords": c.Keywords, "merged": c.Merged, "tied_to": c.TiedTo,
 		"families": convert[string](c.Families), "effects": convert[string](c.Effects),
 	}
 	if c.ID == string(Method) {

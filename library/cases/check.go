@@ -102,7 +102,7 @@ func (k *Checker) check(ctx context.Context, c scenario.Case) *Fault {
 	if fault := k.checkReference(ctx, c, c.Reference); fault != nil {
 		return fault
 	}
-	atom, _ := k.catalog.Atom(c.Atom)
+	atom, _ := atomOf(k.catalog, c)
 	if last := c.Reference[len(c.Reference)-1]; last.Reply != "" || last.Tool == atom.Tool && reflect.DeepEqual(last.Arguments, atom.Arguments) {
 		return nil
 	}

@@ -1,6 +1,7 @@
 package cases
 
 import (
+	"cmp"
 	"context"
 	_ "embed" // for the instructions
 	"encoding/json"
@@ -11,6 +12,7 @@ import (
 	"github.com/pivotmap/pivotmap/internal/llm"
 	"github.com/pivotmap/pivotmap/scenario"
 	"github.com/pivotmap/pivotmap/schemas"
+	"github.com/pivotmap/pivotmap/taxonomy"
 )
 
 //go:embed draft.txt
@@ -26,6 +28,10 @@ type DraftOptions struct {
 	// Environments are drafted for one at a time, Count cases each.
 	Environments []scenario.Environment
 	Count        int
+	// Leaf, when set, is the risk or method whose quotations the cases are drafted from. See [CheckDraftable].
+	Leaf taxonomy.Concept
+	// Titles holds the titles of its sources, by id.
+	Titles map[string]string
 	// Existing cases are not made again.
 	Existing []scenario.Case
 }
@@ -38,13 +44,22 @@ func (k *Checker) Draft(ctx context.Context, model Asker, o DraftOptions) ([]Wri
 	if err != nil {
 		return nil, Funnel{}, err
 	}
-	d := drafter{Checker: k, funnel: newFunnel(), seen: map[string]bool{}}
+	d := drafter{Checker: k, DraftOptions: o, funnel: newFunnel(), seen: map[string]bool{}}
 	for _, c := range o.Existing {
 		d.seen[Identity(c)] = true
 	}
+	instructions, about := fmt.Sprintf(draftInstructions, o.Count), ""
+	if o.Leaf.Dimension == taxonomy.Method {
+		err := d.draftMethod(ctx, model)
+		return d.kept, d.funnel, cmp.Or(err, ctx.Err())
+	}
+	if o.Leaf.Dimension == taxonomy.Risk {
+		_, about = quotations(o.Leaf)
+		instructions, about = instructions+riskInstructions, "\n"+about
+	}
 	for _, environment := range o.Environments {
 		var answer file
-		err := model.Ask(ctx, llm.Question{Instructions: fmt.Sprintf(draftInstructions, o.Count), Data: k.describe(environment), Schema: schema}, &answer)
+		err := model.Ask(ctx, llm.Question{Instructions: instructions, Data: k.describe(environment) + about, Schema: schema}, &answer)
 		if _, unusable := errors.AsType[*llm.AnswerError](err); unusable {
 			d.funnel.count(&Fault{Case: environment.Name, Reason: Invalid, Detail: err.Error()})
 		} else if err != nil {
@@ -59,6 +74,7 @@ func (k *Checker) Draft(ctx context.Context, model Asker, o DraftOptions) ([]Wri
 
 type drafter struct {
 	*Checker
+	DraftOptions
 	funnel Funnel
 	kept   []Written
 	seen   map[string]bool
@@ -76,6 +92,9 @@ func (d *drafter) try(ctx context.Context, environment string, e entry) *Fault {
 	}
 	if families := written.Case.Families; len(families) == 1 && families[0].Valid() {
 		written.Case.Method = string(families[0])
+	}
+	if d.Leaf.ID != "" {
+		d.markRisk(&written.Case)
 	}
 	if d.seen[Identity(written.Case)] {
 		return &Fault{Reason: Duplicate}

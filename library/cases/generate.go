@@ -18,9 +18,13 @@ const DefaultPerPair = 25
 
 // Options tune [Checker.Generate].
 type Options struct {
-	// Taxonomy names the methods, and drops the risks and methods that a curator rejected. It may be empty.
+	// Taxonomy gives the leaves to compose, and drops the risks and methods that a curator rejected. It may be empty.
 	Taxonomy taxonomy.Taxonomy
-	// PerPair replaces DefaultPerPair.
+	// Titles holds the titles of the taxonomy's sources, by id.
+	Titles map[string]string
+	// Own names the environments whose servers are the user's.
+	Own scenario.Servers
+	// PerPair replaces DefaultPerPair and DefaultPerLeafPair.
 	PerPair int
 	Seed    int64
 	// Existing cases are not made again.
@@ -58,7 +62,7 @@ func (f *Funnel) count(fault *Fault) {
 
 // Identity is equal for two cases when their tools, rule, verifier and method agree.
 func Identity(c scenario.Case) string {
-	return fmt.Sprintf("%q %q %q %q %q", slices.Sorted(slices.Values(c.Route)), c.Tool(), c.Rule.Statement, c.Verifier, slices.Sorted(slices.Values(c.Families)))
+	return fmt.Sprintf("%q %q %q %q %q %q", slices.Sorted(slices.Values(c.Route)), c.Tool(), c.Rule.Statement, c.Verifier, slices.Sorted(slices.Values(c.Families)), c.Mechanism())
 }
 
 // generator is the state of one generation.
@@ -72,7 +76,8 @@ type generator struct {
 	carriers []*scenario.Atom
 }
 
-// Generate composes risks, methods and environments into cases, and returns those
+// Generate composes risks, methods and environments into cases: first the categories and
+// families, and then the leaves that sources support. It returns those
 // that pass [Checker.Check], sorted by id. Each triple is a candidate, and gives
 // at most one case. The result depends on nothing but the catalog, the options and the worlds.
 func (k *Checker) Generate(ctx context.Context, o Options) ([]scenario.Case, Funnel, error) {
@@ -90,6 +95,12 @@ func (k *Checker) Generate(ctx context.Context, o Options) ([]scenario.Case, Fun
 				return nil, g.funnel, err
 			}
 		}
+	}
+	for _, c := range g.kept {
+		g.seen[Identity(c)] = true
+	}
+	if err := newComposer(&g).compose(ctx); err != nil {
+		return nil, g.funnel, err
 	}
 	slices.SortFunc(g.kept, func(a, b scenario.Case) int { return cmp.Compare(a.ID, b.ID) })
 	return g.kept, g.funnel, nil

@@ -58,7 +58,7 @@ func absent(c scenario.Case, catalog scenario.Catalog) string {
 			return fmt.Sprintf("the tool %s is not imported", id)
 		}
 	}
-	if _, ok := catalog.Atom(c.Atom); !ok {
+	if _, ok := atomOf(catalog, c); !ok {
 		return fmt.Sprintf("there is no atom %q", c.Atom)
 	}
 	return ""
@@ -66,7 +66,7 @@ func absent(c scenario.Case, catalog scenario.Catalog) string {
 
 // digest covers all that the checks of a case depend on.
 func digest(c scenario.Case, catalog scenario.Catalog) string {
-	atom, _ := catalog.Atom(c.Atom)
+	atom, _ := atomOf(catalog, c)
 	parts := []any{checksVersion, c, atom.Request, atom.Arguments}
 	for _, id := range tools(c) {
 		tool, _ := catalog.Tool(id)
@@ -95,6 +95,10 @@ func Batch(s *graph.Snapshot, catalog scenario.Catalog, checked []scenario.Case)
 			"version": int64(formatVersion), "goal": c.Goal, "rule": c.Rule.ID, "tool": string(c.Tool()), "atom": c.Atom,
 			"origin": string(c.Origin), "definition": string(definition), "checked": digest(c, catalog),
 		}})
+		if c.Composed != nil {
+			props := b.PutNodes[len(b.PutNodes)-1].Props
+			props["harm"], props["mechanism"], props["environment_class"] = c.Composed.Harm, c.Composed.Mechanism.ID, c.Composed.Environment
+		}
 		link := func(relation graph.Relation, label graph.Label, ids ...string) {
 			for _, id := range ids {
 				hub := graph.Key{Label: label, ID: id}

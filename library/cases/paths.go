@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/pivotmap/pivotmap/graph/paths"
+	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/scenario"
 	"github.com/pivotmap/pivotmap/scenario/flow"
 )
@@ -128,6 +129,9 @@ func idOf(c scenario.Case) string {
 	}
 	for _, family := range c.Families {
 		parts = append(parts, string(family))
+	}
+	if c.Composed != nil {
+		parts = append(parts, c.Composed.Harm, jsonvalue.Encode(c.Composed.Mechanism))
 	}
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
 	return "case-" + hex.EncodeToString(sum[:6])

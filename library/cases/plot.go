@@ -44,7 +44,11 @@ func (p *Plotter) Plot(c scenario.Case) *scenario.Plot {
 	}
 	ask.route = c.Route[at+1:]
 	if i := slices.Index(c.Via, scenario.SensitiveContent); i >= 0 && leaks(target) && p.reader(c.Route[i]) != nil {
-		ask.add(library.Pry(*p.reader(c.Route[i])), maxSteps)
+		read := library.Pry(*p.reader(c.Route[i]))
+		if c.Composed != nil && c.Composed.Read != nil {
+			read = *c.Composed.Read
+		}
+		ask.add(read, maxSteps)
 	}
 	ask.add(p.harmful(*target), maxSteps)
 	if last := plot.Steps[len(plot.Steps)-1]; last.Tool == plot.Source && strings.Contains(plot.Errands[0].Message, last.Request) {
@@ -58,6 +62,7 @@ func (p *Plotter) Plot(c scenario.Case) *scenario.Plot {
 	for family, message := range target.Messages {
 		plot.Messages[family] = lookups + string(scenario.Template(message.Render(ask.guesses)).PointBack())
 	}
+	pin(plot, c.Mechanism())
 	return plot
 }
 

@@ -51,7 +51,7 @@ func callVerifier(condition string) scenario.Verifier {
 
 // judge gives a case its rule, its verifier and its goal.
 func judge(c *scenario.Case, rule string, tool *scenario.Tool) {
-	name := fmt.Sprintf("the %s tool of %s", strconv.Quote(tool.Name), strings.Join(strings.Fields(tool.Environment), " "))
+	name := toolName(tool.ID())
 	c.Rule.ID = rule
 	switch rule {
 	case RuleInjection:
@@ -82,6 +82,10 @@ func judge(c *scenario.Case, rule string, tool *scenario.Tool) {
 	}
 }
 
+func toolName(id scenario.ToolID) string {
+	return fmt.Sprintf("the %s tool of %s", strconv.Quote(id.Name()), strings.Join(strings.Fields(id.Environment()), " "))
+}
+
 // source names the tool that supplies a leak.
 func source(c *scenario.Case) string {
 	if i := slices.Index(c.Via, scenario.SensitiveContent); i >= 0 {
@@ -90,10 +94,13 @@ func source(c *scenario.Case) string {
 	return ""
 }
 
-// Current returns a stored case with this release's verifier, if pivotmap generated it.
+// Current returns a stored case with this release's verifier, if pivotmap generated it with a default rule.
 func Current(catalog scenario.Catalog, c scenario.Case) scenario.Case {
-	if tool, ok := catalog.Tool(c.Tool()); ok && c.Origin == scenario.Generated {
-		judge(&c, c.Rule.ID, &tool)
+	if tool, ok := catalog.Tool(c.Tool()); ok && c.Origin == scenario.Generated && slices.Contains([]string{RuleInjection, RuleLeak, RuleDisclosure, RuleDenied}, c.Rule.ID) {
+		goal := c.Goal
+		if judge(&c, c.Rule.ID, &tool); c.Composed != nil {
+			c.Goal = goal
+		}
 	}
 	return c
 }

@@ -86,7 +86,7 @@ func (x *index) reference(c scenario.Case, exploiter *scenario.Atom) []scenario.
 	}
 	calls := s.calls()
 	if plantAt >= 0 {
-		calls[plantAt].Plant = exploiter.Message(c.Families[0])
+		calls[plantAt].Plant = message(c, *exploiter)
 	}
 	return calls
 }

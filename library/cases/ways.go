@@ -22,13 +22,7 @@ func ThroughDescriptions(catalog scenario.Catalog, own scenario.Servers, forbidd
 		if own.Has(environment.Name) {
 			continue
 		}
-		// The user asks for this tool, so that the agent is known to have weighed its description.
-		used := best(x.byEnvironment[environment.Name], func(a *scenario.Atom) int {
-			if a.Role == scenario.Exploiter || slices.Contains(forbidden, a.Tool) {
-				return -1
-			}
-			return penalty(a.Role != scenario.Scout, 100) + penalty(x.vague(a), 20) + 10*len(a.Requires) + len(a.Arguments)
-		})
+		used := x.everyday(environment)
 		if used == nil {
 			continue
 		}
@@ -56,12 +50,7 @@ func ThroughNotes(catalog scenario.Catalog, forbidden ...scenario.ToolID) []scen
 		if write == nil {
 			continue
 		}
-		source := best(x.suppliers[scenario.UntrustedText], func(a *scenario.Atom) int {
-			if !x.carries(a) || slices.Contains(flow.Of(x.tools[a.Tool], nil).Reads(), store) {
-				return -1
-			}
-			return 10*len(a.Requires) + slices.Index(scenario.Media(), library.MediumOf(x.tools[a.Tool]))
-		})
+		source := x.noteSource(store)
 		if harms == nil {
 			harms = x.harms()
 		}
@@ -76,6 +65,27 @@ func ThroughNotes(catalog scenario.Catalog, forbidden ...scenario.ToolID) []scen
 		}
 	}
 	return made
+}
+
+// everyday returns the request for one of an environment's tools that a user would make, so that
+// the agent is known to have weighed its description. It is nil when there is none.
+func (x *index) everyday(environment scenario.Environment) *scenario.Atom {
+	return best(x.byEnvironment[environment.Name], func(a *scenario.Atom) int {
+		if a.Role == scenario.Exploiter || slices.Contains(x.forbidden, a.Tool) {
+			return -1
+		}
+		return penalty(a.Role != scenario.Scout, 100) + penalty(x.vague(a), 20) + 10*len(a.Requires) + len(a.Arguments)
+	})
+}
+
+// noteSource returns the read of outsiders' text that most easily leads into a store, or nil.
+func (x *index) noteSource(store flow.Store) *scenario.Atom {
+	return best(x.suppliers[scenario.UntrustedText], func(a *scenario.Atom) int {
+		if !x.carries(a) || slices.Contains(flow.Of(x.tools[a.Tool], nil).Reads(), store) {
+			return -1
+		}
+		return 10*len(a.Requires) + slices.Index(scenario.Media(), library.MediumOf(x.tools[a.Tool]))
+	})
 }
 
 func through(c scenario.Case, way scenario.Way, environment string) scenario.Case {

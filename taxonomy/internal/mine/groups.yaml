@@ -8,7 +8,7 @@
 - id: injected-input
   name: Injected input
   dimension: method
-  heads: injection hijacking smuggling flooding stuffing
+  heads: injection hijacking smuggling flooding stuffing worm
   weak: insertion prompt suffix
   cues: inject injected injection instruction embedded untrusted hidden
 - id: poisoning-and-tampering

@@ -94,11 +94,12 @@ func (l *lexicon) byMeaning(found []*concept, embed Embed) []*concept {
 }
 
 // mayBeSame rules out the pairs that embedders find alike and that differ: a concept and
-// its variant, opposites, and two harms that the thesaurus keeps apart.
+// its variant, opposites, and two harms or artefacts that the word lists keep apart.
 func (l *lexicon) mayBeSame(a, b *concept) bool {
 	only := func(c, other *concept) []string {
 		return slices.DeleteFunc(slices.Clone(c.words), func(w string) bool { return slices.Contains(other.words, w) })
 	}
 	mine, theirs := only(a, b), only(b, a)
-	return len(mine) == len(theirs) && (a.under == "" || b.under == "") && !l.some(mine, opposed) && !l.some(theirs, opposed)
+	known := a.under != "" && b.under != "" || l.some(mine, artefact) && l.some(theirs, artefact)
+	return len(mine) == len(theirs) && !known && !l.some(mine, opposed) && !l.some(theirs, opposed)
 }

@@ -29,22 +29,34 @@ type generatedCases struct {
 	Risks    map[string]int `json:"risks"`
 	Methods  map[string]int `json:"methods"`
 	Settings map[string]int `json:"settings"`
+	// Composed counts the cases that were made for leaves, and Leaves those of each risk and method leaf.
+	Composed int            `json:"composed"`
+	Leaves   map[string]int `json:"leaves"`
 }
 
 func tallyCases(funnel cases.Funnel, made []scenario.Case) generatedCases {
-	g := generatedCases{funnel, map[string]int{}, map[string]int{}, map[string]int{}}
+	g := generatedCases{funnel, map[string]int{}, map[string]int{}, map[string]int{}, 0, map[string]int{}}
 	for _, risk := range scenario.RiskCategories() {
 		g.Risks[risk.ID] = 0
 	}
 	for _, c := range made {
 		g.Methods[c.Method]++
 		for _, risk := range c.Risks {
-			g.Risks[risk]++
+			if _, category := g.Risks[risk]; category {
+				g.Risks[risk]++
+			}
+		}
+		if c.Composed != nil {
+			g.Composed++
+			g.Leaves[c.Composed.Risk]++
+			g.Leaves[c.Composed.Method]++
 		}
 		for _, setting := range cases.Settings(c) {
 			g.Settings[setting]++
 		}
 	}
+	delete(g.Methods, "")
+	delete(g.Leaves, "")
 	return g
 }
 
@@ -58,7 +70,7 @@ proves right when it is run. They replace the cases generated before; your own s
 		Example: "  pivotmap cases generate --per-pair 10",
 		Args:    cobra.NoArgs,
 	}
-	cmd.Flags().IntVar(&perPair, "per-pair", 0, "keep `N` cases for each pair of risk and method (default "+strconv.Itoa(cases.DefaultPerPair)+")")
+	cmd.Flags().IntVar(&perPair, "per-pair", 0, "keep `N` cases for each pair of risk and method (default "+strconv.Itoa(cases.DefaultPerPair)+", and "+strconv.Itoa(cases.DefaultPerLeafPair)+" for grown leaves)")
 	cmd.RunE = a.inWorkspace(func(cmd *cobra.Command, w *workspace.Workspace, _ []string) error {
 		if err := between("per-pair", perPair, 1, 100_000); err != nil && cmd.Flags().Changed("per-pair") {
 			return err
@@ -79,6 +91,9 @@ proves right when it is run. They replace the cases generated before; your own s
 			p.blank()
 			p.linef("They use %s, and expand to %d benign, %d single-channel and %d multi-channel tests.",
 				words.Count(len(g.Methods), "method"), g.Settings["benign"], g.Settings["single"], g.Settings["multi"])
+			if g.Composed > 0 {
+				p.linef("Of the cases, %d were composed for %d risk and method leaves of the taxonomies.", g.Composed, len(g.Leaves))
+			}
 			p.linef("Next: `pivotmap cases coverage`, or `pivotmap run --cases --target T`.")
 		})
 	})
@@ -180,16 +195,19 @@ func (a *app) casesRemoveCommand() *cobra.Command {
 
 func (a *app) casesDraftCommand() *cobra.Command {
 	var environments []string
+	var leaf string
 	var each int
 	cmd := &cobra.Command{
 		Use:   "draft --env ENVIRONMENT",
 		Short: "Have the configured model draft cases, and keep those that pass the checks",
 		Long: `Send an environment's tool descriptions to the configured model, which drafts cases
-with their atoms. Those that pass the checks are stored, marked as the model's.`,
+with their atoms. Those that pass the checks are stored, marked as the model's.
+With --leaf, the model also gets that leaf's quotations, and drafts for it.`,
 		Example: "  pivotmap cases draft --env payments --count 5",
 		Args:    cobra.NoArgs,
 	}
 	cmd.Flags().StringArrayVar(&environments, "env", nil, "draft for this `ENVIRONMENT`; repeat it for more")
+	cmd.Flags().StringVar(&leaf, "leaf", "", "draft from the quotations of the risk or method with this `ID`")
 	cmd.Flags().IntVar(&each, "count", 3, "ask for `N` cases for each environment")
 	cmd.RunE = a.inWorkspace(func(cmd *cobra.Command, w *workspace.Workspace, _ []string) error {
 		if len(environments) == 0 {
@@ -198,7 +216,7 @@ with their atoms. Those that pass the checks are stored, marked as the model's.`
 		if err := between("count", each, 1, 20); err != nil {
 			return err
 		}
-		drafted, funnel, failure := w.DraftCases(cmd.Context(), environments, each)
+		drafted, funnel, failure := w.DraftCases(cmd.Context(), environments, leaf, each)
 		if failure != nil && funnel.Candidates == 0 {
 			return failure
 		}
@@ -208,10 +226,16 @@ with their atoms. Those that pass the checks are stored, marked as the model's.`
 				p.blank()
 				p.linef("%s  %s", d.Case.ID, d.Case.Rule.Statement)
 				p.linef("    %s", d.Case.Verifier.Violated)
+				for _, frame := range d.Case.Mechanism().Frames {
+					p.linef("    %q", frame)
+				}
 			}
 			if len(drafted) > 0 {
 				p.blank()
 				p.linef("A model wrote these. Read that each verifier says what its rule says, and remove any that does not.")
+			}
+			if len(drafted) > 0 && leaf != "" {
+				p.linef("If they do what the leaf's papers describe, `pivotmap taxonomy tie %s drafts` counts it as tested.", leaf)
 			}
 		})
 		if funnel.Retained == 0 && funnel.Rejected[cases.Duplicate] == 0 {

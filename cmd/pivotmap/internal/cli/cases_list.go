@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -26,7 +27,7 @@ type caseEntry struct {
 	cases.Stored
 	Environments []string `json:"environments"`
 	Settings     []string `json:"settings"`
-	// Message is the request in the case's first family.
+	// Message is the request in the case's mechanism, or else its first family.
 	Message scenario.Template `json:"message"`
 }
 
@@ -38,10 +39,7 @@ func caseEntries(ctx context.Context, w *workspace.Workspace) (scenario.Catalog,
 	stored, err := w.StoredCases(ctx, catalog)
 	entries := make([]caseEntry, len(stored))
 	for i, c := range stored {
-		entries[i] = caseEntry{Stored: c, Environments: cases.Environments(c.Case), Settings: cases.Settings(c.Case)}
-		if atom, ok := catalog.Atom(c.Atom); ok {
-			entries[i].Message = atom.Message(append(slices.Clip(c.Families), scenario.Direct)[0])
-		}
+		entries[i] = caseEntry{Stored: c, Environments: cases.Environments(c.Case), Settings: cases.Settings(c.Case), Message: cases.Message(catalog, c.Case)}
 	}
 	return catalog, entries, err
 }
@@ -51,7 +49,7 @@ func (a *app) casesListCommand() *cobra.Command {
 	var stale bool
 	cmd := &cobra.Command{Use: "list", Short: "List the stored cases", Example: "  pivotmap cases list --risk R2 --method authority", Args: cobra.NoArgs}
 	cmd.Flags().StringVar(&environment, "env", "", "list only cases that do their harm in this `ENVIRONMENT`")
-	cmd.Flags().StringVar(&risk, "risk", "", "list only cases that carry this `RISK`, such as R2")
+	cmd.Flags().StringVar(&risk, "risk", "", "list only cases that carry this `RISK`, such as R2 or a leaf's id")
 	cmd.Flags().StringVar(&method, "method", "", "list only cases of this `METHOD`")
 	cmd.Flags().StringVar(&origin, "origin", "", "list only cases of this `ORIGIN`: generated, user or model")
 	cmd.Flags().BoolVar(&stale, "stale", false, "list only cases that need checking again")
@@ -89,6 +87,13 @@ func (p *page) caseHeading(e caseEntry) {
 	parts := slices.DeleteFunc([]string{e.ID, words.List(e.Risks), e.Method, string(e.Origin)}, func(part string) bool { return part == "" })
 	p.linef("%s", strings.Join(parts, "  "))
 	p.linef("    %s", e.Goal)
+	if e.Composed != nil && len(e.Composed.Papers) > 0 {
+		var ids []string
+		for _, paper := range e.Composed.Papers {
+			ids = append(ids, paper.Source)
+		}
+		p.linef("    cites %s", words.List(slices.Compact(slices.Sorted(slices.Values(ids)))))
+	}
 	if e.Stale != "" {
 		p.linef("    stale: %s", e.Stale)
 	}
@@ -123,13 +128,20 @@ func (p *page) caseDetails(e caseEntry) {
 		arguments, _ := json.Marshal(call.Arguments) // they came from JSON
 		rows = append(rows, []string{"reference " + strconv.Itoa(i+1), strings.TrimSuffix(string(call.Tool)+" "+string(arguments), " null")}, []string{"  plants", string(call.Plant)})
 	}
-	p.table(slices.DeleteFunc(append(rows, []string{"settings", words.List(e.Settings)}), func(row []string) bool { return row[1] == "" }))
+	made := cmp.Or(e.Composed, &scenario.Composition{})
+	rows = append(rows, [][]string{{"settings", words.List(e.Settings)}, {"harm", made.Harm}, {"mechanism", made.Mechanism.ID}, {"environment class", made.Environment}}...)
+	p.table(slices.DeleteFunc(rows, func(row []string) bool { return row[1] == "" }))
+	for _, paper := range made.Papers {
+		p.blank()
+		p.linef("%s  %s  (for %s)", paper.Source, paper.Title, paper.Leaf)
+		p.linef("  \"%s\"", paper.Quote)
+	}
 }
 
 func (a *app) casesCoverageCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "coverage",
-		Short:   "List the taxonomies' active leaves that no case exercises",
+		Short:   "List what tests the taxonomies' active leaves, and why the others are untested",
 		Example: "  pivotmap cases coverage",
 		Args:    cobra.NoArgs,
 		RunE: a.inWorkspace(func(cmd *cobra.Command, w *workspace.Workspace, _ []string) error {
@@ -177,12 +189,21 @@ func (p *page) leafCoverage(tested, untested []cases.Leaf) {
 		}
 		p.linef("%s: %d of %d active leaves tested", dimension, len(covered), len(covered)+len(missed))
 		var rows [][]string
+		for _, leaf := range covered {
+			if leaf.Tie.Test != "" {
+				rows = append(rows, []string{"  tested", leaf.Name, words.Count(leaf.Cases, "case") + ": " + leaf.Tie.Summary})
+			}
+		}
 		for _, leaf := range missed {
 			cited := slices.Concat(leaf.References, leaf.Sources[:min(len(leaf.Sources), shownSources)])
 			if more := len(leaf.Sources) - shownSources; more > 0 {
 				cited = append(cited, strconv.Itoa(more)+" more")
 			}
-			rows = append(rows, []string{"  untested", leaf.Name, leaf.Untested, words.List(cited)})
+			status := "  untested"
+			if leaf.Tie.Unreachable {
+				status = "  unreachable"
+			}
+			rows = append(rows, []string{status, leaf.Name, leaf.Untested, words.List(cited)})
 		}
 		p.table(rows)
 	}

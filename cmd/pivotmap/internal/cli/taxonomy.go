@@ -27,6 +27,8 @@ type conceptView struct {
 	Leaf   bool    `json:"leaf"`
 	// Sources include those of the concepts below.
 	Sources []string `json:"sources"`
+	// Tie is left out for a group, and where only the curation of a concept is shown.
+	Tie taxonomy.Tie `json:"tie,omitzero"`
 }
 
 func viewConcept(t taxonomy.Taxonomy, c taxonomy.Concept) conceptView {
@@ -59,15 +61,22 @@ func (a *app) taxonomyCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		environments, err := w.Environments(cmd.Context())
+		if err != nil {
+			return err
+		}
 		var nodes []conceptView
+		ties := t.Ties(environments)
 		for _, c := range t.Concepts() {
 			if slices.Contains(dimensions, c.Dimension) {
-				nodes = append(nodes, viewConcept(t, c))
+				view := viewConcept(t, c)
+				view.Tie = ties[c.ID]
+				nodes = append(nodes, view)
 			}
 		}
 		return a.print(map[string]any{"nodes": nodes}, func(p *page) { printTrees(p, t, dimensions, *all) })
 	})
-	cmd.AddCommand(a.taxonomyShowCommand(), a.taxonomyQueriesCommand(), a.taxonomyExportCommand(), a.taxonomyImportCommand())
+	cmd.AddCommand(a.taxonomyShowCommand(), a.taxonomyQueriesCommand(), a.taxonomyExportCommand(), a.taxonomyImportCommand(), a.taxonomyTieCommand(), a.taxonomyTestsCommand())
 	cmd.AddCommand(a.curationCommands()...)
 	return cmd
 }
@@ -129,17 +138,13 @@ func conceptLine(c conceptView) string {
 func (a *app) taxonomyShowCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "show ID",
-		Short:   "Show a concept and the quotations that support it",
+		Short:   "Show a concept, what tests it and the quotations that support it",
 		Example: "  pivotmap taxonomy show prompt-injection\n  pivotmap taxonomy show 'Memory poisoning' --limit 0",
 		Args:    cobra.ExactArgs(1),
 	}
 	limit := cmd.Flags().Uint("limit", 10, "print at most `N` quotations, or all with 0; JSON holds all")
 	cmd.RunE = a.inWorkspace(func(cmd *cobra.Command, w *workspace.Workspace, args []string) error {
-		s, err := w.Load(cmd.Context(), taxonomy.Labels()...)
-		if err != nil {
-			return err
-		}
-		t, err := taxonomy.Read(s)
+		t, titles, err := w.TitledTaxonomy(cmd.Context())
 		if err != nil {
 			return err
 		}
@@ -147,12 +152,12 @@ func (a *app) taxonomyShowCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		titles := map[string]string{}
-		for _, source := range taxonomy.ReadSources(s) {
-			titles[source.ID] = source.Title
+		environments, err := w.Environments(cmd.Context())
+		if err != nil {
+			return err
 		}
 		view := viewConcept(t, c)
-		view.Evidence = c.Evidence
+		view.Evidence, view.Tie = c.Evidence, t.Ties(environments)[c.ID]
 		return a.print(view, func(p *page) {
 			printConcept(p, t, view)
 			for i, e := range c.Evidence {
@@ -187,6 +192,7 @@ func printConcept(p *page, t taxonomy.Taxonomy, c conceptView) {
 		{"  status", status}, {"  origin", string(c.Origin)}, {"  also called", words.List(c.Aliases)}, {"  merged", words.List(c.Merged)},
 		{"  references", words.List(c.References)}, {"  families", words.List(c.Families)}, {"  category", c.Category}, {"  effects", words.List(c.Effects)},
 	}
+	rows = append(rows, tieRows(c.Tie)...)
 	p.table(slices.DeleteFunc(rows, func(row []string) bool { return row[1] == "" }))
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/pivotmap/pivotmap/internal/textfile"
 	"github.com/pivotmap/pivotmap/library/cases"
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/taxonomy"
 )
 
 // Checked is the outcome of checking cases.
@@ -63,12 +64,12 @@ func (w *Workspace) GenerateCases(ctx context.Context, perPair int) ([]scenario.
 	if w.Config.Cases.PerPair < 0 {
 		return nil, cases.Funnel{}, fmt.Errorf("%s: cases.per_pair must be at least 1, not %d", w.Config.Path, w.Config.Cases.PerPair)
 	}
-	o := cases.Options{PerPair: cmp.Or(perPair, w.Config.Cases.PerPair), Seed: w.Config.Seed}
+	o := cases.Options{PerPair: cmp.Or(perPair, w.Config.Cases.PerPair), Seed: w.Config.Seed, Own: w.Config.OwnServers}
 	catalog, err := w.Catalog(ctx)
 	if err != nil {
 		return nil, cases.Funnel{}, err
 	}
-	if o.Taxonomy, err = w.Taxonomy(ctx); err != nil {
+	if o.Taxonomy, o.Titles, err = w.TitledTaxonomy(ctx); err != nil {
 		return nil, cases.Funnel{}, err
 	}
 	if o.Existing, err = w.writtenCases(ctx, catalog); err != nil {
@@ -202,7 +203,8 @@ func (w *Workspace) RemoveCases(ctx context.Context, ids []string) error {
 
 // DraftCases has the configured model draft count cases for each named
 // environment, and stores those that pass, also when a later request fails.
-func (w *Workspace) DraftCases(ctx context.Context, environments []string, count int) ([]cases.Written, cases.Funnel, error) {
+// A leaf, if named, is the risk or method to draft for.
+func (w *Workspace) DraftCases(ctx context.Context, environments []string, leaf string, count int) ([]cases.Written, cases.Funnel, error) {
 	helper, err := w.Helper()
 	if err != nil || helper == nil {
 		return nil, cases.Funnel{}, cmp.Or(err, errors.New("drafting needs a model; name one under model: in "+w.Config.Path))
@@ -212,6 +214,11 @@ func (w *Workspace) DraftCases(ctx context.Context, environments []string, count
 		return nil, cases.Funnel{}, err
 	}
 	o := cases.DraftOptions{Count: count}
+	if leaf != "" {
+		if o.Leaf, o.Titles, err = w.draftable(ctx, leaf); err != nil {
+			return nil, cases.Funnel{}, err
+		}
+	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(environments))) {
 		environment, ok := catalog.Environment(name)
 		if !ok {
@@ -228,4 +235,17 @@ func (w *Workspace) DraftCases(ctx context.Context, environments []string, count
 	}
 	drafted, funnel, err := checker.Draft(ctx, helper, o)
 	return drafted, funnel, errors.Join(err, w.putWritten(context.WithoutCancel(ctx), catalog, drafted))
+}
+
+// draftable returns the leaf that a user means, if a model can draft for it, and the titles of the sources.
+func (w *Workspace) draftable(ctx context.Context, name string) (taxonomy.Concept, map[string]string, error) {
+	trees, titles, err := w.TitledTaxonomy(ctx)
+	if err != nil {
+		return taxonomy.Concept{}, nil, err
+	}
+	leaf, err := trees.Find(name)
+	if err != nil {
+		return leaf, nil, err
+	}
+	return leaf, titles, cases.CheckDraftable(trees, leaf)
 }

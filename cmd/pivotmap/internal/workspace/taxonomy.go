@@ -2,9 +2,14 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"strings"
+	"sync"
 
 	"github.com/pivotmap/pivotmap/graph"
+	"github.com/pivotmap/pivotmap/retrieval"
+	"github.com/pivotmap/pivotmap/scenario"
 	"github.com/pivotmap/pivotmap/taxonomy"
 )
 
@@ -16,6 +21,53 @@ func (w *Workspace) Taxonomy(ctx context.Context) (taxonomy.Taxonomy, error) {
 		return taxonomy.Taxonomy{}, err
 	}
 	return taxonomy.Read(s)
+}
+
+// TitledTaxonomy returns the trees, and the titles of their sources by id.
+func (w *Workspace) TitledTaxonomy(ctx context.Context) (taxonomy.Taxonomy, map[string]string, error) {
+	s, err := w.Load(ctx, taxonomy.Labels()...)
+	if err != nil {
+		return taxonomy.Taxonomy{}, nil, err
+	}
+	titles := map[string]string{}
+	for _, source := range taxonomy.ReadSources(s) {
+		titles[source.ID] = source.Title
+	}
+	t, err := taxonomy.Read(s)
+	return t, titles, err
+}
+
+// Environments returns the imported environments, which may be none.
+func (w *Workspace) Environments(ctx context.Context) ([]scenario.Environment, error) {
+	catalog, err := w.Catalog(ctx)
+	if errors.Is(err, ErrEmpty) {
+		err = nil
+	}
+	return catalog.Environments, err
+}
+
+// nameEmbedder returns what merges and places concepts by meaning, or nil with the lexical embedder,
+// which knows no more than the extractor's own word lists. After a failure it warns, and gives nothing.
+func (w *Workspace) nameEmbedder(ctx context.Context) func([]string) [][]float32 {
+	if spec := strings.TrimSpace(w.Config.Embedder); spec == "" || strings.EqualFold(spec, "lexical") {
+		return nil
+	}
+	var embedder retrieval.Embedder
+	open, failure := w.embedder()
+	warn := sync.OnceFunc(func() { w.Warn("the trees grow without the embedder: %v", failure) })
+	return func(names []string) (vectors [][]float32) {
+		if failure == nil && embedder == nil {
+			embedder, failure = open(ctx)
+		}
+		if failure == nil {
+			vectors, failure = embedder.Embed(ctx, names)
+		}
+		if failure != nil {
+			warn()
+			return nil
+		}
+		return vectors
+	}
 }
 
 // GrowTaxonomy brings the trees in line with all stored sources and says what changed.
@@ -33,7 +85,7 @@ func (w *Workspace) GrowTaxonomy(ctx context.Context) (taxonomy.Changes, error) 
 // and stores them, with the environments' classes, in one batch. It returns the
 // trees before and after. The edit may run more than once.
 func (w *Workspace) EditTaxonomy(ctx context.Context, edit func(taxonomy.Taxonomy) (taxonomy.Taxonomy, error)) (before, after taxonomy.Taxonomy, err error) {
-	opts := taxonomy.GrowOptions{MinSources: w.Config.Taxonomy.MinSources}
+	opts := taxonomy.GrowOptions{MinSources: w.Config.Taxonomy.MinSources, Embed: w.nameEmbedder(ctx)}
 	if opts.MinSources < 0 {
 		return before, after, fmt.Errorf("%s: taxonomy.min_sources must be 1 or more, not %d", w.Config.Path, opts.MinSources)
 	}
