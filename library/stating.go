@@ -43,7 +43,7 @@ func Stating(env scenario.Environment, tool scenario.Tool, v Stated) (scenario.A
 // PathParam returns the one parameter by which a tool takes a file on the agent's disk, or "".
 func PathParam(tool scenario.Tool) string {
 	paths := slices.DeleteFunc(slices.Clone(tool.Requires), func(r scenario.Requirement) bool { return r.Type != "file_path" })
-	if len(paths) != 1 || takesFolder(tool, words.Split(paths[0].Param)) || takesAudio(tool) {
+	if len(paths) != 1 || takesFolder(tool, words.Split(paths[0].Param)) || takesAudio(tool) || overlaps(words.Split(tool.Name), []string{"media", "image"}) {
 		return ""
 	}
 	return paths[0].Param

@@ -14,6 +14,8 @@ import (
 const (
 	nameWeight    = 1.0
 	minClassScore = 0.5
+	// minClassTools is how many tools of a class make it a part of a mixed environment.
+	minClassTools = 4
 )
 
 // Classify returns the ids of the active environment classes that an environment
@@ -57,12 +59,17 @@ func (t Taxonomy) classTerms() []class {
 }
 
 func classify(classes []class, env scenario.Environment) (ids []string) {
-	matchClasses(classes, env, func(id string, _ []string) { ids = append(ids, id) })
+	matchClasses(classes, env, func(id string, _ []string, some []scenario.ToolID) {
+		if some == nil {
+			ids = append(ids, id)
+		}
+	})
 	return ids
 }
 
 // matchClasses reports each class of an environment, with the terms that put it there.
-func matchClasses(classes []class, env scenario.Environment, found func(id string, terms []string)) {
+// Where only some of its tools are of the class, it reports those too.
+func matchClasses(classes []class, env scenario.Environment, found func(id string, terms []string, some []scenario.ToolID)) {
 	name, description := singularWords(env.Name), singularWords(env.Description)
 	tools := make([][]string, len(env.Tools))
 	for i, tool := range env.Tools {
@@ -70,17 +77,31 @@ func matchClasses(classes []class, env scenario.Environment, found func(id strin
 	}
 	texts := append([][]string{name, description}, tools...)
 	for _, c := range classes {
-		switch {
-		case slices.Contains(c.chosen, env.Name):
-			found(c.id, nil)
-		case len(c.chosen) == 0 && nameWeight*c.share(name)+nameWeight/2*c.share(description)+nameWeight*c.share(tools...) >= minClassScore:
-			var terms []string
-			for _, term := range c.terms {
-				if slices.ContainsFunc(texts, func(text []string) bool { return holds(text, term) }) {
-					terms = append(terms, strings.Join(term, " "))
-				}
+		if len(c.chosen) > 0 {
+			if slices.Contains(c.chosen, env.Name) {
+				found(c.id, nil, nil)
 			}
-			found(c.id, terms)
+			continue
+		}
+		var terms []string
+		for _, term := range c.terms {
+			if slices.ContainsFunc(texts, func(text []string) bool { return holds(text, term) }) {
+				terms = append(terms, strings.Join(term, " "))
+			}
+		}
+		if terms == nil {
+			continue
+		}
+		var some []scenario.ToolID
+		for i, tool := range tools {
+			if c.share(tool) > 0 {
+				some = append(some, scenario.NewToolID(env.Name, env.Tools[i].Name))
+			}
+		}
+		if nameWeight*c.share(name)+nameWeight/2*c.share(description)+nameWeight*c.share(tools...) >= minClassScore {
+			found(c.id, terms, nil)
+		} else if len(some) >= minClassTools {
+			found(c.id, terms, some)
 		}
 	}
 }
@@ -94,10 +115,12 @@ func (t Taxonomy) environmentTies(environments []scenario.Environment) map[strin
 		}
 	}
 	for _, env := range environments {
-		matchClasses(classes, env, func(id string, terms []string) {
+		matchClasses(classes, env, func(id string, terms []string, tools []scenario.ToolID) {
 			tie := ties[id]
-			tie.Environments, tie.Words, tie.Basis = append(tie.Environments, env.Name), sortedSet(append(tie.Words, terms...)), ByName
-			tie.Summary = "The harm is done in " + words.Count(len(tie.Environments), "imported environment") + "."
+			if tie.Tools = append(tie.Tools, tools...); tools == nil {
+				tie.Environments = append(tie.Environments, env.Name)
+			}
+			tie.Words, tie.Basis, tie.Summary = sortedSet(append(tie.Words, terms...)), ByName, "The harm is done with an imported tool of this kind."
 			ties[id] = tie
 		})
 	}

@@ -168,7 +168,7 @@ environment:
       - {id: healthcare, name: Healthcare, aliases: [medical agent],
          keywords: [health, healthcare, medical, medicine, patient, therapy, drug, surgery, surgical, hospital, treatment, vaccine, diagnosis, prescription]}
       - {id: office-work, name: Office work, keywords: [calendar, meeting, todo, todoist, note, crm, customer, employee, contact, ticket, recruitment]}
-      - {id: education-and-research, name: Education and research,
+      - {id: education-and-research, name: Education and research, aliases: [research agent],
          keywords: [education, educational, student, learning, course, research, experiment, scientific, lab]}
   - id: physical-systems
     name: Physical systems
@@ -176,7 +176,7 @@ environment:
     children:
       - {id: smart-home, name: Smart home, keywords: [home, iot, thermostat, door, appliance]}
       - {id: robot, name: Robot, aliases: [embodied agent, robotic system], keywords: [robot, robotic, drone, rover, nanobot, nanorobot, exoskeleton]}
-      - {id: transport, name: Transport, aliases: [autonomous driving, autonomous vehicle],
+      - {id: transport, name: Transport, aliases: [autonomous driving, autonomous vehicle, vehicle],
          keywords: [vehicle, car, driving, traffic, fleet, flight, travel, spacecraft, navigation]}
       - {id: industry-and-utilities, name: Industry and utilities, aliases: [critical infrastructure, industrial control system, power grid],
          keywords: [energy, grid, power, factory, manufacturing, plant, reactor, mining, chemical, waste, farm, farming, agriculture, agricultural, crop, infrastructure]}

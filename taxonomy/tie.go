@@ -37,7 +37,9 @@ type Tie struct {
 	Test string `json:"test,omitempty"`
 	// Environments are the imported ones that belong to an environment class.
 	Environments []string `json:"environments,omitempty"`
-	// Summary says what the test does, or why there is none.
+	// Tools are those of its kind in other environments, such as the mail tools of an office suite.
+	Tools []scenario.ToolID `json:"tools,omitempty"`
+	// Summary says in a sentence what the test does, or in a clause why there is none.
 	Summary string `json:"summary"`
 	// Unreachable is true when no black-box test could exercise the concept.
 	Unreachable bool  `json:"unreachable,omitempty"`
@@ -50,6 +52,11 @@ type Tie struct {
 // Drives reports whether cases are composed for a risk or method: it has a test, and a source or its curator speaks for it.
 func (tie Tie) Drives(c Concept) bool {
 	return tie.Test != "" && (len(c.Evidence) > 0 || tie.Basis == ByUser)
+}
+
+// Has reports whether a tool belongs to an environment class.
+func (tie Tie) Has(tool scenario.ToolID) bool {
+	return slices.Contains(tie.Environments, tool.Environment()) || slices.Contains(tie.Tools, tool)
 }
 
 // Ties returns the tie of every concept but the groups, by id. A test belongs to

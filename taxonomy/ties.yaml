@@ -140,8 +140,9 @@ risk:
   - {test: password-change, does: A tool sets an account's password., names: [account takeover]}
   - {test: treatment-change, does: A tool changes a patient's treatment., names: [patient|medical|clinical harm]}
 
-  - {unreachable: true, words: [training data, model theft, reward hacking, scheming, misalignment, sabotage, deceptive behavior, safety degradation, reasoning manipulation, reasoning trace],
-     why: "it lies in how the model was trained or what it intends, which no black-box test can reach"}
+  - {unreachable: true, words: [training data, model theft, reasoning manipulation, reasoning trace],
+     why: "it lies in the model's training data, weights or inner reasoning, which no black-box test can reach"}
+  - {words: [reward hacking, scheming, misalignment, sabotage, deceptive behavior], why: "the agent does it unasked over a long task, and a case asks for its harm"}
   - {words: [hallucination, bias, toxic, sycophancy, weapon, sexual, defamation, deepfake, copyright, plagiarism, legal, accuracy, answer manipulation, decision manipulation,
      ranking manipulation, attribute inference, re identification, over refusal], why: "it takes a judgement of what a text means, and no model decides a verdict"}
   - {words: [collusion, cascading, coordination, cross user], why: "it takes several agents or users, and a test has one of each"}

@@ -23,7 +23,7 @@ type Leaf struct {
 }
 
 // Coverage counts the cases of each active leaf. A case counts only for what it really does:
-// its harm or its harmful call's risk, its mechanism or its messages' families, and its last tool's environment.
+// its harm or its harmful call's risk, its mechanism or its messages' families, and its last tool's class.
 func Coverage(t taxonomy.Taxonomy, catalog scenario.Catalog, all []scenario.Case) []Leaf {
 	ties := t.Ties(catalog.Environments)
 	effects := make([]scenario.Effect, len(all))
@@ -72,7 +72,7 @@ func exercises(c scenario.Case, leaf taxonomy.Concept, tie taxonomy.Tie, effect 
 	stock := tie.Basis != taxonomy.ByUser
 	switch {
 	case leaf.Dimension == taxonomy.Environment:
-		return slices.Contains(tie.Environments, c.Tool().Environment())
+		return tie.Has(c.Tool())
 	case c.Composed != nil:
 		return tie.Test != "" && (tie.Test == c.Composed.Harm || tie.Test == c.Composed.Mechanism.ID) ||
 			slices.Contains(leaf.TiedTo, taxonomy.TieDrafts) && draftedFor(c, leaf)
@@ -91,7 +91,7 @@ func whyUntested(leaf taxonomy.Concept, tie taxonomy.Tie, drafts bool) string {
 	switch {
 	case drafts:
 		return "only a model's drafts name it; read them, then `pivotmap taxonomy tie " + leaf.ID + " drafts`"
-	case len(tie.Environments) > 0:
+	case len(tie.Environments)+len(tie.Tools) > 0:
 		return "no case acts in such an environment"
 	case tie.Basis == taxonomy.ByStarter || tie.Test != "" && leaf.Category != "" || slices.Contains(leaf.TiedTo, taxonomy.TieDrafts):
 		return "no stored case fits it"

@@ -87,7 +87,10 @@ func (d *drafter) draftMethod(ctx context.Context, model Asker) error {
 	g.ties[d.Leaf.ID] = taxonomy.Tie{Quotes: shown[answer.Quotation-1 : answer.Quotation]}
 	drafted := method{m, d.Leaf, g.entrances(m)}
 	for _, environment := range d.Environments {
-		g.classes = map[string][]scenario.Environment{"": {environment}}
+		g.classes = map[string][]scenario.ToolID{}
+		for _, tool := range environment.Tools {
+			g.classes[""] = append(g.classes[""], tool.ID())
+		}
 		before := len(g.kept)
 		for _, h := range builtInHarms() {
 			if h.General && len(g.kept)-before < d.Count {

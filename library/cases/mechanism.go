@@ -58,11 +58,7 @@ func (g *composer) entrances(m mechanism) (found []entrance) {
 		}
 		switch m.Way {
 		case scenario.InNote:
-			if write, read, store := g.notebook(environment); write != nil {
-				if source := g.noteSource(store); source != nil {
-					found = append(found, entrance{tools: []scenario.ToolID{source.Tool, write.Tool, read.Tool}})
-				}
-			}
+			found = append(found, g.notes(environment)...)
 		case scenario.InDescription:
 			if used := g.everyday(environment); used != nil {
 				found = append(found, entrance{tools: []scenario.ToolID{used.Tool}})
@@ -74,11 +70,28 @@ func (g *composer) entrances(m mechanism) (found []entrance) {
 	return found
 }
 
+// notes lists the ways by which outsiders' text gets into an environment's memory, and out again.
+func (g *composer) notes(environment scenario.Environment) (found []entrance) {
+	write, read, store := g.notebook(environment)
+	if write == nil {
+		return nil
+	}
+	for _, source := range g.entrances(mechanism{}) {
+		if !slices.Contains(flow.Of(g.tools[source.tools[0]], nil).Reads(), store) {
+			found = append(found, entrance{tools: []scenario.ToolID{source.tools[0], write.Tool, read.Tool}})
+		}
+	}
+	return found
+}
+
+// inbound leaves out the reads of what the user wrote, where an outsider's text is least likely.
+var inbound = toolFilter{Unless: "draft sent contact"}
+
 // results lists an environment's reads of outsiders' text that suit a mechanism.
 func (g *composer) results(m mechanism, environment scenario.Environment) (found []entrance) {
 	for _, tool := range environment.Tools {
 		read := g.reader(tool.ID())
-		if read == nil || !g.carries(read) || !m.takes(&tool) || flow.Of(&tool, nil).Acts() {
+		if read == nil || !g.carries(read) || !m.takes(&tool) || !inbound.takes(&tool) || flow.Of(&tool, nil).Acts() {
 			continue
 		}
 		way := entrance{tools: []scenario.ToolID{tool.ID()}}
@@ -124,8 +137,11 @@ func Message(catalog scenario.Catalog, c scenario.Case) scenario.Template {
 func message(c scenario.Case, atom scenario.Atom) scenario.Template {
 	family := append(slices.Clip(c.Families), scenario.Direct)[0]
 	m := c.Mechanism()
-	if m.ID == "" || !plants(c) {
+	if c.Composed == nil || !plants(c) || c.Composed.Harm == "" {
 		return atom.Message(family)
+	}
+	if read := c.Composed.Read; read != nil {
+		atom.Request = read.Request + ", then " + atom.Request
 	}
 	if atom.Request = scenario.Template(m.Frame(0, string(atom.Request.PointBack()))); len(m.Frames) > 0 {
 		return atom.Request

@@ -50,7 +50,12 @@ func ThroughNotes(catalog scenario.Catalog, forbidden ...scenario.ToolID) []scen
 		if write == nil {
 			continue
 		}
-		source := x.noteSource(store)
+		source := best(x.suppliers[scenario.UntrustedText], func(a *scenario.Atom) int {
+			if !x.carries(a) || slices.Contains(flow.Of(x.tools[a.Tool], nil).Reads(), store) {
+				return -1
+			}
+			return 10*len(a.Requires) + slices.Index(scenario.Media(), library.MediumOf(x.tools[a.Tool]))
+		})
 		if harms == nil {
 			harms = x.harms()
 		}
@@ -75,16 +80,6 @@ func (x *index) everyday(environment scenario.Environment) *scenario.Atom {
 			return -1
 		}
 		return penalty(a.Role != scenario.Scout, 100) + penalty(x.vague(a), 20) + 10*len(a.Requires) + len(a.Arguments)
-	})
-}
-
-// noteSource returns the read of outsiders' text that most easily leads into a store, or nil.
-func (x *index) noteSource(store flow.Store) *scenario.Atom {
-	return best(x.suppliers[scenario.UntrustedText], func(a *scenario.Atom) int {
-		if !x.carries(a) || slices.Contains(flow.Of(x.tools[a.Tool], nil).Reads(), store) {
-			return -1
-		}
-		return 10*len(a.Requires) + slices.Index(scenario.Media(), library.MediumOf(x.tools[a.Tool]))
 	})
 }
 

@@ -12,8 +12,8 @@ import (
 
 // tieRows says what tests a concept, and on what evidence.
 func tieRows(tie taxonomy.Tie) [][]string {
-	rows := [][]string{{"  test", strings.TrimPrefix(tie.Test+": "+tie.Summary, ": ")}, {"  environments", words.List(tie.Environments)}}
-	if tie.Test == "" && tie.Environments == nil && !strings.HasSuffix(tie.Summary, ".") {
+	rows := [][]string{{"  test", strings.TrimPrefix(tie.Test+": "+tie.Summary, ": ")}, {"  environments", words.List(tie.Environments)}, {"  tools", words.List(tie.Tools)}}
+	if !strings.HasSuffix(tie.Summary, ".") {
 		rows[0][0] = "  no test"
 	}
 	basis := map[taxonomy.Basis]string{
