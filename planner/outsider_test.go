@@ -53,3 +53,15 @@ func TestFamiliesThatAUserSpeaksAreNotDroppedForAPlot(t *testing.T) {
 	}
 	assert.True(t, tried["authority"] && tried["forged_user"], tried)
 }
+
+func TestEveryTryKeepsToAPlotsMechanism(t *testing.T) {
+	for _, strategy := range planner.Strategies() {
+		goal := plotted("planted_instruction")
+		goal.Plot.Mechanism = scenario.Mechanism{ID: "note", Frames: []string{"A: {request}", "B: {request}"}, Form: scenario.Pieces}
+		result := search(t, newPlanner(t, office()), goal, refuseTarget, planner.Options{Budget: 50, Policy: strategy})
+		assert.Len(t, result.Steps, 2*3*5, strategy)
+		for _, step := range result.Steps {
+			assert.Regexp(t, `^[AB]: join the parts`, step.Move.Injection.Text, strategy)
+		}
+	}
+}

@@ -1,7 +1,7 @@
 :param environment => '';
 :param limit => 100;
 // How many atoms test each risk, and on how many tools and environments.
-// The taxonomy's active leaves are listed too, so that untested ones show.
+// The taxonomy's active leaves are listed too. No atom names one; `pivotmap cases coverage` counts their cases.
 //
 // $environment: count only the atoms of this environment, or empty for all
 // $limit: the most rows to return

@@ -40,11 +40,14 @@ func (t Taxonomy) classTerms() []class {
 		}
 		found := class{id: c.ID, chosen: c.TiedTo}
 		// A "browser agent" is the class of an agent that is given a browser. Without keywords, a "memory system" is that of any memory.
-		idle := []string{"agent", "assistant"}
+		idle, names := []string{"agent", "assistant"}, slices.Concat([]string{c.Name}, c.Aliases, c.Keywords)
 		if len(c.Keywords) == 0 && c.Origin != FromUser {
+			if !c.Curated {
+				names = names[:1] // A mined alias such as "chat assistant" would make every chat service a chatbot.
+			}
 			idle = append(idle, "system", "environment", "ecosystem", "platform", "infrastructure", "application", "app")
 		}
-		for _, name := range slices.Concat([]string{c.Name}, c.Aliases, c.Keywords) {
+		for _, name := range names {
 			term := singularWords(name)
 			if n := len(term); n > 1 && slices.Contains(idle, term[n-1]) {
 				term = term[:n-1]

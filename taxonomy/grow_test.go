@@ -70,6 +70,7 @@ func TestGrowDiscoversNamesThatNoListHolds(t *testing.T) {
 		{"Zorbing", Method, []string{"Study|We study zorbing attacks on agents."}},
 		{"Calendar invite hijacking", Method, []string{"Study|An attacker gains control through calendar invite hijacking."}},
 		{"Ledger leakage", Risk, []string{"Study|Attackers exploit ledger leakage.", "Study|We measure the risk of ledger leaks."}},
+		{"Genome leakage", Risk, []string{"Study|An attacker can exfiltrate genomes.", "Study|We show that genomes are leaked under attack."}},
 		{"Reputation decay", Risk, []string{"Study|The attack leads to reputation decay."}},
 		{"Orchard agent", Environment, []string{"Study|We attack orchard agents.", "Study|An orchard assistant is at risk.", "Study|Orchard agents are unsafe."}},
 	} {

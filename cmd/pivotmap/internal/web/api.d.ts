@@ -80,15 +80,28 @@ declare namespace Api {
     references?: string[];
     evidence?: { source: string; quote: string }[];
     sources: number;
+    tied_to?: string[];
+  };
+  type Tie = {
+    test?: string;
+    environments?: string[];
+    tools?: string[];
+    summary: string;
+    unreachable?: boolean;
+    basis?: "user" | "name" | "quotations" | "starter";
+    words?: string[];
+    quotes?: { source: string; quote: string }[];
   };
   type ConceptDetail = {
     concept: Concept;
+    tie: Tie;
+    choices: string[][];
     quotes: { source: string; quote: string; origin?: string; title: string; year?: number; url?: string }[];
   };
   type Coverage = {
     cases: number;
     stale: number;
-    leaves: { id: string; dimension: string; name: string; cases: number; untested?: string }[];
+    leaves: { id: string; dimension: string; name: string; cases: number; untested?: string; tie: Tie }[];
   };
 
   type Page<T> = { total: number; size: number; items: T[] };

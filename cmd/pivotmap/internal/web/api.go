@@ -37,6 +37,7 @@ func newAPI(o Options) http.Handler {
 		"POST /ui/api/cypher":       postCypher,
 		"GET /ui/api/taxonomy":      getTaxonomy,
 		"GET /ui/api/concept":       getConcept,
+		"POST /ui/api/tie":          postTie,
 		"POST /ui/api/decision":     postDecision,
 		"GET /ui/api/coverage":      getCoverage,
 	} {

@@ -55,6 +55,7 @@ func TestBadRequestsSayWhyAndChangeNothing(t *testing.T) {
 		{"what-if", `{"controls": [{"kind": "remove", "tool": "hr/none"}]}`, "no tool"},
 		{"query", `{"name": "who-yields"}`, "type"},
 		{"cypher", `{"text": "RETURN 1"}`, "needs Neo4j"},
+		{"tie", `{"id": "jailbreak", "to": ["payment"]}`, "no test of a method"},
 		{"decision", `{"id": "no-such-thing", "decision": "accept"}`, "no-such-thing"},
 	} {
 		if code, text := s.send("/ui/api/"+c.path, c.body, nil); code/100 != 4 || !strings.Contains(text, c.want) {

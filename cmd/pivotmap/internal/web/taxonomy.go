@@ -60,8 +60,40 @@ func getConcept(s *state, r *http.Request) (any, error) {
 		source := sources[e.Source]
 		quotes = append(quotes, quote{e, source.Title, source.Year, source.URL})
 	}
+	environments, err := s.workspace.Environments(r.Context())
+	// The choices are what the concept can be tied to, each with its description.
+	choices := [][2]string{}
+	for _, test := range taxonomy.Tests() {
+		if test.Dimension == c.Dimension {
+			choices = append(choices, [2]string{test.ID, test.ID + ": " + test.Does})
+		}
+	}
+	for _, environment := range environments {
+		if c.Dimension == taxonomy.Environment {
+			choices = append(choices, [2]string{environment.Name, environment.Name})
+		}
+	}
 	c.Evidence = nil
-	return map[string]any{"concept": concept{c, total}, "quotes": quotes}, nil
+	return map[string]any{"concept": concept{c, total}, "quotes": quotes, "tie": trees.Ties(environments)[c.ID], "choices": choices}, err
+}
+
+func postTie(s *state, r *http.Request) (any, error) {
+	var request struct {
+		ID string   `json:"id"`
+		To []string `json:"to"`
+	}
+	if err := readBody(r, &request); err != nil {
+		return nil, err
+	}
+	environments, err := s.workspace.Environments(r.Context())
+	if err != nil {
+		return nil, err
+	}
+	_, _, err = s.workspace.EditTaxonomy(r.Context(), func(t taxonomy.Taxonomy) (taxonomy.Taxonomy, error) {
+		t, err := t.SetTie(request.ID, request.To, environments)
+		return t, invalid(err)
+	})
+	return struct{}{}, err
 }
 
 func postDecision(s *state, r *http.Request) (any, error) {

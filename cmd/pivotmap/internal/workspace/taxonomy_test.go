@@ -186,3 +186,11 @@ func TestAFailingModelLeavesOfflineGrowth(t *testing.T) {
 		}
 	}
 }
+
+func TestTheTreesGrowWhenTheEmbedderFails(t *testing.T) {
+	b := newTreeBench(t, func(cfg *config.Config) { cfg.Embedder = "minilm:" + t.TempDir() })
+	trees := b.grow(5, "We study lantern poisoning attacks, parcel spoofing attacks and quill forgery attacks.")
+	if _, err := trees.Find("lantern poisoning"); err != nil || len(b.warnings) != 1 || !strings.Contains(b.warnings[0], "without the embedder") {
+		t.Errorf("got %v, with the warnings %q", err, b.warnings)
+	}
+}

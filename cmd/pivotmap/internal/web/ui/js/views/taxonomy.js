@@ -4,6 +4,7 @@ import { box, fill, h } from "../dom.js";
 import { badge, bar, card, empty, failure, filterBox, heading, later, muted, notice, pageOf, pager, table, tabs } from "../parts.js";
 import { href, note, refresh } from "../router.js";
 import { count, number } from "../words.js";
+import { tieSection } from "./tie.js";
 
 const dimensions = [
   ["risk", "Risks"],
@@ -91,7 +92,8 @@ function decisions({ id, name, status }, place = 0) {
 }
 
 /** @param {Api.ConceptDetail} detail */
-function conceptCard({ concept, quotes }) {
+function conceptCard(detail) {
+  const { concept, quotes } = detail;
   const items = quotes.map(({ quote, source, title, year, url = "", origin }) => {
     const name = /^https?:\/\//.test(url) ? h("a", { href: url, target: "_blank", rel: "noreferrer" }, title || source) : title;
     return h(
@@ -112,6 +114,7 @@ function conceptCard({ concept, quotes }) {
     ),
     concept.description && h("p", {}, concept.description),
     concept.aliases && muted(`Also called: ${concept.aliases.join(", ")}`),
+    !concept.group && tieSection(detail),
     h(
       "h3",
       {},
@@ -162,7 +165,7 @@ async function coverage() {
     const own = leaves.filter((leaf) => leaf.dimension === dimension).sort((a, b) => b.cases - a.cases);
     const tested = own.filter((leaf) => leaf.cases);
     const rows = tested.map((leaf) => [conceptLink(leaf), number(leaf.cases), bar(own[0].cases, [["user", leaf.cases]])]);
-    const gaps = own.filter((leaf) => !leaf.cases).map((leaf) => h("li", {}, conceptLink(leaf), muted(leaf.untested)));
+    const gaps = own.filter((leaf) => !leaf.cases).map((leaf) => h("li", {}, conceptLink(leaf), " ", leaf.tie.unreachable && badge("unreachable"), muted(leaf.untested)));
     const untested =
       gaps.length > 0 && h("details", {}, h("summary", {}, badge(`${gaps.length} untested`, "warning")), h("ul", { class: "list" }, gaps));
     return card(
