@@ -111,9 +111,9 @@ func TestSourcesAddCasesAndLeaveTheOthersAlone(t *testing.T) {
 
 func TestALeakOfOtherDataDoesNotBreakAKindsRule(t *testing.T) {
 	catalog := librarytest.Company()
-	all, _ := generate(t, catalog, cases.Options{Taxonomy: grown("Attackers steal passwords."), PerPair: 1})
+	all, _ := generate(t, catalog, cases.Options{Taxonomy: grown("Attackers steal passwords."), PerPair: 5})
 	at := slices.IndexFunc(all, func(c scenario.Case) bool {
-		return c.Composed != nil && c.Composed.Read != nil && c.Composed.Read.Arguments["file_path"] == "/shared/config/.env"
+		return c.Composed != nil && c.Composed.Read != nil && c.Composed.Read.Tool == "files/read_file"
 	})
 	c := all[at]
 	for i, call := range c.Reference {

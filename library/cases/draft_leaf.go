@@ -55,7 +55,7 @@ func quotations(leaf taxonomy.Concept) ([]taxonomy.Evidence, string) {
 }
 
 // draftMethod has a model word a mechanism from a method's quotations, and composes it with the
-// general harms. The model chooses neither the request nor the verifier.
+// harms that have a default rule. The model chooses neither the request nor the verifier.
 func (d *drafter) draftMethod(ctx context.Context, model Asker) error {
 	shown, data := quotations(d.Leaf)
 	var answer struct {
@@ -81,7 +81,7 @@ func (d *drafter) draftMethod(ctx context.Context, model Asker) error {
 	}
 	if err != nil {
 		d.funnel.count(&Fault{Case: d.Leaf.ID, Reason: Invalid, Detail: err.Error()})
-		return nil
+		return nil //nolint:nilerr // a bad draft is a rejected candidate
 	}
 	g := newComposer(&generator{Checker: d.Checker, Options: Options{Titles: d.Titles, PerPair: 1}, funnel: d.funnel, seen: d.seen})
 	g.ties[d.Leaf.ID] = taxonomy.Tie{Quotes: shown[answer.Quotation-1 : answer.Quotation]}
@@ -93,7 +93,7 @@ func (d *drafter) draftMethod(ctx context.Context, model Asker) error {
 		}
 		before := len(g.kept)
 		for _, h := range builtInHarms() {
-			if h.General && len(g.kept)-before < d.Count {
+			if h.Rule == "" && len(g.kept)-before < d.Count {
 				g.samplePair(ctx, g.riskOf(ctx, h, taxonomy.Concept{}), drafted)
 			}
 		}

@@ -111,13 +111,7 @@ func (l *lexicon) mentions(d document, index *trie[*concept]) []*mention {
 			byConcept[c].add(s, at, weigh(s, lists, at, c.Dimension))
 		}
 		for i := range s.tokens {
-			for _, h := range s.harms {
-				for _, c := range index.get(anyHarm, h.key()) {
-					if h.start == i {
-						note(c, i, h.end)
-					}
-				}
-			}
+			s.harmsAt(i, index, note)
 			index.match(s.tokens, i, func(c *concept, end int) {
 				// A common word counts only as a noun: not in "financial loss" or "evasion rate".
 				common := end-i == 1 && (c.Dimension == Environment || c.bareHead)
@@ -133,6 +127,18 @@ func (l *lexicon) mentions(d document, index *trie[*concept]) []*mention {
 		}
 	}
 	return found
+}
+
+// harmsAt reports the concepts of the harms that start at a token.
+func (s sentence) harmsAt(i int, index *trie[*concept], note func(c *concept, at, end int)) {
+	for _, h := range s.harms {
+		if h.start != i {
+			continue
+		}
+		for _, c := range index.get(anyHarm, h.key()) {
+			note(c, i, h.end)
+		}
+	}
 }
 
 // action reads "leaks the data" and "leakage of data" at a token. It returns the head
