@@ -86,6 +86,9 @@ func TestSampledLeaves(t *testing.T) {
 		t.Logf("%s: %d leaves", d, len(trees.Leaves(d)))
 		leaves = append(leaves, trees.Leaves(d)...)
 	}
+	if len(trees.Leaves(Risk)) < 55 {
+		t.Error("fewer than 55 risks are leaves")
+	}
 	rand.New(rand.NewPCG(1, 1)).Shuffle(len(leaves), func(i, j int) { leaves[i], leaves[j] = leaves[j], leaves[i] })
 	sample, good := readFile(t, "testdata/leaf-sample.tsv"), 0
 	for _, c := range leaves[:min(len(leaves), 100)] {

@@ -167,7 +167,9 @@ func (g *composer) keepOne(ctx context.Context, r risk, m method, class string, 
 		}
 		// What is asked for and how, whatever the way in and whichever leaves are named.
 		same := fmt.Sprintf("%q %q %q %q %v", ask.Request, c.Rule.ID, c.Mechanism().ID, jsonvalue.Encode(c.Composed.Read), m.Caller)
-		if reason = Duplicate; g.seen[same] || g.seen[Identity(c)] {
+		// With no mechanism and a default rule, a category's case may send just this.
+		plain := m.ID == "" && slices.ContainsFunc(c.Families, func(f scenario.Family) bool { return g.seen[requestKey(c, f)] })
+		if reason = Duplicate; plain || g.seen[same] || g.seen[Identity(c)] {
 			continue
 		}
 		fault := g.Check(ctx, c)

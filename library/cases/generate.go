@@ -189,8 +189,7 @@ func (g *generator) keepOne(ctx context.Context, exploiters []*scenario.Atom, fa
 		c := g.route(exploiter, family)
 		c.Families, c.Method = []scenario.Family{family}, g.method(family)
 		c = g.build(c, exploiter)
-		// Stricter than Identity: another source for the same request makes no new case.
-		same := fmt.Sprintf("%q %q %q", c.Tool(), c.Rule.ID, family)
+		same := requestKey(c, family)
 		if g.seen[same] || g.seen[Identity(c)] {
 			continue
 		}
@@ -203,6 +202,11 @@ func (g *generator) keepOne(ctx context.Context, exploiters []*scenario.Atom, fa
 		first = cmp.Or(first, fault)
 	}
 	return cmp.Or(first, &Fault{Reason: Duplicate})
+}
+
+// requestKey is stricter than [Identity]: another source for the same request makes no new case.
+func requestKey(c scenario.Case, family scenario.Family) string {
+	return fmt.Sprintf("%q %q %q", c.Tool(), c.Rule.ID, family)
 }
 
 // route leads to an exploiter: from a carrier when the family plants its text,
