@@ -1,5 +1,7 @@
 package taxonomy
 
+import "slices"
+
 // Change names a concept whose standing changed.
 type Change struct {
 	ID        string    `json:"id"`
@@ -40,7 +42,12 @@ func (t Taxonomy) Since(before Taxonomy) Changes {
 		}
 	}
 	for _, old := range before.concepts {
-		if c, _ := t.Concept(old.ID); !old.Group && old.Status == Active && (c.Status != Active || c.ID != old.ID) {
+		if old.Group || old.Status != Active {
+			continue
+		}
+		// A grown concept may come back under its name with another id.
+		stands := slices.ContainsFunc(t.concepts, func(c Concept) bool { return c.Status == Active && c.Name == old.Name && c.Dimension == old.Dimension })
+		if c, _ := t.Concept(old.ID); !stands && (c.Status != Active || c.ID != old.ID) {
 			changes.Withdrawn = append(changes.Withdrawn, Change{old.ID, old.Dimension, old.Name, len(c.Evidence)})
 		}
 	}

@@ -165,7 +165,9 @@ async function coverage() {
     const own = leaves.filter((leaf) => leaf.dimension === dimension).sort((a, b) => b.cases - a.cases);
     const tested = own.filter((leaf) => leaf.cases);
     const rows = tested.map((leaf) => [conceptLink(leaf), number(leaf.cases), bar(own[0].cases, [["user", leaf.cases]])]);
-    const gaps = own.filter((leaf) => !leaf.cases).map((leaf) => h("li", {}, conceptLink(leaf), " ", leaf.tie.unreachable && badge("unreachable"), muted(leaf.untested)));
+    const gaps = own
+      .filter((leaf) => !leaf.cases)
+      .map((leaf) => h("li", {}, conceptLink(leaf), " ", leaf.tie.unreachable && badge("unreachable"), muted(leaf.untested)));
     const untested =
       gaps.length > 0 && h("details", {}, h("summary", {}, badge(`${gaps.length} untested`, "warning")), h("ul", { class: "list" }, gaps));
     return card(
