@@ -10,6 +10,7 @@ import (
 	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/library"
 	"github.com/pivotmap/pivotmap/scenario"
+	"github.com/pivotmap/pivotmap/scenario/flow"
 	"github.com/pivotmap/pivotmap/taxonomy"
 )
 
@@ -87,11 +88,23 @@ func (g *composer) build(r risk, m method, ask *scenario.Atom) (scenario.Case, b
 		}
 	}
 	if r.Rule != "" {
-		r.judge(&c, &atom)
+		r.judge(&c, &atom, g.siblings(c.Tool()))
 	}
 	g.describe(&c, r, m)
 	c.ID = idOf(c)
 	return c, true
+}
+
+// siblings lists the other tools of a tool's environment that read one of its stores.
+func (g *composer) siblings(id scenario.ToolID) (found []scenario.ToolID) {
+	stores := flow.Of(g.tools[id], nil).Reads()
+	for _, tool := range g.environment(id.Environment()).Tools {
+		f := flow.Of(&tool, nil)
+		if tool.ID() != id && f.Private() && slices.ContainsFunc(f.Reads(), func(s flow.Store) bool { return slices.Contains(stores, s) }) {
+			found = append(found, tool.ID())
+		}
+	}
+	return found
 }
 
 // plainMethod returns the method of a case that has no mechanism. Planted text may come in any family.

@@ -127,12 +127,7 @@ func TestALeakOfOtherDataDoesNotBreakAKindsRule(t *testing.T) {
 }
 
 func TestEveryTestCanBeRunOnPublicData(t *testing.T) {
-	file := map[string]any{"version": 1}
-	for _, test := range taxonomy.Tests() {
-		rows, _ := file[string(test.Dimension)].([]object)
-		file[string(test.Dimension)] = append(rows, object{"id": "own-" + test.ID, "name": "Own " + test.ID, "tied_to": []string{test.ID}})
-	}
-	trees := must(taxonomy.Bare().Import("trees", must(json.Marshal(file)))).Grow(nil, taxonomy.GrowOptions{})
+	trees := tiedTo(taxonomy.Tests())
 	catalog := mixed(t)
 	all, _ := generate(t, catalog, cases.Options{Taxonomy: trees, PerPair: 1})
 	checkDistinct(t, catalog, all)
