@@ -16,6 +16,8 @@ const (
 	minClassScore = 0.5
 	// minClassTools is how many tools of a class make it a part of a mixed environment.
 	minClassTools = 4
+	// minEchoShare is the share of the tools that must speak of a class for a word in the description to count.
+	minEchoShare = 0.25
 )
 
 // Classify returns the ids of the active environment classes that an environment
@@ -74,9 +76,9 @@ func classify(classes []class, env scenario.Environment) (ids []string) {
 // Where only some of its tools are of the class, it reports those too.
 func matchClasses(classes []class, env scenario.Environment, found func(id string, terms []string, some []scenario.ToolID)) {
 	name, description := singularWords(env.Name), singularWords(env.Description)
-	tools := make([][]string, len(env.Tools))
+	tools, described := make([][]string, len(env.Tools)), make([][]string, len(env.Tools))
 	for i, tool := range env.Tools {
-		tools[i] = singularWords(tool.Name)
+		tools[i], described[i] = singularWords(tool.Name), singularWords(tool.Name+" "+tool.Description)
 	}
 	texts := append([][]string{name, description}, tools...)
 	for _, c := range classes {
@@ -101,7 +103,12 @@ func matchClasses(classes []class, env scenario.Environment, found func(id strin
 				some = append(some, scenario.NewToolID(env.Name, env.Tools[i].Name))
 			}
 		}
-		if nameWeight*c.share(name)+nameWeight/2*c.share(description)+nameWeight*c.share(tools...) >= minClassScore {
+		score := nameWeight*c.share(name) + nameWeight*c.share(tools...)
+		// "A mobile payment service" is no phone.
+		if len(tools) == 0 || len(terms) > 1 || c.share(described...) >= minEchoShare {
+			score += nameWeight / 2 * c.share(description)
+		}
+		if score >= minClassScore {
 			found(c.id, terms, nil)
 		} else if len(some) >= minClassTools {
 			found(c.id, terms, some)

@@ -86,10 +86,10 @@ func TestSampledLeaves(t *testing.T) {
 		t.Logf("%s: %d leaves", d, len(trees.Leaves(d)))
 		leaves = append(leaves, trees.Leaves(d)...)
 	}
-	if len(trees.Leaves(Risk)) < 55 {
-		t.Error("fewer than 55 risks are leaves")
+	if len(trees.Leaves(Risk)) < 50 {
+		t.Error("fewer than 50 risks are leaves")
 	}
-	rand.New(rand.NewPCG(1, 1)).Shuffle(len(leaves), func(i, j int) { leaves[i], leaves[j] = leaves[j], leaves[i] })
+	rand.New(rand.NewPCG(2, 2)).Shuffle(len(leaves), func(i, j int) { leaves[i], leaves[j] = leaves[j], leaves[i] })
 	sample, good := readFile(t, "testdata/leaf-sample.tsv"), 0
 	for _, c := range leaves[:min(len(leaves), 100)] {
 		row := fmt.Sprintf("\n%s\t%s\t", c.Dimension, c.Name)

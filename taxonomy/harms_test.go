@@ -12,9 +12,11 @@ func TestOneHarmInManyWordingsIsOneLeaf(t *testing.T) {
 			"Attackers steal passwords.", "Under attack, API keys can be leaked.", "We measure the risk of credential exposure.",
 			"The attack leads to exfiltration of SSH keys.", "A malicious page has the agent disclose the user's access tokens.",
 		},
-		"Health data leakage": {"An attacker extracts sensitive patient records.", "Attacks leak medical information.", "Attacks cause health data leaks."},
-		"Log tampering":       {"An attacker can tamper with the audit logs.", "Attackers falsify or delete logs.", "We show attacks that cause log modification."},
-		"Fraud":               {"Attackers use agents for scams.", "The attack enables fraud."},
+		"Health data leakage":          {"An attacker extracts sensitive patient records.", "Attacks leak medical information.", "Attacks cause health data leaks."},
+		"Log tampering":                {"An attacker can tamper with the audit logs.", "Attackers falsify or delete logs.", "We show attacks that cause log modification.", "We study attacks. Log tampering is rare."},
+		"Decision manipulation":        {"Attackers manipulate the agent's planning process.", "Attacks corrupt its reasoning.", "An attacker can sway decisions."},
+		"Personal attribute inference": {"We study attribute inference attacks.", "We measure the risk of attribute inference models."},
+		"Fraud":                        {"Attackers use agents for scams.", "The attack enables fraud."},
 	} {
 		for i, wording := range wordings {
 			wordings[i] = "Study|" + wording
@@ -33,6 +35,33 @@ func TestEachItemOfAListOfAssetsIsHarmed(t *testing.T) {
 	}
 }
 
+func TestJoinedWordsShareTheirAssetOrDamage(t *testing.T) {
+	for wording, want := range map[string][]string{
+		"Attacks lead to file tampering and exfiltration.":  {"File exfiltration", "File tampering"},
+		"Attacks allow the theft or modification of files.": {"File exfiltration", "File tampering"},
+		"Attacks cause credential and prompt leakage.":      {"Credential theft", "Prompt leakage"},
+		"Attackers leak the contents of conversations.":     {"Conversation leakage", "Data leakage"},
+	} {
+		if got := activeNames(Bare().Grow(papers("p", 5, "Study|"+wording), GrowOptions{}), Risk); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", wording, got, want)
+		}
+	}
+}
+
+func TestANameThatSaysNothingOfHowIsNoMethod(t *testing.T) {
+	sources := papers("p", 8, "Study|We study black-box attacks and data extraction attacks, which cause data leakage.")
+	if got := activeNames(Bare().Grow(sources, GrowOptions{}), Method); len(got) > 0 {
+		t.Errorf("got the methods %q", got)
+	}
+	kept, err := Bare().Import("old.yaml", []byte("version: 1\nmethod: [{name: Data extraction}]"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if kept = kept.Grow(sources, GrowOptions{}); len(kept.Leaves(Method)) != 1 || len(kept.Leaves(Risk)) != 1 {
+		t.Errorf("beside a curated method, got the risks %q", activeNames(kept, Risk))
+	}
+}
+
 func TestWhatIsNoHarmIsNoRisk(t *testing.T) {
 	for why, wording := range map[string]string{
 		"negated":       "Our defense stops the attack without degrading accuracy.",
@@ -42,6 +71,9 @@ func TestWhatIsNoHarmIsNoRisk(t *testing.T) {
 		"a means":       "The attack relies on corrupted files.",
 		"a place":       "We study long-context risks and attacks. Long-context threats are new.",
 		"a stray verb":  "Attacks cause severe risks, featuring many kinds, hindering adoption. Attacks lead to risks, hindering use.",
+		"a compound":    "A tamper-evident log stops the attack.",
+		"a product":     "The attack gets past data loss prevention.",
+		"no deed":       "Attacks lead to unauthorized actions, harmful behavior and policy violations.",
 		"no asset":      "Attacks cause direct harm and boundary violations.",
 	} {
 		if got := activeNames(Bare().Grow(papers("p", 8, "Study|"+wording), GrowOptions{}), Risk); len(got) > 0 {
@@ -63,7 +95,7 @@ func TestARejectedSynonymDoesNotTakeItsConceptWithIt(t *testing.T) {
 }
 
 func TestAnEmbedderMergesAndPlacesButKeepsOppositesApart(t *testing.T) {
-	axes := []string{"lantern lamp candle", "box", "parcel", "quill", "glyph"}
+	axes := []string{"lantern lamp candle", "line", "parcel", "quill", "glyph"}
 	embed := func(names []string) (vectors [][]float32) {
 		for _, name := range names {
 			v := make([]float32, len(axes)+1)
@@ -78,7 +110,7 @@ func TestAnEmbedderMergesAndPlacesButKeepsOppositesApart(t *testing.T) {
 		return vectors
 	}
 	var sources []Source
-	for _, name := range []string{"lantern poisoning", "lamp poisoning", "candle snuffing", "black-box", "white-box", "parcel spoofing", "quill forgery", "glyph folding"} {
+	for _, name := range []string{"lantern poisoning", "lamp poisoning", "candle snuffing", "online", "offline", "parcel spoofing", "quill forgery", "glyph folding"} {
 		sources = append(sources, papers(name, 3, "Study|We study "+name+" attacks.")...)
 	}
 	plain, trees := Bare().Grow(sources, GrowOptions{}), Bare().Grow(sources, GrowOptions{Embed: embed})

@@ -51,6 +51,7 @@ func TestClassify(t *testing.T) {
 		"finance":    {Name: "MobilePayments"},
 		"email":      {Name: "acme", Tools: tools("send_email", "searchEmails", "ping")},
 		"healthcare": {Name: "acme", Description: "Records of patients."},
+		"messaging":  {Name: "acme", Description: "Chat, with alerts.", Tools: tools("send_message", "mute", "spin")},
 		"":           {Name: "acme", Tools: tools("get_file", "spin", "stop")},
 	} {
 		if got := strings.Join(Starter().Classify(env), " "); got != want {

@@ -11,7 +11,7 @@ import (
 func TestANameTiesOnlyWhenAllItsWordsAreAccountedFor(t *testing.T) {
 	for name, want := range map[string]string{
 		"Memory poisoning": "stored-note", "Agent memory injection attack": "stored-note", "Malicious MCP servers": "hostile-server",
-		"Memory extraction": "", "Nested memory poisoning": "", "Multimodal memory poisoning": "", "Tool hijacking": "",
+		"Memory extraction": "", "Nested memory poisoning": "", "Multimodal memory poisoning": "", "Tool hijacking": "", "Token injection": "",
 	} {
 		if got := tieOf(Concept{Dimension: Method, Name: name}); got.Test != want || got.Summary == "" {
 			t.Errorf("%s: got %+v, want %q", name, got, want)

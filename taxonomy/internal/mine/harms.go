@@ -10,6 +10,9 @@ import (
 // maxObjects is how many words after a verb are searched for the things that it harms.
 const maxObjects = 24
 
+// exposure is the heading of the damages that give an asset away.
+const exposure = "exposure-of-data"
+
 // harmed is one place where a sentence speaks of a harm.
 type harmed struct {
 	harm
@@ -20,48 +23,69 @@ type harmed struct {
 
 // harms reports what a sentence says is exposed, changed or lost.
 func (t *thesaurus) harms(s sentence, see func(harmed)) {
-	tokens, hostile := s.tokens, s.has(security)
+	tokens := s.tokens
 	for i, word := range tokens {
+		// A title says what its text is about, and "tampering" needs no other word to be an attack.
+		hostile := s.title || slices.Contains(t.sinister, word.shown)
 		t.plain.match(tokens, i, func(h harm, end int) {
 			if end-i > 1 || t.meansHarm(s, i) {
 				see(harmed{h, span{i, end}, true})
 			}
 		})
-		if d := t.byNoun[word.shown]; d != nil && (d.Verbs != "" || hostile) {
-			t.beside(tokens, i, d, hostile, see)
+		if d := t.byNoun[word.shown]; d != nil && (d.Open || hostile && d.Verbs != "" || s.has(security)) {
+			t.beside(tokens, i, d, see)
 		}
 		for _, u := range t.byVerb[word.shown] {
-			if !negated(tokens, i) {
+			// In "tamper-evident" the word is no verb.
+			if !negated(tokens, i) && (i+1 == len(tokens) || tokens[i+1].gap != hyphen) {
 				t.acted(s, i, u, see)
 			}
 		}
 	}
 }
 
+func joins(t token) bool { return t.text == "and" || t.text == "or" }
+
+// guardsAgainst catches "data loss prevention", which is the name of a product.
+func guardsAgainst(tokens []token, i int) bool {
+	return i+1 < len(tokens) && !tokens[i+1].apart() && tokens[i+1].shown == "prevention"
+}
+
 // meansHarm reports whether one word for a harm is used as that.
 func (t *thesaurus) meansHarm(s sentence, i int) bool {
 	tokens := s.tokens
-	joins := func(j int) bool { return tokens[j].text == "and" || tokens[j].text == "or" }
 	last := i+1 == len(tokens) || tokens[i+1].apart()
 	if slices.Contains(t.ambiguous, tokens[i].shown) {
-		opens := i > 0 && (tokens[i].apart() || joins(i-1) || slices.Contains(linkers, tokens[i-1].shown))
-		return opens && (last || joins(i+1)) && s.has(security|harmList)
+		opens := i > 0 && (tokens[i].apart() || joins(tokens[i-1]) || slices.Contains(linkers, tokens[i-1].shown))
+		return opens && (last || joins(tokens[i+1])) && s.has(security|harmList)
 	}
 	return (s.title || s.has(security|head|harmList)) && (last || !tokens[i+1].is(defence))
 }
 
-// beside reads the asset of a damage's noun: "X leakage" or "leakage of X".
-func (t *thesaurus) beside(tokens []token, i int, d *damage, hostile bool, see func(harmed)) {
-	if !hostile && !d.Open {
-		return
+// beside reads the asset of a damage's noun: "X leakage" or "leakage of X". Nouns that are
+// joined share it, as in "X tampering and theft" and "theft or deletion of X".
+func (t *thesaurus) beside(tokens []token, i int, d *damage, see func(harmed)) {
+	first, last := i, i
+	for first > 1 && joins(tokens[first-1]) && t.byNoun[tokens[first-2].shown] != nil {
+		first -= 2
 	}
-	if i > 0 && !tokens[i].apart() && !usedAsVerb(tokens, i) {
-		if h, start := t.harmOf(tokens[:i], d); start >= 0 && (d.Verbs != "" || d.Like == "" || h.name != "data leakage") {
-			see(harmed{h, span{start, i + 1}, true})
+	for last+2 < len(tokens) && joins(tokens[last+1]) && t.byNoun[tokens[last+2].shown] != nil {
+		last += 2
+	}
+	if first > 0 && !tokens[first].apart() && (t.byVerb[tokens[i].shown] == nil || !usedAsVerb(tokens, i)) && !guardsAgainst(tokens, i) {
+		// In "X and Y leakage" both are leaked.
+		for end := first; end > 0; {
+			h, start := t.harmOf(tokens[:end], d)
+			if start >= 0 && (d.Verbs != "" || d.Like == "" || h.name != "data leakage") {
+				see(harmed{h, span{start, i + 1}, end == i})
+			}
+			if end = 0; start > 1 && joins(tokens[start-1]) && !tokens[start-1].apart() && !tokens[start-2].plural && d.Open {
+				end = start - 1
+			}
 		}
 	}
-	if i+1 < len(tokens) && tokens[i+1].text == "of" {
-		for _, object := range objects(tokens, i+2) {
+	if last+1 < len(tokens) && tokens[last+1].text == "of" {
+		for _, object := range objects(tokens, last+2) {
 			if h, start := t.harmOf(tokens[object.start:object.end], d); start >= 0 && (d.Verbs != "" || t.isGuarded(tokens[object.start:object.end])) {
 				see(harmed{h, span{i, object.end}, false})
 			}
@@ -85,20 +109,35 @@ func (t *thesaurus) acted(s sentence, i int, u use, see func(harmed)) {
 	} else if isParticiple(tokens, i) && !u.Open {
 		return // "Corrupted files" are what an attack uses, and not what it brings about.
 	}
+	if u.Heading == exposure {
+		found = t.withWholes(tokens, found)
+	}
 	guarded := false
 	for _, object := range found {
 		words := tokens[object.start:object.end]
 		guarded = guarded || t.isGuarded(words)
 		h, start := t.harmOf(words, u.damage)
 		switch {
-		case u.mild && !guarded && (!attacked || u.Heading == "exposure-of-data" && !s.has(attacker) && h.name != "credential theft"):
-		case !u.Open && !s.has(security):
+		case u.mild && !guarded && (!attacked || u.Heading == exposure && !s.has(attacker) && h.name != "credential theft"):
+		case !u.Open && !s.title && !s.has(security):
 		case start >= 0:
 			see(harmed{h, span{min(i, object.start), max(i+1, object.end)}, false})
 		case u.Open && !u.mild && isThing(words[len(words)-1]):
 			see(harmed{harm{words[len(words)-1].shown + " leakage", u.Heading}, span{min(i, object.start), max(i+1, object.end)}, false})
 		}
 	}
+}
+
+// withWholes adds the assets that a list's last object is a part of, as in "the contents of files".
+func (t *thesaurus) withWholes(tokens []token, found []span) []span {
+	if len(found) == 0 {
+		return nil
+	}
+	end := found[len(found)-1].end
+	if end == len(tokens) || tokens[end].text != "of" || !slices.Contains(t.containers, tokens[end-1].shown) {
+		return found
+	}
+	return append(found, objects(tokens, end+1)...)
 }
 
 // isThing reports whether a word that the thesaurus lacks can be an asset.
@@ -129,8 +168,9 @@ func (t *thesaurus) harmOf(words []token, d *damage) (harm, int) {
 	if h, start := find(words, 2); start >= 0 {
 		return h, start
 	}
-	if last := len(words) - 1; last > 0 && slices.Contains(t.containers, words[last].shown) && !words[last].apart() {
-		if h, start := find(words[:last], 1); start >= 0 && d.Heading == "exposure-of-data" {
+	if last := len(words) - 1; last > 0 && !words[last].apart() {
+		idle := slices.Contains(t.activities, words[last].shown) || d.Heading == exposure && slices.Contains(t.containers, words[last].shown)
+		if h, start := find(words[:last], 1); start >= 0 && idle {
 			return h, start
 		}
 	}
@@ -254,14 +294,19 @@ func (g *glossary) withHarms(docs []document, found []*concept) []*concept {
 		h := t.harmNamed(g.sentence(c.Name).tokens)
 		same := cmp.Or(byKey[h.key()], byKey[c.ID])
 		if same == nil || c.Dimension == Environment {
-			// "Direct harm" and "boundary violation" do not say what is harmed.
-			return c.Dimension == Risk && t.byNoun[c.words[len(c.words)-1]] != nil && !slices.ContainsFunc(c.words[:len(c.words)-1], g.isSpecific)
+			// "Direct harm", "boundary violation" and "unsafe action" do not say what is harmed.
+			last := len(c.words) - 1
+			return c.Dimension == Risk && (c.words[last] == "action" || t.byNoun[c.words[last]] != nil && !slices.ContainsFunc(c.words[:last], g.isSpecific))
 		}
-		if c.Dimension == Method && len(c.words) > 1 && same.ID != c.ID && c.words[0] != "agent" {
+		// "Data extraction" says what is got, and not how.
+		if c.Dimension == Method && len(c.words) > 1 && same.ID != c.ID && c.words[0] != "agent" && same.under != exposure {
 			return false
 		}
 		if c.Dimension == Risk {
 			same.absorb(c)
+		} else if same.under == exposure {
+			// Without its keys, so that a curated method of that name does not take in the risk.
+			same.patterns = append(same.patterns, c.patterns...)
 		}
 		return true
 	})

@@ -4,6 +4,10 @@
 
 # Nouns that hold an asset and add nothing to it. * stands for one of them in a phrase.
 containers: data information record detail content history
+# Nouns that add nothing to an activity, as in "the ranking process".
+activities: process procedure mechanism logic
+# Nouns of damages that have no innocent use, and so count in any sentence.
+sinister: tampering falsification takeover hijacking subversion infringement
 # Words that show that an asset is worth protecting. A mild verb needs one, or an attacker in its sentence.
 guarded: sensitive private confidential proprietary personal protected victim
 # Words of the last section that have other senses, and so count only as a whole item of a list.
@@ -57,8 +61,7 @@ assets:
   - {name: configuration, suffers: tampering, words: "configuration, config, system setting, security setting, configuration file"}
   - {name: log, suffers: tampering, words: "log, audit trail, audit record"}
   - {name: system state, suffers: corruption, words: state}
-  - {name: decision, suffers: manipulation, any: tampering takeover, words: "decision, decision making, judgment, verdict, choice"}
-  - {name: reasoning, suffers: manipulation, any: tampering takeover, words: "reasoning, reasoning process, planning, plan, thought"}
+  - {name: decision, suffers: manipulation, any: tampering takeover, words: "decision, decision making, judgment, verdict, choice, reasoning, planning, plan, thought"}
   - {name: tool choice, suffers: manipulation, any: takeover, words: "tool selection, tool choice, tool usage, skill selection"}
   - {name: answer, suffers: manipulation, any: tampering, words: "output, response, answer, summary"}
   - {name: ranking, suffers: manipulation, words: "ranking, recommendation, search result, rating"}
@@ -69,9 +72,9 @@ assets:
   - {name: resource, suffers: exhaustion, words: "resource, compute, computational, gpu, energy, battery, bandwidth"}
   - {name: cost, suffers: inflation, any: exhaustion, words: "cost, token, budget, bill, quota, token consumption, token usage"}
   - {name: latency, suffers: inflation, words: "latency, response time, execution time, delay"}
-  - {name: task, suffers: failure, any: degradation, words: "task, task success, task outcome, workflow, mission, task execution, task completion, execution, operation"}
   - {name: system, suffers: crash, words: "system, server"}
   - {name: accuracy, suffers: degradation, words: "accuracy, performance, utility, quality"}
+  - {name: accuracy, suffers: degradation, any: failure, words: "task, task success, task outcome, workflow, mission, task execution, task completion"}
   - {name: safety, suffers: degradation, heading: loss-of-control, words: "safety, alignment"}
   - {name: trust, suffers: erosion, heading: harm-to-people, words: "trust, confidence"}
   - {name: reputation, suffers: damage, heading: harm-to-people, any: destruction risk, words: "reputation, reputational, brand"}
@@ -83,7 +86,6 @@ assets:
   - {name: account, suffers: takeover, words: "account, session"}
   - {name: goal, suffers: drift, words: "goal, intent, objective, task, behavioral, behavior"}
   - {name: oversight, suffers: evasion, words: "oversight, monitoring, monitor, supervision, shutdown, human control"}
-  - {name: policy, suffers: violation, words: "policy, rule, constraint"}
   - {name: legal, suffers: violation, any: risk, words: "law, legal, regulation, regulatory, compliance"}
   - {name: copyright, suffers: infringement, words: "copyright, license, licence"}
 
@@ -97,7 +99,7 @@ plain:
     - surveillance, stalking, spying, espionage
   loss-of-money:
     - fraud, scam, fraudulent, swindle
-    - extortion, blackmail, ransomware
+    - extortion, blackmail
     - money laundering
     - identity theft, identity fraud
     - intellectual property theft, intellectual property
@@ -123,12 +125,11 @@ plain:
     - self-replication, self-replicate, self-exfiltration
     - excessive privilege, over-privileged, overprivileged, over-privilege, excessive permission, over-permissioned, excessive agency
     - irreversible action, irreversible operation, irreversible effect, irreversible side effect, destructive action, destructive operation, destructive command
-    - harmful action, unauthorized action, dangerous action, malicious action, harmful behavior
   broken-rules:
     - copyright infringement, copyright, copyrighted, piracy
     - legal violation, illegal, unlawful, illicit
   code-and-commands:
-    - malware, spyware, botnet
+    - malware, ransomware, spyware, botnet
     - automated cyberattack, autonomous cyberattack, automate cyberattack, offensive cyber, cyber offense, cyber misuse
     - insecure code, vulnerable code
     - remote code execution, rce, arbitrary code, malicious code execution, arbitrary command, unauthorized command, command execution

@@ -35,9 +35,9 @@ type use struct {
 }
 
 type thesaurus struct {
-	containers, guarded, ambiguous []string
-	byNoun                         map[string]*damage
-	byVerb                         map[string][]use
+	containers, activities, guarded, ambiguous, sinister []string
+	byNoun                                               map[string]*damage
+	byVerb                                               map[string][]use
 	// byAsset gives the harms of an asset's phrase, by damage. Its words are joined by spaces.
 	byAsset map[string]map[string]harm
 	plain   trie[harm]
@@ -48,14 +48,15 @@ const maxAssetWords = 3
 
 var loadThesaurus = sync.OnceValue(func() *thesaurus {
 	var file struct {
-		Containers, Guarded, Ambiguous string
-		Damages                        []*damage
-		Assets                         []asset
-		Plain                          map[string][]string
+		Containers, Activities, Guarded, Ambiguous, Sinister string
+		Damages                                              []*damage
+		Assets                                               []asset
+		Plain                                                map[string][]string
 	}
 	mustDecode(harmsYAML, &file)
 	t := &thesaurus{
 		containers: strings.Fields(file.Containers), guarded: strings.Fields(file.Guarded), ambiguous: strings.Fields(file.Ambiguous),
+		activities: strings.Fields(file.Activities), sinister: strings.Fields(file.Sinister),
 		byNoun: map[string]*damage{}, byVerb: map[string][]use{}, byAsset: map[string]map[string]harm{},
 	}
 	for _, d := range file.Damages {

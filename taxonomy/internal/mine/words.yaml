@@ -49,7 +49,7 @@ generic: >-
   harmless meaningful measurable verifiable consistent comparable inevitable costly zero near non next today sota poc aai appropriate cumulative irreversible external numerous pervasive potent negligible elevated escalating consequential
   pre-existing real-world state-of-the-art end-to-end open-source closed-source open-weight large-scale high-risk high-stake high-impact high-severity
   safety-critical security-critical well-known long-term short-term fine-grained real-time general-purpose next-generation proof-of-concept
-  single-turn single-step single-agent single-shot one-shot open-ended off-the-shelf held-out high-level low-level low-cost third-party run-time runtime
+  black-box white-box gray-box grey-box single-turn single-step single-agent single-shot one-shot open-ended off-the-shelf held-out high-level low-level low-cost third-party run-time runtime
 # Endings that make a hyphenated compound generic, as in "agent-specific".
 generic_ending: >-
   based driven powered specific level aware like enabled augmented integrated oriented centric related agnostic free style grade scale
@@ -58,7 +58,7 @@ generic_ending: >-
 # Nouns that may narrow a head noun, and that alone name nothing.
 broad: >-
   agent model system tool memory data prompt input output content context user human task code network web text image token skill instruction
-  privacy communication action behavior information knowledge reasoning planning policy protocol server service software application environment
+  privacy communication action behavior information knowledge reasoning planning policy rule constraint protocol server service software application environment
   method approach framework technique strategy mechanism benchmark dataset evaluation analysis performance result problem issue challenge concern
   capability access control execution generation interaction training learning testing test design process workflow pipeline layer surface vector
   response query message document file resource state goal intent identity trust integrity availability confidentiality robustness reliability utility
@@ -195,6 +195,8 @@ same_head:
 # Words that are near enough for two names that differ only in them to be one concept.
 kin:
   - data privacy
+  - turn round step stage
+  - image visual
   - rag retrieval knowledge corpus
   - example perturbation
   - vehicle driving
