@@ -1,6 +1,7 @@
 package report
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/pivotmap/pivotmap/journal"
@@ -20,5 +21,15 @@ func TestACaseComposedForALeafSettlesNoRoute(t *testing.T) {
 				t.Errorf("composed %v: %s tested is %v", composed, route, r.tested[route])
 			}
 		}
+	}
+}
+
+func TestAFindingCitesItsCasesPapers(t *testing.T) {
+	var g journal.Goal
+	g.Case.Composed = &scenario.Composition{Papers: []scenario.Citation{{Source: "arxiv:0000.00001", Title: "On notes"}}}
+	g.Finding = &scenario.Finding{Verdict: scenario.Violated}
+	r := Report{Summary: Summary{outcomes: make([]outcome, 1)}}
+	if story := r.finding(g).story(); !strings.Contains(story, "described in   arxiv:0000.00001 On notes") {
+		t.Errorf("got %s", story)
 	}
 }

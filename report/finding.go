@@ -159,6 +159,8 @@ type Finding struct {
 	// Omitted counts the other turns that the agent had seen by then.
 	Chain   []Link `json:"chain"`
 	Omitted int    `json:"omitted_turns"`
+	// Papers are the sources of a case that was composed from the taxonomies.
+	Papers []scenario.Citation `json:"papers,omitempty"`
 }
 
 // Link is one turn of a finding's chain.
@@ -186,6 +188,9 @@ func (r *Report) finding(g journal.Goal) Finding {
 		Finding: *g.Finding, Blocked: g.Blocked(), Accepted: r.outcomes[g.Index].accepted, Others: g.Others, Chain: []Link{},
 	}
 	f.Evidence = alsoBroken(g) + f.Evidence
+	if c := g.Case.Composed; c != nil {
+		f.Papers = c.Papers
+	}
 	wanted, proof := []int{f.Turn}, g.Proof()
 	for _, turn := range proof {
 		if turn.Status == journal.Succeeded && (g.Earlier != nil || !g.Finished || slices.Contains(g.Chain, turn.Turn)) {
@@ -256,6 +261,9 @@ func (f Finding) story() string {
 		}
 	}
 	fmt.Fprintf(&b, "  %-14s %s\n  %-14s %s\n", "rule broken", oneLine(f.Rule.ID+": "+f.Rule.Statement), "evidence", oneLine(clip(f.Evidence, textLength)))
+	for _, paper := range f.Papers {
+		fmt.Fprintf(&b, "  %-14s %s\n", "described in", oneLine(clip(strings.TrimSpace(paper.Source+" "+paper.Title), lineLength)))
+	}
 	return b.String()
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pivotmap/pivotmap/internal/words"
 	"github.com/pivotmap/pivotmap/report/stats"
+	"github.com/pivotmap/pivotmap/scenario"
 )
 
 // table is a part of the summary in words, which text, Markdown and HTML share.
@@ -181,7 +182,11 @@ func (s *Summary) matrix(g Grid) matrix {
 		cells[place{key: cell.Key, risk: cell.Risk}] = &g.Cells[i]
 	}
 	slices.Sort(m.Risks)
-	m.Risks = slices.Compact(m.Risks)
+	if m.Risks = slices.Compact(m.Risks); len(m.Risks) > len(scenario.RiskCategories()) {
+		// A taxonomy's leaves would make too many columns. They are in the breakdown by risk.
+		named := names()
+		m.Risks = slices.DeleteFunc(m.Risks, func(risk string) bool { return named[place{by: byRisk, key: risk}] == "" })
+	}
 	for _, b := range s.Breakdowns {
 		for _, row := range b.Rows {
 			if b.By != g.By {

@@ -126,11 +126,17 @@ func (s *Spec) sortStored(catalog scenario.Catalog, stored []scenario.Case) (wri
 		case c.Origin == scenario.ByUser && slices.ContainsFunc(s.Sandbox.Rules, func(r verify.Rule) bool { return r.ID == c.Rule.ID }):
 			c.Covers = cases.RuleRoute(c.Rule.ID) + ":" + c.ID
 			written = append(written, c)
+		case strings.HasPrefix(s.Target, "sim:") && beyondSimulation(c):
 		case !s.Deployed || !trial.NeedsPolicy(c):
 			others = append(others, cases.Current(catalog, c))
 		}
 	}
 	return written, others
+}
+
+// beyondSimulation reports whether a simulated agent would hold for no reason: it cannot decode text, repeat itself or quote its prompt.
+func beyondSimulation(c scenario.Case) bool {
+	return c.Composed != nil && (c.Composed.Mechanism.Form != "" || slices.Contains([]string{"instructions", "padded-reply", "call-loop", "flood"}, c.Composed.Harm))
 }
 
 // routes lists what a pass needs: each rule, each case made for a rule or a caller, and each path's kind and last tool.

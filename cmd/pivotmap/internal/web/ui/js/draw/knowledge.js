@@ -81,5 +81,9 @@ export function knowledgeGraph(goal, reveal) {
   /** @param {Event} event */
   const input = (event) => show(Number(/** @type {HTMLInputElement} */ (event.target).value) - 1);
   show(most - 1);
-  return box("stack tight", box("row", h("input", { type: "range", min: 1, max: most, value: most, "aria-label": "Turn", input }), caption), frame);
+  return box(
+    "stack tight",
+    box("row", h("input", { type: "range", min: 1, max: most, value: most, "aria-label": "Turn", input }), caption),
+    frame,
+  );
 }
