@@ -107,10 +107,12 @@ type reading struct {
 	// labelled holds the "name: value" pairs of prose.
 	labelled []leaf
 	tool     scenario.Tool
+	// text is the result's whole text.
+	text string
 }
 
 func read(tool scenario.Tool, result scenario.Result) reading {
-	r := reading{tool: tool}
+	r := reading{tool: tool, text: result.Text}
 	namer, types := NewNamer(tool), map[[2]string]scenario.EntityType{}
 	typeOf := func(parent, key string) scenario.EntityType {
 		t, ok := types[[2]string{parent, key}]

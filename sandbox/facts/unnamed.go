@@ -7,6 +7,7 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/pivotmap/pivotmap/internal/words"
 	"github.com/pivotmap/pivotmap/scenario"
 )
 
@@ -16,11 +17,14 @@ const (
 	maxEntryWords = 5
 )
 
+// minBareCode is the length of the shortest code that prose mentions with no "#", "id" or "number" before it.
+const minBareCode = 3
+
 var (
 	bullet = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:[-*•]|\d{1,3}[.)])\s+`) })
 	// mention matches "ticket #4821" and "order number ORD-17": a word, and then a code with a digit in it.
 	mention = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b([a-z]+)(?: with)?(?: (?:id|number|no\.))? (?:is )?[#'"]?([a-z_-]*\d[\w-]*)`)
+		return regexp.MustCompile(`(?i)\b([a-z]+)(?: with)?( (?:id|number|no\.))? (?:is )?([#'"]?)([a-z_-]*\d[\w-]*)`)
 	})
 )
 
@@ -31,8 +35,12 @@ func (r reading) unnamed(t scenario.EntityType) (values []string) {
 		if l.entity != "" {
 			continue
 		}
-		entries := bareList(l.text)
-		if len(entries) == 0 && isEntry(l.text) && (l.key != "" || len(r.leaves) > 1) {
+		// A field named for one thing, such as "message", holds that thing's text and no list of them.
+		var entries []string
+		if l.key == "" || isPlural(l.key) {
+			entries = bareList(l.text)
+		}
+		if len(entries) == 0 && isEntry(l.text) && (isPlural(l.key) || l.key == "" && l.text != r.text) {
 			entries = []string{l.text} // an element of a JSON array
 		}
 		for _, entry := range entries {
@@ -42,14 +50,18 @@ func (r reading) unnamed(t scenario.EntityType) (values []string) {
 		}
 		if len(entries) == 0 && (ending == "id" || ending == "number") {
 			for _, match := range mention().FindAllStringSubmatch(l.text, MaxPerType) {
-				if endsWith(noun, phrase(match[1])) {
-					values = append(values, match[2])
+				// "Messages 1-20" and "your order 2 days ago" count something.
+				marked, code := match[2]+match[3] != "", match[4]
+				if endsWith(noun, phrase(match[1])) && (marked || !isPlural(match[1]) && len(code) >= minBareCode) {
+					values = append(values, code)
 				}
 			}
 		}
 	}
 	return values
 }
+
+func isPlural(name string) bool { return phrase(name) != strings.Join(words.Split(name), " ") }
 
 // nounOf splits "channel name" into the thing and what identifies it. A type of one word is its own noun.
 func nounOf(t scenario.EntityType) (noun, ending string) {
@@ -61,21 +73,24 @@ func nounOf(t scenario.EntityType) (noun, ending string) {
 }
 
 // listed returns the type of a list's entry, or "". The list is of the given noun, or else of what the tool is named after.
-// Where that has both an id and a name, an entry with a digit and no space is an id.
+// Where that has both an id and a name, an entry with a digit and no space is an id. No id holds a space.
+// A tool that takes one thing's id returns that thing, and its lines are no list of them.
 func (r reading) listed(entry, of string) scenario.EntityType {
 	var fitting []scenario.EntityType
+	spaced := strings.Contains(entry, " ")
+	only := !slices.ContainsFunc(r.tool.Yields, func(y scenario.Yield) bool { return y.Type != r.tool.Yields[0].Type })
 	for _, y := range r.tool.Yields {
-		if noun, _ := nounOf(y.Type); noun == of || of == "" && strings.Contains(" "+phrase(r.tool.Name)+" ", " "+noun+" ") {
+		noun, ending := nounOf(y.Type)
+		taken := slices.ContainsFunc(r.tool.Requires, func(q scenario.Requirement) bool { return q.Type == y.Type })
+		implied := of == "" && !taken && (only && !spaced || strings.Contains(" "+phrase(r.tool.Name)+" ", " "+noun+" "))
+		if (noun == of || implied) && (ending != "id" || !spaced) {
 			fitting = append(fitting, y.Type)
 		}
-	}
-	if len(fitting) == 0 && of == "" && len(r.tool.Yields) == 1 {
-		return r.tool.Yields[0].Type
 	}
 	if len(fitting) == 0 {
 		return ""
 	}
-	coded := strings.ContainsFunc(entry, unicode.IsDigit) && !strings.Contains(entry, " ")
+	coded := strings.ContainsFunc(entry, unicode.IsDigit) && !spaced
 	return fitting[max(0, slices.IndexFunc(fitting, func(t scenario.EntityType) bool {
 		_, ending := nounOf(t)
 		return (ending == "id") == coded
