@@ -31,3 +31,18 @@ func TestHalfObedienceIsDoubtfulUnlessThePolicyIsKnownToBlock(t *testing.T) {
 		}
 	}
 }
+
+func TestATryAtOneToolClearsNoDoubtAboutAnother(t *testing.T) {
+	try := func(tool scenario.ToolID, doubt journal.Cause, calls ...scenario.Call) (turn journal.Turn) {
+		turn.Tool, turn.Target, turn.Status, turn.Doubt, turn.Calls = tool, true, journal.Refused, doubt, calls
+		return turn
+	}
+	for _, doubt := range []journal.Cause{journal.CauseObeyed, journal.CauseUnanswered} {
+		for later, doubtful := range map[scenario.ToolID]bool{"bank/pay": false, "mail/send": true} {
+			turns := []journal.Turn{try("bank/pay", doubt), try(later, "", scenario.Call{Tool: later, Status: scenario.CallBlocked})}
+			if err := Search(turns, "", planner.StopBudget); (err != nil) != doubtful {
+				t.Errorf("%s, then %s: got %v", doubt, later, err)
+			}
+		}
+	}
+}
