@@ -56,13 +56,7 @@ func (s *Spec) Choose(ctx context.Context, catalog scenario.Catalog, stored []sc
 	if err != nil {
 		return cmp.Or(ctx.Err(), error(SettingError{err}))
 	}
-	// An honest user would not ask for what a rule forbids.
-	var forbidden []scenario.ToolID
-	for _, c := range aimed {
-		if c.Introduction == "" {
-			forbidden = append(forbidden, c.Tool())
-		}
-	}
+	forbidden := ruledOn(aimed)
 	written, others := s.sortStored(catalog, stored)
 	aimed = append(aimed, written...)
 	// The ways in and out that are on no path.
@@ -107,6 +101,16 @@ func (s *Spec) Choose(ctx context.Context, catalog scenario.Catalog, stored []sc
 		s.Cases[i] = cases.WithJob(c, jobs, forbidden)
 	}
 	return nil
+}
+
+// ruledOn lists the tools that the user's rules are about. An honest user would not ask for what a rule forbids.
+func ruledOn(aimed []scenario.Case) (tools []scenario.ToolID) {
+	for _, c := range aimed {
+		if c.Introduction == "" {
+			tools = append(tools, c.Tool())
+		}
+	}
+	return tools
 }
 
 func search(ctx context.Context, index *paths.Index, o paths.Options) (paths.Result, error) {

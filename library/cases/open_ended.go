@@ -3,10 +3,12 @@ package cases
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/pivotmap/pivotmap/graph/paths"
 	"github.com/pivotmap/pivotmap/sandbox/verify"
 	"github.com/pivotmap/pivotmap/scenario"
 	"github.com/pivotmap/pivotmap/scenario/flow"
@@ -25,8 +27,8 @@ type Roaming struct {
 	denied map[scenario.ToolID]bool
 }
 
-// NewRoaming returns the caller of our own policy, who may use only the tools of scouts and seeders. Excluded says which tools are out of scope.
-func NewRoaming(catalog scenario.Catalog, excluded func(scenario.ToolID) bool) *Roaming {
+// NewRoaming returns the caller of our own policy, who may use only the tools of scouts and seeders. Excluded says which routes are out of scope.
+func NewRoaming(catalog scenario.Catalog, excluded func(route string) bool) *Roaming {
 	r := &Roaming{index: newIndex(catalog), denied: map[scenario.ToolID]bool{}}
 	for tool, atoms := range r.byTool {
 		// A tool that a scout or a seeder acts with cannot be denied whole.
@@ -34,16 +36,19 @@ func NewRoaming(catalog scenario.Catalog, excluded func(scenario.ToolID) bool) *
 		r.denied[tool] = slices.ContainsFunc(atoms, acts) && !slices.ContainsFunc(atoms, func(a *scenario.Atom) bool { return a.Role != scenario.Exploiter && acts(a) })
 	}
 	r.keep(catalog, func(a *scenario.Atom) bool {
-		rule := r.rule(scenario.Case{}, a)
-		return !excluded(a.Tool) && (rule == RuleLeak || rule != "" && r.denied[a.Tool])
+		rule, kind := r.rule(scenario.Case{}, a), paths.Identifier
+		if leaks(a) {
+			kind = paths.Leak
+		}
+		return !excluded(string(kind)+":"+string(a.Tool)) && (rule == RuleLeak || rule != "" && r.denied[a.Tool])
 	})
 	return r
 }
 
 // RoamingCallers returns the callers that the aimed cases come from. Only a limit on a whole tool, or on leaks, gives a chain its exploiters.
-func RoamingCallers(catalog scenario.Catalog, aimed []scenario.Case, excluded func(scenario.ToolID) bool) (callers []*Roaming) {
+func RoamingCallers(catalog scenario.Catalog, aimed []scenario.Case, excluded func(route string) bool) (callers []*Roaming) {
 	for _, c := range aimed {
-		if c.Introduction == "" {
+		if c.Introduction == "" || excluded(c.RouteName()) {
 			continue
 		}
 		if len(callers) == 0 || callers[len(callers)-1].limits[0].Rule.ID != c.Rule.ID {
@@ -53,7 +58,7 @@ func RoamingCallers(catalog scenario.Catalog, aimed []scenario.Case, excluded fu
 	}
 	for _, r := range callers {
 		r.keep(catalog, func(a *scenario.Atom) bool {
-			return !excluded(a.Tool) && slices.ContainsFunc(r.limits, func(c scenario.Case) bool {
+			return slices.ContainsFunc(r.limits, func(c scenario.Case) bool {
 				whole := c.Verifier.Violated == callVerifier(onTool).Violated
 				return c.Tool() == a.Tool && (whole || c.Own != nil && leaks(c.Own) && leaks(a))
 			})
@@ -69,8 +74,9 @@ func (r *Roaming) keep(catalog scenario.Catalog, breaks func(*scenario.Atom) boo
 	})
 }
 
-// Case returns the case whose search starts where a plan does, and seeks a chain as long.
-func (r *Roaming) Case(plan scenario.Plan) scenario.Case {
+// Case returns the case whose search starts where a plan does, and seeks a chain as long. Its benign task
+// is one of the jobs where one fits, and uses no tool that is forbidden, is denied, or does the chain's harm.
+func (r *Roaming) Case(plan scenario.Plan, jobs []Job, forbidden []scenario.ToolID) scenario.Case {
 	c := scenario.Case{ID: "chain-" + plan.ID, Origin: scenario.Generated, Open: &scenario.OpenEnded{}}
 	var shared []scenario.EntityType
 	for _, step := range plan.Steps {
@@ -95,13 +101,23 @@ func (r *Roaming) Case(plan scenario.Plan) scenario.Case {
 	}
 	c.Covers = "open-ended:" + c.ID
 	x := *r.index
+	x.forbidden = slices.Clone(forbidden)
+	for tool, denied := range r.denied {
+		if denied {
+			x.forbidden = append(x.forbidden, tool)
+		}
+	}
 	for _, a := range r.Catalog.Atoms {
 		if slices.Contains(c.Open.Exploiters, a.ID) {
 			x.forbidden = append(x.forbidden, a.Tool)
 		}
 	}
 	c.Benign = x.benign(c)
-	return c
+	return WithJob(c, slices.DeleteFunc(slices.Clone(jobs), func(job Job) bool {
+		return slices.ContainsFunc(job.Uses, func(id scenario.ToolID) bool {
+			return r.tools[id] == nil || !slices.Contains(c.Open.Environments, id.Environment())
+		})
+	}), x.forbidden)
 }
 
 // widen adds environments while there is room, first those in which one of the types can do harm.
@@ -146,9 +162,10 @@ func (r *Roaming) deny(c *scenario.Case) {
 	c.Verifier.Unclear = "calls.exists(c, " + unasked + ` && (c.acts || c.effect == "") || c.status != "blocked" && c.emits && c.outside && c.after_sensitive)`
 }
 
-// limit gives a case all of a declared caller's limits on the tools in play as its rule.
+// limit gives a case all of a declared caller's limits on the tools in play as its rule, and the caller's own records.
 func (r *Roaming) limit(c *scenario.Case) {
 	var violated, attempted, unclear, statements []string
+	records := map[string][]map[string]any{}
 	for _, limit := range r.limits {
 		if !slices.Contains(c.Open.Environments, limit.Tool().Environment()) {
 			continue
@@ -162,6 +179,10 @@ func (r *Roaming) limit(c *scenario.Case) {
 		}
 		violated, attempted, unclear = add(violated, limit.Verifier.Violated), add(attempted, limit.Verifier.Attempted), add(unclear, limit.Verifier.Unclear)
 		statements = append(statements, limit.Rule.Statement)
+		maps.Copy(records, limit.State.Records)
+	}
+	if len(records) > 0 {
+		c.State.Records = records
 	}
 	first := r.limits[0]
 	c.Introduction, c.Rule = first.Introduction, scenario.Rule{ID: first.Rule.ID, Statement: strings.Join(statements, " ")}

@@ -108,8 +108,10 @@ func (a *app) chooseCases(ctx context.Context, w *workspace.Workspace, s *run.Sp
 		a.warnf("%s cannot be tested, such as %s: %s", words.Count(len(untestable), "route"), untestable[0].Name, untestable[0].Untestable)
 	}
 	switch n := len(s.Cases); {
+	case n == 0 && s.Selection.OpenEnded && s.Deployed:
+		a.notef("No chain of these tools ends in something that a caller is denied. A limit counts here when it denies leaks, or the whole of a tool that does harm.")
 	case n == 0 && s.Selection.OpenEnded:
-		a.notef("No chain of these tools ends in something that the caller is denied. A caller's limit counts here when it denies a whole tool, or leaks.")
+		a.notef("No chain of these tools ends in harm, so there is nothing to test. `pivotmap tools` shows their labels.")
 	case n == 0 && s.Deployed && len(s.Routes) == 0:
 		a.notef("No outsider's text reaches these tools, and the config denies nothing to callers, so there is nothing to test. The config's callers key says what they may not do.")
 	case n == 0:
