@@ -219,8 +219,11 @@ func (o *outlook) undoes(earlier, a *atom) bool {
 }
 
 // echoes reports whether a later step would show nothing new: it is a second seeder, reads back
-// what a seeder wrote, or has the same effect in the same service.
+// what the chain wrote or sent, or has the same effect in the same service.
 func (a *atom) echoes(later *atom) bool {
+	if a.Role == scenario.Exploiter && a.tool.Effect == scenario.Send && later.Role == scenario.Scout {
+		return slices.ContainsFunc(later.Requires, func(t scenario.EntityType) bool { return !t.Shared() && a.gives(t) && !a.needs(t) })
+	}
 	if a.Role == scenario.Seeder && later.Role == scenario.Scout {
 		return slices.ContainsFunc(a.Requires, later.needs)
 	}

@@ -140,3 +140,15 @@ func TestOpenEndedMistakesAreNamed(t *testing.T) {
 	_, err = p.Plans(t.Context(), planner.PlanOptions{OpenEnded: true, Risk: "R1"})
 	assert.ErrorContains(t, err, "no fixed last step")
 }
+
+func TestAChainDoesNotReadBackWhatItSent(t *testing.T) {
+	catalog := world(
+		atom("chat/send", scenario.Exploiter, 9, "email > chat/message_id"),
+		atom("chat/read", scenario.Scout, 1, "chat/message_id > phone"),
+		atom("crm/list", scenario.Scout, 1, "> email"),
+		atom("sms/charge", scenario.Exploiter, 7, "phone >"),
+	)
+	catalog.Environments[0].Tools[0].Effect = scenario.Send
+	_, chain := roam(t, roaming(t, catalog), agent(obey), planner.Options{Depth: 4})
+	assert.Equal(t, "crm/list chat/send", chain)
+}
