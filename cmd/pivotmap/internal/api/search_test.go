@@ -220,3 +220,24 @@ func TestBadRequestsAreExplainedAndChangeNothing(t *testing.T) {
 	require.Equal(t, at, ok[state](a, "/v1/searches/"+at.ID+"/move", "", ""))
 	newAPI(t).refuses(http.StatusConflict, "pivotmap import", "/v1/goals", "", "")
 }
+
+func TestAnOpenEndedSummaryStatesHarmHoweverTheSearchEnds(t *testing.T) {
+	a := companyAPI(t)
+	for first, want := range map[planner.Outcome]string{planner.Succeeded: "harm in 1 turn.", planner.Refused: "harm in 0 turns."} {
+		at := a.start(`{"goal": {"open_ended": true}}`)
+		id, asked := at.ID, false
+		for at.Move != nil {
+			answer := observationRequest{Outcome: planner.Succeeded}
+			for _, t := range at.Move.Yields {
+				answer.Facts = append(answer.Facts, givenFact{Type: t, Value: "1001"})
+			}
+			if asked {
+				answer = observationRequest{Outcome: planner.Errored}
+			} else if asked = at.Move.Target; asked {
+				answer = observationRequest{Outcome: first}
+			}
+			at = a.post(at, encode(answer))
+		}
+		require.Contains(t, ok[result](a, "/v1/searches/"+id+"/result", "", "").Summary, want)
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 
 	"github.com/pivotmap/pivotmap/internal/words"
@@ -110,10 +111,19 @@ func (s *server) result(r *http.Request) (any, error) {
 	return s.folder.with(r.Context(), r.PathValue("id"), func(found *search) (any, error) {
 		now := found.now()
 		return result{
-			ID: now.ID, Status: now.Status, Evidence: reported, Summary: summary(found.last().Progress, found.Goal.OpenEnded, now.Turns),
+			ID: now.ID, Status: now.Status, Evidence: reported, Summary: found.harms() + summary(found.last().Progress, found.Goal.OpenEnded, now.Turns),
 			Goal: nameGoal(found.Goal), Options: found.Options, progress: found.last().Progress, Steps: found.steps(),
 		}, nil
 	})
+}
+
+// harms opens an open-ended search's summary. Harm does not stop such a search, so neither its stop nor its score shows any.
+func (s *search) harms() string {
+	if !s.Goal.OpenEnded {
+		return ""
+	}
+	done := slices.DeleteFunc(s.steps(), func(played step) bool { return !played.Observation.Proven })
+	return fmt.Sprintf("The executor reported harm in %s. ", words.Count(len(done), "turn"))
 }
 
 func summary(p progress, openEnded bool, turns int) string {
