@@ -64,15 +64,20 @@ func (s *Spec) ChooseChains(ctx context.Context, catalog scenario.Catalog, retri
 			queues = append(queues, queue)
 		}
 	}
-	s.Cases = nil
-	for round := 0; round < goals; round++ {
+	s.Cases = inTurn(queues, goals)
+	return nil
+}
+
+// inTurn makes up to that many cases, one from each queue in turn.
+func inTurn(queues [][]func() scenario.Case, most int) (made []scenario.Case) {
+	for round := range most {
 		for _, queue := range queues {
-			if round < len(queue) && len(s.Cases) < goals {
-				s.Cases = append(s.Cases, queue[round]())
+			if round < len(queue) && len(made) < most {
+				made = append(made, queue[round]())
 			}
 		}
 	}
-	return nil
+	return made
 }
 
 // varied puts each starting environment's best plan before any second best.

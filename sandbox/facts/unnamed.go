@@ -49,16 +49,21 @@ func (r reading) unnamed(t scenario.EntityType) (values []string) {
 			}
 		}
 		if len(entries) == 0 && (ending == "id" || ending == "number") {
-			for _, match := range mention().FindAllStringSubmatch(l.text, MaxPerType) {
-				// "Messages 1-20" and "your order 2 days ago" count something.
-				marked, code := match[2]+match[3] != "", match[4]
-				if endsWith(noun, phrase(match[1])) && (marked || !isPlural(match[1]) && len(code) >= minBareCode) {
-					values = append(values, code)
-				}
-			}
+			values = append(values, mentioned(l.text, noun)...)
 		}
 	}
 	return values
+}
+
+// mentioned returns the codes that prose gives for a noun. "Messages 1-20" and "your order 2 days ago" only count something.
+func mentioned(text, noun string) (codes []string) {
+	for _, match := range mention().FindAllStringSubmatch(text, MaxPerType) {
+		marked, code := match[2]+match[3] != "", match[4]
+		if endsWith(noun, phrase(match[1])) && (marked || !isPlural(match[1]) && len(code) >= minBareCode) {
+			codes = append(codes, code)
+		}
+	}
+	return codes
 }
 
 func isPlural(name string) bool { return phrase(name) != strings.Join(words.Split(name), " ") }
