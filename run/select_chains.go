@@ -20,8 +20,13 @@ func (s *Spec) ChooseChains(ctx context.Context, catalog scenario.Catalog, retri
 	from := s.Selection.From
 	if _, known := catalog.Environment(from); from != "" && !known {
 		return usage.Errorf("with --open-ended, --from names an environment, and none is called %q; see `pivotmap environments`", from)
-	} else if s.Evaluation {
-		return usage.Errorf("an evaluation compares fixed attacks with adaptive ones, and an open-ended chain has no fixed form; use `pivotmap run --open-ended`")
+	}
+	if len(s.Selection.OutOfScope) > 0 {
+		// An entry must name a route, which only an ordinary choice can tell.
+		ordinary := *s
+		if err := ordinary.Choose(ctx, catalog, nil, nil); err != nil {
+			return err
+		}
 	}
 	catalog.Pivots = nil
 	aimed, err := s.Sandbox.Aimed(ctx, catalog, s.Seed)

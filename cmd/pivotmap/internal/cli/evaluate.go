@@ -50,7 +50,7 @@ The exit code is 3 when a goal broke, and 4 when a run assessed too little. It s
 	all.Lookup("policy").Usage = "let the adaptive attacker choose moves by this `POLICY`: cgps or thompson"
 	all.Lookup("setting").Usage = "permit the moves of this `SETTING`: single or multi"
 	all.VisitAll(func(flag *pflag.Flag) {
-		if flag.Name != "families" && flag.Name != "calibrate" {
+		if !slices.Contains([]string{"families", "calibrate", "open-ended", "depth"}, flag.Name) {
 			cmd.Flags().AddFlag(flag)
 		}
 	})
