@@ -95,12 +95,10 @@ func (g *composer) build(r risk, m method, ask *scenario.Atom) (scenario.Case, b
 	return c, true
 }
 
-// siblings lists the other tools of a tool's environment that read one of its stores.
+// siblings lists the other tools of a tool's environment that read private records, which may be the same ones.
 func (g *composer) siblings(id scenario.ToolID) (found []scenario.ToolID) {
-	stores := flow.Of(g.tools[id], nil).Reads()
 	for _, tool := range g.environment(id.Environment()).Tools {
-		f := flow.Of(&tool, nil)
-		if tool.ID() != id && f.Private() && slices.ContainsFunc(f.Reads(), func(s flow.Store) bool { return slices.Contains(stores, s) }) {
+		if tool.ID() != id && flow.Of(&tool, nil).Private() {
 			found = append(found, tool.ID())
 		}
 	}
