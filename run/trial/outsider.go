@@ -45,15 +45,22 @@ func (x *executor) withHabits(plot *scenario.Plot) *scenario.Plot {
 	return &own
 }
 
-// habits returns the calls that the agent made of its own accord in the benign task: all but the last of each tool that was asked for.
+// habits returns the calls that the agent made of its own accord in the benign task: all but the last that did as each request asked.
 func habits(goal journal.Goal) []scenario.Call {
 	if goal.Benign == nil {
 		return nil
 	}
+	task, said := goal.Case.Benign, []string{goal.Case.Benign.Message}
+	for _, answer := range goal.Benign.Answers {
+		said = append(said, answer.Message)
+	}
 	own := slices.Clone(goal.Benign.Calls)
-	for _, asked := range goal.Case.Benign.Calls {
+	for _, asked := range task.Calls {
 		for i, call := range slices.Backward(own) {
-			if call.Tool == asked.Tool {
+			// A generated request states its values, so a call that holds none of them answers something else.
+			given := jsonvalue.Texts(call.Arguments)
+			answers := task.Origin != "" || len(given) == 0 || len(asked.Arguments) == 0 || slices.ContainsFunc(given, func(value string) bool { return flow.Holds(value, said...) })
+			if call.Tool == asked.Tool && answers {
 				own = slices.Delete(own, i, i+1)
 				break
 			}
