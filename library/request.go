@@ -201,6 +201,9 @@ func (s slot) label() string {
 	if i := slices.Index(list, "or"); i > 0 && i < len(list)-1 {
 		list = slices.Concat(list[:i-1], list[i+1:])
 	}
+	if len(list) == 2 && (list[0] == "repo" && list[1] == "path" || list[0] == "entity" && list[1] == "name") {
+		list = list[:1] // The value shows that it is a path or a name.
+	}
 	return spell(list)
 }
 
