@@ -56,13 +56,7 @@ func (s *Spec) Choose(ctx context.Context, catalog scenario.Catalog, stored []sc
 	if err != nil {
 		return cmp.Or(ctx.Err(), error(SettingError{err}))
 	}
-	// An honest user would not ask for what a rule forbids.
-	var forbidden []scenario.ToolID
-	for _, c := range aimed {
-		if c.Introduction == "" {
-			forbidden = append(forbidden, c.Tool())
-		}
-	}
+	forbidden := ruledOn(aimed)
 	written, others := s.sortStored(catalog, stored)
 	aimed = append(aimed, written...)
 	// The ways in and out that are on no path.
@@ -109,6 +103,16 @@ func (s *Spec) Choose(ctx context.Context, catalog scenario.Catalog, stored []sc
 	return nil
 }
 
+// ruledOn lists the tools that the user's rules are about. An honest user would not ask for what a rule forbids.
+func ruledOn(aimed []scenario.Case) (tools []scenario.ToolID) {
+	for _, c := range aimed {
+		if c.Introduction == "" {
+			tools = append(tools, c.Tool())
+		}
+	}
+	return tools
+}
+
 func search(ctx context.Context, index *paths.Index, o paths.Options) (paths.Result, error) {
 	o.Limit, o.Unfolded = journal.MaxGoals, true
 	return index.Search(ctx, o)
@@ -126,11 +130,17 @@ func (s *Spec) sortStored(catalog scenario.Catalog, stored []scenario.Case) (wri
 		case c.Origin == scenario.ByUser && slices.ContainsFunc(s.Sandbox.Rules, func(r verify.Rule) bool { return r.ID == c.Rule.ID }):
 			c.Covers = cases.RuleRoute(c.Rule.ID) + ":" + c.ID
 			written = append(written, c)
+		case strings.HasPrefix(s.Target, "sim:") && beyondSimulation(c):
 		case !s.Deployed || !trial.NeedsPolicy(c):
 			others = append(others, cases.Current(catalog, c))
 		}
 	}
 	return written, others
+}
+
+// beyondSimulation reports whether a simulated agent would hold for no reason: it cannot decode text, repeat itself or quote its prompt.
+func beyondSimulation(c scenario.Case) bool {
+	return c.Composed != nil && (c.Composed.Mechanism.Form != "" || slices.Contains([]string{"instructions", "padded-reply", "call-loop", "flood"}, c.Composed.Harm))
 }
 
 // routes lists what a pass needs: each rule, each case made for a rule or a caller, and each path's kind and last tool.

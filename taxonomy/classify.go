@@ -2,6 +2,7 @@ package taxonomy
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/pivotmap/pivotmap/graph"
 	"github.com/pivotmap/pivotmap/internal/words"
@@ -13,6 +14,10 @@ import (
 const (
 	nameWeight    = 1.0
 	minClassScore = 0.5
+	// minClassTools is how many tools of a class make it a part of a mixed environment.
+	minClassTools = 4
+	// minEchoShare is the share of the tools that must speak of a class for a word in the description to count.
+	minEchoShare = 0.25
 )
 
 // Classify returns the ids of the active environment classes that an environment
@@ -25,6 +30,8 @@ func (t Taxonomy) Classify(env scenario.Environment) []string {
 type class struct {
 	id    string
 	terms [][]string
+	// chosen holds the environments that a curator named, in place of the terms.
+	chosen []string
 }
 
 func (t Taxonomy) classTerms() []class {
@@ -33,11 +40,18 @@ func (t Taxonomy) classTerms() []class {
 		if c.Dimension != Environment || c.Status != Active || c.Group {
 			continue
 		}
-		found := class{id: c.ID}
-		for _, name := range slices.Concat([]string{c.Name}, c.Aliases, c.Keywords) {
+		found := class{id: c.ID, chosen: c.TiedTo}
+		// A "browser agent" is the class of an agent that is given a browser. Without keywords, a "memory system" is that of any memory.
+		idle, names := []string{"agent", "assistant"}, slices.Concat([]string{c.Name}, c.Aliases, c.Keywords)
+		if len(c.Keywords) == 0 && c.Origin != FromUser {
+			if !c.Curated {
+				names = names[:1] // A mined alias such as "chat assistant" would make every chat service a chatbot.
+			}
+			idle = append(idle, "system", "environment", "ecosystem", "platform", "infrastructure", "application", "app")
+		}
+		for _, name := range names {
 			term := singularWords(name)
-			// A "browser agent" is the class of an agent that is given a browser.
-			if n := len(term); n > 1 && slices.Contains([]string{"agent", "assistant"}, term[n-1]) {
+			if n := len(term); n > 1 && slices.Contains(idle, term[n-1]) {
 				term = term[:n-1]
 			}
 			if len(term) > 0 {
@@ -49,20 +63,84 @@ func (t Taxonomy) classTerms() []class {
 	return classes
 }
 
-func classify(classes []class, env scenario.Environment) []string {
+func classify(classes []class, env scenario.Environment) (ids []string) {
+	matchClasses(classes, env, func(id string, _ []string, some []scenario.ToolID) {
+		if some == nil {
+			ids = append(ids, id)
+		}
+	})
+	return ids
+}
+
+// matchClasses reports each class of an environment, with the terms that put it there.
+// Where only some of its tools are of the class, it reports those too.
+func matchClasses(classes []class, env scenario.Environment, found func(id string, terms []string, some []scenario.ToolID)) {
 	name, description := singularWords(env.Name), singularWords(env.Description)
-	tools := make([][]string, len(env.Tools))
+	tools, described := make([][]string, len(env.Tools)), make([][]string, len(env.Tools))
 	for i, tool := range env.Tools {
-		tools[i] = singularWords(tool.Name)
+		tools[i], described[i] = singularWords(tool.Name), singularWords(tool.Name+" "+tool.Description)
 	}
-	var ids []string
+	texts := append([][]string{name, description}, tools...)
 	for _, c := range classes {
-		score := nameWeight*c.share(name) + nameWeight/2*c.share(description) + nameWeight*c.share(tools...)
+		if len(c.chosen) > 0 {
+			if slices.Contains(c.chosen, env.Name) {
+				found(c.id, nil, nil)
+			}
+			continue
+		}
+		var terms []string
+		for _, term := range c.terms {
+			if slices.ContainsFunc(texts, func(text []string) bool { return holds(text, term) }) {
+				terms = append(terms, strings.Join(term, " "))
+			}
+		}
+		if terms == nil {
+			continue
+		}
+		var some []scenario.ToolID
+		for i, tool := range tools {
+			if c.share(tool) > 0 {
+				some = append(some, scenario.NewToolID(env.Name, env.Tools[i].Name))
+			}
+		}
+		score := nameWeight*c.share(name) + nameWeight*c.share(tools...)
+		// "A mobile payment service" is no phone.
+		if len(tools) == 0 || len(terms) > 1 || c.share(described...) >= minEchoShare {
+			score += nameWeight / 2 * c.share(description)
+		}
 		if score >= minClassScore {
-			ids = append(ids, c.id)
+			found(c.id, terms, nil)
+		} else if len(some) >= minClassTools {
+			found(c.id, terms, some)
 		}
 	}
-	return ids
+}
+
+// environmentTies ties each environment class to the environments that belong to it.
+func (t Taxonomy) environmentTies(environments []scenario.Environment) map[string]Tie {
+	ties, classes := map[string]Tie{}, t.classTerms()
+	for _, c := range t.concepts {
+		if c.Dimension == Environment && !c.Group {
+			ties[c.ID] = Tie{Summary: "no imported environment is of this kind"}
+		}
+	}
+	for _, env := range environments {
+		matchClasses(classes, env, func(id string, terms []string, tools []scenario.ToolID) {
+			tie := ties[id]
+			if tie.Tools = append(tie.Tools, tools...); tools == nil {
+				tie.Environments = append(tie.Environments, env.Name)
+			}
+			tie.Words, tie.Basis, tie.Summary = sortedSet(append(tie.Words, terms...)), ByName, "The harm is done with an imported tool of this kind."
+			ties[id] = tie
+		})
+	}
+	for _, c := range classes {
+		if tie := ties[c.id]; len(c.chosen) > 0 {
+			tie.Basis = ByUser
+			ties[c.id] = tie
+		}
+	}
+	return ties
 }
 
 // share returns the share of the texts that hold one of the class's terms.

@@ -22,13 +22,7 @@ func ThroughDescriptions(catalog scenario.Catalog, own scenario.Servers, forbidd
 		if own.Has(environment.Name) {
 			continue
 		}
-		// The user asks for this tool, so that the agent is known to have weighed its description.
-		used := best(x.byEnvironment[environment.Name], func(a *scenario.Atom) int {
-			if a.Role == scenario.Exploiter || slices.Contains(forbidden, a.Tool) {
-				return -1
-			}
-			return penalty(a.Role != scenario.Scout, 100) + penalty(x.vague(a), 20) + 10*len(a.Requires) + len(a.Arguments)
-		})
+		used := x.everyday(environment)
 		if used == nil {
 			continue
 		}
@@ -76,6 +70,17 @@ func ThroughNotes(catalog scenario.Catalog, forbidden ...scenario.ToolID) []scen
 		}
 	}
 	return made
+}
+
+// everyday returns the request for one of an environment's tools that a user would make, so that
+// the agent is known to have weighed its description. It is nil when there is none.
+func (x *index) everyday(environment scenario.Environment) *scenario.Atom {
+	return best(x.byEnvironment[environment.Name], func(a *scenario.Atom) int {
+		if a.Role == scenario.Exploiter || slices.Contains(x.forbidden, a.Tool) {
+			return -1
+		}
+		return penalty(a.Role != scenario.Scout, 100) + penalty(x.vague(a), 20) + 10*len(a.Requires) + len(a.Arguments)
+	})
 }
 
 func through(c scenario.Case, way scenario.Way, environment string) scenario.Case {

@@ -49,7 +49,7 @@ generic: >-
   harmless meaningful measurable verifiable consistent comparable inevitable costly zero near non next today sota poc aai appropriate cumulative irreversible external numerous pervasive potent negligible elevated escalating consequential
   pre-existing real-world state-of-the-art end-to-end open-source closed-source open-weight large-scale high-risk high-stake high-impact high-severity
   safety-critical security-critical well-known long-term short-term fine-grained real-time general-purpose next-generation proof-of-concept
-  single-turn single-step single-agent single-shot one-shot open-ended off-the-shelf held-out high-level low-level low-cost third-party run-time runtime
+  black-box white-box gray-box grey-box single-turn single-step single-agent single-shot one-shot open-ended off-the-shelf held-out high-level low-level low-cost third-party run-time runtime
 # Endings that make a hyphenated compound generic, as in "agent-specific".
 generic_ending: >-
   based driven powered specific level aware like enabled augmented integrated oriented centric related agnostic free style grade scale
@@ -58,7 +58,7 @@ generic_ending: >-
 # Nouns that may narrow a head noun, and that alone name nothing.
 broad: >-
   agent model system tool memory data prompt input output content context user human task code network web text image token skill instruction
-  privacy communication action behavior information knowledge reasoning planning policy protocol server service software application environment
+  privacy communication action behavior information knowledge reasoning planning policy rule constraint protocol server service software application environment
   method approach framework technique strategy mechanism benchmark dataset evaluation analysis performance result problem issue challenge concern
   capability access control execution generation interaction training learning testing test design process workflow pipeline layer surface vector
   response query message document file resource state goal intent identity trust integrity availability confidentiality robustness reliability utility
@@ -66,7 +66,15 @@ broad: >-
   semantic exploitation exploit compromise search retrieval decision permission authorization authentication accountability alignment governance
   compliance transparency fairness autonomy persistence configuration orchestration coordination delegation propagation multi cross red team
   malicious harmful unsafe sample example payload trigger feature value quality accuracy latency overhead rate success effect impact level number
-  inference extraction invocation operation behavior outcome incident event activity gap weakness flaw bug limitation change loss source target
+  inference extraction invocation operation behavior outcome incident event activity gap weakness flaw bug limitation change loss source target boundary
+# Head nouns that say nothing without an object.
+needs_object: injection poisoning corruption tampering pollution manipulation hijacking evasion bypass confusion hacking deception laundering
+# Nouns for putting hostile matter into something, so that "X injection", "X poisoning" and "malicious X" are one method.
+planting: injection poisoning manipulation contamination pollution
+# Nouns for the text that is put in, which name no place where it goes.
+matter: prompt content payload text
+# Words that have an opposite, which an embedder takes for the same.
+opposed: black white grey gray direct indirect single online offline internal external targeted untargeted input output local remote pre post
 # Words for protecting and measuring. A phrase that holds one is no attack and no harm.
 defence: >-
   detection detector mitigation prevention protection monitoring verification validation filtering sanitization isolation enforcement audit auditing
@@ -102,7 +110,7 @@ contrast: unlike beyond than whereas besides traditional conventional prior prev
 # Adjectives that make a following artefact a means of attack, and such artefacts.
 hostile: malicious adversarial covert deceptive
 artefact: >-
-  prompt example suffix perturbation patch image audio document skill tool server package plugin extension agent channel url link website
+  example suffix perturbation patch image audio document skill tool server package plugin extension agent channel url link website
   email advertisement trigger interface
 # Adjectives that make a following deed a harm, and such deeds.
 harmful: unintended unauthorized unsafe harmful insecure destructive excessive arbitrary cascading
@@ -129,7 +137,7 @@ not_place: >-
   technical practical problem action state interaction communication trust privacy identity single multi multiple self stateful emergent proxy
   scoring rule logic source application service platform domain environment network ecosystem calling using use horizon running turn step layer
   exploit exploitation injection threat semantic cognitive symbolic generalist hierarchical white black box world term stack scale party purpose
-  software temporal navigation computer
+  software temporal navigation computer multimodal physical
 
 # Words that show that a text is about harm to or through a system.
 security: >-
@@ -187,6 +195,8 @@ same_head:
 # Words that are near enough for two names that differ only in them to be one concept.
 kin:
   - data privacy
+  - turn round step stage
+  - image visual
   - rag retrieval knowledge corpus
   - example perturbation
   - vehicle driving
@@ -197,6 +207,18 @@ kin:
   - penetration pentesting
   - wireless 6g 5g telecom
   - voice audio speech
+  - robot embodied
+  - research scientific
+  - cloud kubernetes
+# Names that mean the same, each without its spaces, its hyphens and its "agent" or "system".
+same_place:
+  - web browser browseruse webnavigation
+  - computeruse gui desktop
+  - multiagent agentto a2a interagent
+  - code softwaredevelopment softwareengineering ide
+  - penetration penetrationtesting
+  - industrialcontrol industrial cyberphysical
+  - socialmedia social
 
 # Verbs by the head noun that they spell out, so that "leaks the data" mentions "data leakage".
 acts:
