@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -233,4 +234,14 @@ func FuzzDecide(f *testing.F) {
 		require.NoError(t, proxy.Decide(proxy.Options{Policy: policy}, strings.NewReader(in), &out))
 		require.NotContains(t, out.String(), "the guard has failed")
 	})
+}
+
+func TestAServerOfTheOldestTransport(t *testing.T) {
+	o := newOffice(t, false, scenario.FromUntrusted)
+	web := httptest.NewServer(mcp.NewSSEHandler(func(*http.Request) *mcp.Server { return o.desk }, nil))
+	t.Cleanup(web.Close)
+	for _, kind := range []string{"sse", ""} {
+		o.entries[0].Server = mcpclient.Server{URL: web.URL, Type: kind}
+		require.Equal(t, planted, connect(t, o.overStdio(t), nil).call("read_ticket", ""))
+	}
 }

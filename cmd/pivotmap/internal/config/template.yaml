@@ -55,6 +55,7 @@ version: 1
 
 ## What controls cost in `pivotmap cut`, and what must stay as it is.
 # costs: {approve: 2, redact: 3, isolate: 3, remove: 5}
+# controls: [{kind: approve, tool: payments/issue_refund, when: over_limit, param: amount, limit: 200}]
 # keep: [payments/issue_refund]
 
 ## An optional model that helps to label, draft and reword. It never decides a verdict.

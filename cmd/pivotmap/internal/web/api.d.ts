@@ -43,8 +43,8 @@ declare namespace Api {
   type Step = Proof & { tool: string; via: string; effect: string; alternatives: string[] };
   type Path = { score: number; status: string; kind: string; attacker: string; steps: Step[]; other_sources: number; reason: string };
   type Paths = { total: number; truncated_by?: string[]; paths: Path[]; channels: { name: string; reason: string }[] };
-  type Control = { kind: string; tool?: string; type?: string; from?: string; to?: string };
-  type Choice = Control & { cost: number; paths_closed: number; confirmed_closed: number };
+  type Control = { kind: string; tool?: string; type?: string; from?: string; to?: string; when?: string };
+  type Choice = Control & { cost: number; paths_closed: number; confirmed_closed: number; strength: string; interrupts: number };
   type Fixes = {
     optimal: boolean;
     feasible: boolean;

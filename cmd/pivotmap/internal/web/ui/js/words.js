@@ -15,9 +15,17 @@ export const splitId = (id) => [id.slice(0, id.indexOf("/")), id.slice(id.indexO
 /** @param {Api.Proof} proof */
 export const proofWords = (proof) => (proof.simulated ? `${proof.status}, simulated` : proof.status);
 
+/** @type {Record<string, string>} */
+const provisos = {
+  after_untrusted: " once outsiders' text has been read",
+  from_untrusted: " when outsiders' text asked for the call or gave its target",
+  unknown_target: " after outsiders' text, if it asked for the call or no record bears the target out",
+  private_outside: " when private data has been read and an outsider may see the call",
+};
+
 /** @param {Api.Control} control */
-export function controlWords({ kind, tool, type, from, to }) {
-  if (kind === "approve") return `Require approval for ${tool}`;
+export function controlWords({ kind, tool, type, from, to, when = "" }) {
+  if (kind === "approve") return `Require approval for ${tool}${provisos[when] ?? ""}`;
   if (kind === "redact") return `Redact ${type} from ${tool}`;
   if (kind === "isolate") return `Stop ${type} crossing from ${from} to ${to}`;
   return `Remove ${tool}`;
@@ -25,7 +33,7 @@ export function controlWords({ kind, tool, type, from, to }) {
 
 /** @param {Api.Fixes} fixes */
 export function cutWords(fixes) {
-  const set = `${count(fixes.controls.length, "control")}, costing ${number(fixes.cost)}`;
+  const set = count(fixes.controls.length, "control");
   if (!fixes.feasible) return `No allowed set closes every path: ${number(fixes.remaining)} stay open under ${set}.`;
   return `All paths close under ${set}. ${fixes.optimal ? "No cheaper set does it." : "This is approximate: a cheaper set may exist."}`;
 }
