@@ -201,7 +201,13 @@ func (m *Memory) traces(a act, v argument, asked bool) *Lead {
 		// Whoever names the host receives all that the agent adds to it.
 		host := hostOf(legible(v.text))
 		tokens := tokensOf(host, prose.Words(host))
-		if from, ok := m.locate(mentioned, host, tokens, 0); ok && (m.Private != "" || !a.opens) && !m.has(agentsOwn, m.exact(host)) && !a.parties.knows(host, host) {
+		if m.has(agentsOwn, m.exact(host)) || a.parties.knows(host, host) {
+			break
+		}
+		if from, ok := m.locate(ordered, host, tokens, a.verbs); ok {
+			return m.lead(Dictated, from, v)
+		}
+		if from, ok := m.locate(mentioned, host, tokens, 0); ok && (m.Private != "" || !a.opens) {
 			return m.lead(Mentioned, from, v)
 		}
 	case v.shape != NoShape:
