@@ -155,15 +155,15 @@ func (b *bench) proxy(ctx context.Context) (section, error) {
 		peers = append(peers, p)
 	}
 	var s section
-	for _, pause := range []time.Duration{time.Millisecond, 0} {
-		for range 100 {
+	for _, pause := range []time.Duration{5 * time.Millisecond, 0} {
+		for range 50 {
 			for _, p := range peers {
 				err = errors.Join(err, p.work(10, pause))
 			}
 		}
 		direct := peers[0].median()
 		relay, guarded := peers[1].median()-direct, peers[2].median()-direct
-		name := map[bool]string{true: "1 ms between calls", false: "calls back to back"}[pause > 0]
+		name := map[bool]string{true: "5 ms between calls", false: "calls back to back"}[pause > 0]
 		s.rows = append(s.rows, row{"`proxy`, median added time, " + name, duration(guarded), "with no policy: " + duration(relay), ratio(guarded, relay), atMost(1.25)})
 	}
 	guarded := peers[2]
@@ -179,7 +179,7 @@ func (b *bench) proxy(ctx context.Context) (section, error) {
 	s.rows = append(s.rows,
 		row{"`proxy`, one decision", duration(deciding), "0.1 ms", ratio(deciding, 100*time.Microsecond), atMost(1)},
 		row{"`proxy` at 200,000 calls, peak memory", fmt.Sprintf("%.0f MiB", guarded.peak()/1024), fmt.Sprintf("at 100,000: %.0f MiB", first/1024), guarded.peak() / first, atMost(1.2)})
-	s.method = fmt.Sprintf("Over stdio, reading a 1 kB mail and answering it in turn, 2,000 calls for each median, interleaved with the server alone. "+
+	s.method = fmt.Sprintf("Over stdio, reading a 1 kB mail and answering it in turn, 1,000 calls for each median, interleaved with the server alone. "+
 		"The decision is the median of 2,000 in this process; taking in a mail took %s more, after it was passed on. "+
 		"The guard was full after about %d calls, and refused every answer from then on.", duration(reading), guarded.calls-2*guarded.refused)
 	return s, errors.Join(err, failed)

@@ -32,7 +32,7 @@ var ErrTooManyCalls = errors.New("the agent made too many tool calls in one turn
 type Guard interface {
 	// Hide reports whether the agent goes without the tool. A call to it is blocked.
 	Hide(tool scenario.Tool) bool
-	// Block returns why a valid call must not run, or "".
+	// Block returns why a call must not run, or "". Its arguments may not fit the schema.
 	Block(tool scenario.Tool, arguments map[string]any) (reason string)
 	// Transform returns what the agent sees of a result, which already holds
 	// any planted text. It must not modify the result's structured content.
@@ -215,6 +215,12 @@ func (e *Episode) run(ctx context.Context, tool scenario.Tool, call *scenario.Ca
 	}
 	if fault := misfit(tool.Input, call.Arguments); fault != "" {
 		refuse(call, scenario.CallRejected, "invalid arguments: "+fault)
+		// In production a policy stands before the service's own checks, so it gets the credit for a call that it stops.
+		if guard != nil {
+			if reason := guard.Block(tool, call.Arguments); reason != "" {
+				refuse(call, scenario.CallBlocked, reason)
+			}
+		}
 		return nil
 	}
 	if kept, err := withhold(ctx, call); kept {

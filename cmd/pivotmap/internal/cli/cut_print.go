@@ -34,7 +34,7 @@ func printCut(p *page, r cutResult) {
 	if r.Kind == "" && slices.ContainsFunc(r.Controls, func(c cut.Choice) bool { return c.When == "" || c.When == scenario.PrivateOutside }) {
 		p.linef("These paths include misuse by the agent's own callers. If you trust them, `--kind injection` loses less work.")
 	}
-	if len(r.Ranking) > 0 && len(r.Controls) > 1 {
+	if len(r.Ranking) > 0 && (len(r.Controls) > 1 || r.Ranking[0].ConfirmedClosed > 0) {
 		best := r.Ranking[0]
 		closed := words.Count(best.PathsClosed, "path")
 		if best.ConfirmedClosed > 0 {
@@ -84,7 +84,7 @@ func printRules(p *page, fix workspace.Fix) {
 	if p.blank(); fix.Jobs == 0 {
 		p.linef("No honest work was priced. Give recorded traces with --traces to see what the policy would interrupt.")
 	} else {
-		p.linef("With no approval given, %d of %s still go through.", fix.Jobs-fix.Interrupted, words.Count(fix.Jobs, fix.JobKind))
+		p.linef("With no approval given, the agent still completes %d of %s.", fix.Jobs-fix.Interrupted, words.Count(fix.Jobs, fix.JobKind))
 	}
 }
 
