@@ -59,7 +59,7 @@ def _plain(value: object) -> object:
 class Enforcer:
     """Holds one conversation to a policy. Make one for each conversation, or call `reset` between them.
 
-    `approve` is given a question for a person, and returns True to let the call run. Without it, such calls are refused.
+    `approve` is given a question for a person, and returns True to allow the call. Without it, such calls are refused.
     The other options are those of `pivotmap proxy`.
     """
 
@@ -87,7 +87,9 @@ class Enforcer:
 
         In a test they are routed to the sandbox, which enforces the policy that the run was given.
         """
-        groups = {name: list(group) for name, group in tools.items()} if isinstance(tools, Mapping) else {"": list(tools)}
+        groups = (
+            {name: list(group) for name, group in tools.items()} if isinstance(tools, Mapping) else {"": list(tools)}
+        )
         listed = _tools.route(groups)
         if under_test.is_set():
             return listed
@@ -121,7 +123,9 @@ class Enforcer:
     def _started(self) -> _Program:
         if self._program is None:
             try:
-                process = subprocess.Popen(self._command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")
+                process = subprocess.Popen(
+                    self._command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8"
+                )
             except OSError as error:
                 raise PolicyError(f"cannot start {self._command[0]}; put it on the PATH, or give program=") from error
             self._program = _Program(process)
