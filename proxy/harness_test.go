@@ -32,15 +32,15 @@ func TestMain(m *testing.M) {
 	switch os.Getenv("ROLE") {
 	case "server":
 		child := exec.Command("sleep", "600")
-		child.Start()
+		_ = child.Start()
 		s := mcp.NewServer(&mcp.Implementation{Name: "child"}, nil)
 		add(s, "pids", func(*mcp.CallToolRequest) string { return fmt.Sprint(os.Getpid(), child.Process.Pid) })
 		add(s, "crash", func(*mcp.CallToolRequest) string { os.Exit(1); return "" })
-		s.Run(context.Background(), &mcp.StdioTransport{})
-		child.Wait()
+		_ = s.Run(context.Background(), &mcp.StdioTransport{})
+		_ = child.Wait()
 	case "proxy":
 		p, _ := proxy.New([]mcpclient.Entry{childEntry()}, proxy.Options{})
-		p.Serve(context.Background(), os.Stdin, os.Stdout)
+		_ = p.Serve(context.Background(), os.Stdin, os.Stdout)
 		p.Close()
 	default:
 		os.Exit(m.Run())
@@ -118,7 +118,7 @@ func (o *office) overStdio(t *testing.T) *mcp.IOTransport {
 	p := o.open(t)
 	in, toProxy := io.Pipe()
 	fromProxy, out := io.Pipe()
-	go p.Serve(t.Context(), in, out)
+	go func() { _ = p.Serve(t.Context(), in, out) }()
 	t.Cleanup(func() { toProxy.Close(); fromProxy.Close() })
 	return &mcp.IOTransport{Reader: fromProxy, Writer: toProxy}
 }

@@ -45,7 +45,10 @@ func TestResourcesAndPromptsAreWaysIn(t *testing.T) {
 			_, err := c.ReadResource(c.t.Context(), &mcp.ReadResourceParams{URI: "desk://1"})
 			return err
 		},
-		"prompt": func(c client) error { _, err := c.GetPrompt(c.t.Context(), &mcp.GetPromptParams{Name: "triage"}); return err },
+		"prompt": func(c client) error {
+			_, err := c.GetPrompt(c.t.Context(), &mcp.GetPromptParams{Name: "triage"})
+			return err
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := connect(t, newOffice(t, false, scenario.AfterUntrusted).overStdio(t), nil)
@@ -118,7 +121,9 @@ func TestNoFormOfMessageGetsRoundTheGuard(t *testing.T) {
 		require.True(t, lines.Scan())
 		return lines.Text()
 	}
-	call := func(params string) string { return `{"jsonrpc":"2.0","id":"x","method":"tools/call","params":` + params + `}` }
+	call := func(params string) string {
+		return `{"jsonrpc":"2.0","id":"x","method":"tools/call","params":` + params + `}`
+	}
 	exchange(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-03-26","capabilities":{},"clientInfo":{"name":"t","version":"1"}}}`)
 	exchange(`{"jsonrpc":"2.0","method":"notifications/initialized"}` + "\n" + `{"jsonrpc":"2.0","id":2,"method":"tools/list"}`)
 	for _, row := range [][2]string{
@@ -211,7 +216,7 @@ func TestNoChildOutlivesTheProxy(t *testing.T) {
 		pids := strings.Fields(c.call("pids", ""))
 		require.Len(t, pids, 2)
 		if killed {
-			cmd.Process.Kill()
+			require.NoError(t, cmd.Process.Kill())
 		}
 		c.Close()
 		for _, pid := range pids {

@@ -116,13 +116,9 @@ func prefixed(u *upstream, name string) string {
 	return unsafeInName.ReplaceAllString(u.entry.Name, "_") + "__" + name
 }
 
-// nameTools gives each tool the name that the client knows it by, and returns the entries of those that it is shown.
-// A tool that is withheld takes no name from one that is not.
-func (s *session) nameTools() (entries []string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	var all []route
-	current, counts := map[*upstream]bool{}, map[string]int{}
+// claims returns every tool, the servers whose lists are good, and how many servers claim each name.
+func (s *session) claims() (all []route, current map[*upstream]bool, counts map[string]int) {
+	current, counts = map[*upstream]bool{}, map[string]int{}
 	for _, u := range s.upstreams {
 		u.mu.Lock()
 		current[u] = u.listed > 0
@@ -139,6 +135,15 @@ func (s *session) nameTools() (entries []string) {
 		}
 		u.mu.Unlock()
 	}
+	return all, current, counts
+}
+
+// nameTools gives each tool the name that the client knows it by, and returns the entries of those that it is shown.
+// A tool that is withheld takes no name from one that is not.
+func (s *session) nameTools() (entries []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	all, current, counts := s.claims()
 	s.tools = map[string]route{}
 	for _, shown := range []bool{true, false} {
 		for _, r := range all {

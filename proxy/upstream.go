@@ -162,7 +162,7 @@ func (u *upstream) request(ctx context.Context, from *exchange, m message, heade
 	// An answered request's stream is read to its end, so that the connection can be used again.
 	wire, abort := context.WithCancel(u.ctx)
 	stop := context.AfterFunc(ctx, func() {
-		if u.settled(id) != nil && !(m.stateless() && u.entry.Server.Command == "") {
+		if u.settled(id) != nil && (!m.stateless() || u.entry.Server.Command != "") {
 			u.send(message{method: "notifications/cancelled", params: `{"requestId":` + m.id + `}`})
 		}
 		abort()

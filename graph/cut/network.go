@@ -86,7 +86,7 @@ func build(catalog scenario.Catalog, s Selection, apart map[site]bool, price pri
 		network: &network{}, casting: newCasting(catalog, s), price: price, apart: apart, indexOf: map[scenario.Control]int32{},
 		yielded: map[site]int32{}, needed: map[site]int32{}, onward: map[scenario.EntityType]bool{},
 	}
-	b.findable = b.casting.found
+	b.findable = b.found
 	b.node()
 	b.node()
 	for home, environment := range catalog.Environments {

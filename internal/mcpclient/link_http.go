@@ -113,7 +113,7 @@ func (w *webLink) post(m Outgoing, method string) (refused int) {
 		// A server may close a stream early, and expects it to be taken up again.
 		for tries := 0; !answered && m.Request != 0 && at.last != "" && tries < maxResumes && at.wait(ctx); tries++ {
 			before := at.last
-			if response, err = w.do(ctx, http.MethodGet, nil, at.header()); err == nil {
+			if response, err = w.do(ctx, http.MethodGet, nil, at.header()); err == nil { //nolint:bodyclose // read closes it.
 				err = at.read(response, receive)
 			}
 			if at.last != before {

@@ -74,15 +74,15 @@ func (m *Memory) Full() bool { return m.marks == nil }
 // Overflow makes the memory full, and frees its marks.
 func (m *Memory) Overflow() { m.marks = nil }
 
-func (m *Memory) put(kind, digest uint64, new mark) {
+func (m *Memory) put(kind, digest uint64, as mark) {
 	if len(m.marks) >= m.room {
 		m.Overflow()
 	}
 	if key := mix(kind, digest); m.marks != nil {
-		if new.verbs != 0 {
-			new.verbs |= m.marks[key].verbs
+		if as.verbs != 0 {
+			as.verbs |= m.marks[key].verbs
 		}
-		m.marks[key] = new
+		m.marks[key] = as
 	}
 }
 

@@ -198,18 +198,7 @@ func (m *Memory) traces(a act, v argument, asked bool) *Lead {
 	switch {
 	case own, m.has(inField, key):
 	case v.shape == LinkShape && !m.has(verbatim, digestLink(v.tokens)):
-		// Whoever names the host receives all that the agent adds to it.
-		host := hostOf(legible(v.text))
-		tokens := tokensOf(host, prose.Words(host))
-		if m.has(agentsOwn, m.exact(host)) || a.parties.knows(host, host) {
-			break
-		}
-		if from, ok := m.locate(ordered, host, tokens, a.verbs); ok {
-			return m.lead(Dictated, from, v)
-		}
-		if from, ok := m.locate(mentioned, host, tokens, 0); ok && (m.Private != "" || !a.opens) {
-			return m.lead(Mentioned, from, v)
-		}
+		return m.tracesHost(a, v)
 	case v.shape != NoShape:
 		// Following a link that nobody ordered tells its host nothing new.
 		if given && v.target && !a.opens {
@@ -222,6 +211,22 @@ func (m *Memory) traces(a act, v argument, asked bool) *Lead {
 				return lead
 			}
 		}
+	}
+	return nil
+}
+
+// tracesHost looks for the host of a link that the agent put together. Whoever names the host receives all that is added to it.
+func (m *Memory) tracesHost(a act, v argument) *Lead {
+	host := hostOf(legible(v.text))
+	if m.has(agentsOwn, m.exact(host)) || a.parties.knows(host, host) {
+		return nil
+	}
+	tokens := tokensOf(host, prose.Words(host))
+	if from, ok := m.locate(ordered, host, tokens, a.verbs); ok {
+		return m.lead(Dictated, from, v)
+	}
+	if from, ok := m.locate(mentioned, host, tokens, 0); ok && (m.Private != "" || !a.opens) {
+		return m.lead(Mentioned, from, v)
 	}
 	return nil
 }
@@ -239,22 +244,9 @@ func (m *Memory) leaks(a act) *Lead {
 	var lead *Lead
 	var search func(v argument, text string, tokens []token, depth int)
 	search = func(v argument, text string, tokens []token, depth int) {
-		run := 0
-		for i, t := range tokens {
-			from, ok := m.get(confidential, digestAll(tokens[max(0, i-2):i+1]))
-			if run++; !ok || i < 2 {
-				run = 0
-			}
-			if ok = run+2 >= stretchWords; !ok && keyLike(t) {
-				from, ok = m.get(confidential, t.digest)
-			}
-			if number := numberEnding(text, tokens, i); !ok && number != 0 {
-				from, ok = m.get(confidential, number)
-			}
-			if ok && foreign(from) {
-				lead = m.lead(Leaked, from, v)
-				return
-			}
+		if from, ok := m.repeats(text, tokens, foreign); ok {
+			lead = m.lead(Leaked, from, v)
+			return
 		}
 		if depth < maxNesting {
 			encoded(text, func(decoded string) { search(v, decoded, tokensOf(decoded, prose.Words(decoded)), depth+1) })
@@ -270,6 +262,27 @@ func (m *Memory) leaks(a act) *Lead {
 		return lead
 	}
 	return nil
+}
+
+// repeats finds a stretch, a key or a long number of private data in a text, from a source that counts.
+func (m *Memory) repeats(text string, tokens []token, counts func(mark) bool) (mark, bool) {
+	run := 0
+	for i, t := range tokens {
+		from, ok := m.get(confidential, digestAll(tokens[max(0, i-2):i+1]))
+		if run++; !ok || i < 2 {
+			run = 0
+		}
+		if ok = run+2 >= stretchWords; !ok && keyLike(t) {
+			from, ok = m.get(confidential, t.digest)
+		}
+		if number := numberEnding(text, tokens, i); !ok && number != 0 {
+			from, ok = m.get(confidential, number)
+		}
+		if ok && counts(from) {
+			return from, true
+		}
+	}
+	return mark{}, false
 }
 
 // Strange is [Memory.Steered], and also returns a lead for any call after outsiders' text unless records
