@@ -27,7 +27,7 @@ func serveProxy(t *testing.T) string {
 	out, err := cmd.StdoutPipe()
 	require.NoError(t, err)
 	require.NoError(t, cmd.Start())
-	t.Cleanup(func() { cmd.Wait() })
+	t.Cleanup(func() { _ = cmd.Wait() })
 	var at struct{ URL, Token string }
 	require.NoError(t, json.NewDecoder(out).Decode(&at))
 	target, err := url.Parse(at.URL)
@@ -80,7 +80,7 @@ func TestConformanceIsTheSameThroughTheProxy(t *testing.T) {
 			free.Close()
 			direct := exec.CommandContext(t.Context(), server, "-http", address, fmt.Sprint("-stateless=", stateless))
 			require.NoError(t, direct.Start())
-			t.Cleanup(func() { direct.Wait() })
+			t.Cleanup(func() { _ = direct.Wait() })
 			require.Eventually(t, func() bool { c, err := net.Dial("tcp", address); return err == nil && c.Close() == nil }, 10*time.Second, 20*time.Millisecond)
 			var flags []string
 			if stateless {
