@@ -1,8 +1,10 @@
 package external_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -34,6 +36,10 @@ func serveProxy(t *testing.T) string {
 	require.NoError(t, err)
 	front := httptest.NewServer(&httputil.ReverseProxy{FlushInterval: -1, Rewrite: func(r *httputil.ProxyRequest) {
 		r.Out.URL = target
+		// The server closes a request's body when the answer begins, which would abort a relay that is still reading it.
+		if body, _ := io.ReadAll(r.In.Body); len(body) > 0 {
+			r.Out.Body = io.NopCloser(bytes.NewReader(body))
+		}
 		r.Out.Header.Set("Authorization", "Bearer "+at.Token)
 	}, ErrorHandler: func(http.ResponseWriter, *http.Request, error) {}})
 	t.Cleanup(front.Close)
