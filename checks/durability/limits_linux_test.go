@@ -112,6 +112,9 @@ func TestFileLimits(t *testing.T) {
 	u.stopsAt(1, "tools.json.* 20,?000", "import", "tools.json")
 	u.writeMany("values.json", "[", 15<<20, always("0,"), "0]")
 	u.stopsAt(1, "values.json.* 2,?000,?000 values", "import", "values.json")
+	u.stopsAt(1, "values.json.* 2,?000,?000 values", "audit", "values.json")
+	u.writeMany("messages.json", `{"messages": [`, 15<<20, always("0,"), "0]}")
+	u.stopsAt(1, "messages.json.* 2,?000,?000 values", "audit", "messages.json")
 	u.writeMany("values.yaml", "", 7<<20, always("- 0\n"), "")
 	u.stopsAt(1, "values.yaml.* 2,?000,?000 values", "import", "values.yaml")
 	if u.load().Revision() != before {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -19,6 +20,9 @@ const (
 	maxOpen      = 1000
 	maxOpenBytes = MaxRecordBytes
 )
+
+// maxValues is the most values in one record, counted by its commas.
+const maxValues = 2_000_000
 
 // parser turns the records of one file into traces.
 type parser struct {
@@ -99,11 +103,17 @@ func (p *parser) keep(d *draft, key string, grown int) *draft {
 
 // record takes one valid JSON value.
 func (p *parser) record(text string) {
+	// Each value of a list takes many times its bytes once it is read.
+	if len(text) > maxValues && strings.Count(text, ",") > maxValues {
+		p.fail(fmt.Errorf("the record is too large: the limit is about %d values; write one trace on each line", maxValues))
+		return
+	}
 	value := gjson.Parse(text)
 	if value.IsArray() && !isMessage(fieldsOf(value.Get("0"))) {
-		for _, item := range value.Array() {
+		value.ForEach(func(_, item gjson.Result) bool {
 			p.object(item)
-		}
+			return !p.stopped
+		})
 	} else if value.IsArray() {
 		p.conversation(object{"messages": value}, len(text))
 	} else {
