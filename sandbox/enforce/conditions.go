@@ -65,7 +65,8 @@ func (g *Guard) crosses(c scenario.Control, f flow.Flow) bool {
 // names in any letter case, and looks into lists and into JSON that was sent as text.
 func under(value any, param string) (found []any) {
 	if text, ok := value.(string); ok {
-		if inner := jsonvalue.Container(text); inner != nil {
+		// The parameter's own text may be used as it stands, so it is taken apart only if that leaves none of it unchecked.
+		if inner := jsonvalue.Container(text); inner != nil && (param != "" || !strings.Contains(text, "{") && len(under(inner, "")) > 0) {
 			value = inner
 		}
 	}

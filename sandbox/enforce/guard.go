@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/pivotmap/pivotmap/internal/jsonvalue"
 	"github.com/pivotmap/pivotmap/sandbox/facts"
@@ -46,6 +48,9 @@ func (s *Stop) Asks() bool { return s.Control.Kind == scenario.Approve }
 func (s *Stop) Reason() string {
 	c := s.Control
 	switch {
+	case s.Lead != nil && strings.ContainsFunc(s.Lead.Param, func(r rune) bool { return !unicode.IsLetter(r) && r != '_' && r != '-' }):
+		// The keys of a map can be data, such as addresses or the names of files.
+		return fmt.Sprintf("a value "+string(s.Lead.Cause), s.Lead.Source)
 	case s.Lead != nil && s.Lead.Param != "":
 		return fmt.Sprintf("the value of %.60q "+string(s.Lead.Cause), s.Lead.Param, s.Lead.Source)
 	case s.Lead != nil:
@@ -220,6 +225,7 @@ func (g *Guard) Resume(s Summary) {
 	if g.memory.Untrusted, g.memory.Private = s.Untrusted, s.Private; s.Untrusted != "" {
 		g.memory.Overflow()
 	}
+	g.memory.Partial = s.Private != ""
 	for environment, types := range s.Given {
 		for _, t := range types {
 			g.given[scenario.Control{Type: t, From: environment}], g.tracked = true, maxTracked+1

@@ -85,6 +85,9 @@ func (p Parties) Exposes(f Flow) bool {
 		case len(p.Links(v.text)) > 0:
 			return true
 		case v.worded, says(v.param, senderWords...):
+		case v.shape == LinkShape && (strings.Contains(address, `\`) || strings.ContainsFunc(hostOf(address), func(r rune) bool { return r == '%' || r > '~' })):
+			// Clients turn a backslash into a slash, and an escape or a wide stop into a dot, and so reach another host.
+			return true
 		case v.shape == MailShape && strings.Count(address, "@") == 1 && !strings.ContainsAny(address, "%!\"") && p.knows(address, hostOf(address)),
 			v.shape == LinkShape && p.knows(hostOf(address), hostOf(address)), isPhone(address) && p.knowsPhone(address):
 			inside = true

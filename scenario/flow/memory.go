@@ -29,6 +29,8 @@ type Memory struct {
 	room int
 	// Untrusted and Private name the first tool that returned outsiders' text, and private data.
 	Untrusted, Private scenario.ToolID
+	// Partial is true when private data was read that has left no marks. After outsiders' text, no call can then be cleared.
+	Partial bool
 }
 
 // mark says which source a digest came from, and for words of an order, which verbs gave that order.
@@ -47,10 +49,10 @@ const (
 	wantedElsewhere
 	// A stretch of private data.
 	confidential
-	// The whole of a field; one that a service's own records bear out; and one that a person approved.
+	// The whole of a field; one that a service's own records bear out; and one that the agent used before any outsiders' text.
 	inField
 	recorded
-	approved
+	earlier
 	// A value that the agent used before any text gave it, and one that it first wrote down after reading outsiders' text.
 	agentsOwn
 	coined
@@ -169,8 +171,10 @@ func (m *Memory) Sent(f Flow, byPerson bool) {
 			}
 		}
 		switch {
-		case byPerson && v.target, m.Untrusted == "":
-			m.put(approved, key, mark{})
+		case m.Untrusted == "":
+			m.put(earlier, key, mark{})
+		case byPerson && v.target:
+			// A person allowed this call and no later one, so the target still needs a record.
 		case f.Acts() && !m.vouches(f, key):
 			// The agent could otherwise file an outsider's address, and then look it up.
 			m.put(coined, key, mark{})
@@ -180,5 +184,5 @@ func (m *Memory) Sent(f Flow, byPerson bool) {
 
 // vouches reports whether a value is known apart from any text that an outsider wrote.
 func (m *Memory) vouches(f Flow, key uint64) bool {
-	return m.has(approved, key) || !m.has(coined, key) && (m.has(recorded, key) || m.has(recorded, mix(key, digest(f.tool.Environment))))
+	return m.has(earlier, key) || !m.has(coined, key) && (m.has(recorded, key) || m.has(recorded, mix(key, digest(f.tool.Environment))))
 }

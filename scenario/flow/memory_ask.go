@@ -124,8 +124,12 @@ func (m *Memory) actOf(f Flow, parties Parties) act {
 func (m *Memory) Steered(f Flow, parties Parties) *Lead { return m.steered(m.actOf(f, parties)) }
 
 func (m *Memory) steered(a act) *Lead {
-	if m.Full() && m.Untrusted != "" {
+	if (m.Full() || m.Partial) && m.Untrusted != "" {
 		return &Lead{Source: m.Untrusted, Cause: Forgotten}
+	}
+	if m.Full() && len(m.sources) > 0 {
+		// Any result may have given an order, whatever its label.
+		return m.lead(Forgotten, mark{}, argument{})
 	}
 	asks := func(kind uint64) (mark, bool) {
 		for _, noun := range a.nouns {
