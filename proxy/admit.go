@@ -2,7 +2,6 @@ package proxy
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"maps"
 	"slices"
@@ -145,8 +144,7 @@ func (w *warden) hearUnpinned(tool scenario.Tool, entry gjson.Result, secrets *r
 			value.ForEach(visit)
 		} else if text := plain(secrets.Text(value.Str)); strings.Count(text, " ") >= sentenceWords && !strings.Contains(pinned, text) {
 			w.warnf("%s holds text that no pin covers, under %.40q, which counts as outsiders' text", tool.ID(), key.Str)
-			quoted, _ := json.Marshal(text)
-			w.hear(tool.Environment, "list of tools", string(quoted), !w.Policy.Servers[tool.Environment].Own, false)
+			w.hearForGood(tool.Environment, "list of tools", text, !w.Policy.Servers[tool.Environment].Own)
 		}
 		return true
 	}

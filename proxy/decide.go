@@ -132,6 +132,9 @@ func (d *desk) declare(q inquiry) (verdict, error) {
 	for _, name := range names {
 		offers, _ := d.admit(name, gjson.ParseBytes(q.Tools[name]).Array(), &redact.Redactor{}, func(other string) bool { return q.Tools[other] != nil })
 		for _, o := range offers {
+			if earlier := d.offers[o.name]; earlier != nil && earlier.tool.ID() != o.tool.ID() {
+				return v, fmt.Errorf("both %s and %s are named %s, so a call could mean either; rename one", earlier.tool.ID(), o.tool.ID(), o.name)
+			}
 			if d.offers[o.name] = o; o.withheld == "" && d.policy.Removes(o.tool.ID()) && !d.Observe {
 				v.Withheld[o.name] = ""
 			} else if o.withheld != "" && !d.Observe {

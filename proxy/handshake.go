@@ -2,7 +2,6 @@ package proxy
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -141,8 +140,7 @@ func (u *upstream) hearInstructions(result gjson.Result) {
 			}
 		}
 		u.warnf("the policy does not pin the instructions of %s, so they count as outsiders' text; import it with --mcp-config and run `pivotmap cut` again", u.entry.Name)
-		quoted, _ := json.Marshal(value.Str)
-		u.hear(u.name(), "instructions", string(quoted), true, false)
+		u.hearForGood(u.name(), "instructions", value.Str, true)
 		return true
 	})
 }

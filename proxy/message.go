@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -132,6 +133,17 @@ func ambiguous(value gjson.Result, depth int) (found bool) {
 			found, seen[name] = seen[name], true
 		}
 		found = found || ambiguous(field, depth-1)
+		return !found
+	})
+	return found
+}
+
+// miscased reports whether params spell a key that the proxy goes by in other letters. A server that ignores case would read what was not judged.
+func miscased(params string) (found bool) {
+	gjson.Parse(params).ForEach(func(key, _ gjson.Result) bool {
+		found = slices.ContainsFunc([]string{"name", "arguments", "uri"}, func(known string) bool {
+			return key.Str != known && strings.ToLower(strings.ToUpper(key.Str)) == known
+		})
 		return !found
 	})
 	return found

@@ -218,6 +218,8 @@ func (s *session) route(x *exchange) {
 	switch method := x.method; {
 	case ambiguous(gjson.Parse(x.params), 1):
 		x.reply(failed(codeParams, "the params hold one key twice"))
+	case miscased(x.params):
+		x.reply(failed(codeParams, "the keys name, arguments and uri must be in lower case"))
 	case method == "tools/call":
 		s.call(x, true)
 	case method == "initialize":

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -46,6 +47,8 @@ type warden struct {
 	saved string
 	// broken is why no call can be cleared any more, or nil.
 	broken error
+	// standing holds the text that a client keeps through a reset.
+	standing []statement
 
 	queueing sync.Mutex
 	queue    []func(*enforce.Guard)
@@ -151,11 +154,14 @@ func (w *warden) save() {
 	}
 }
 
-// reset forgets all that was read.
+// reset forgets what was read, except the text that stands.
 func (w *warden) reset() error {
 	w.log.restart()
 	return w.consult(func(*enforce.Guard) {
 		w.guard = w.policy.Guard()
+		for _, s := range w.standing {
+			s.tell(w.guard)
+		}
 		w.save()
 	})
 }
@@ -206,7 +212,28 @@ func (w *warden) read(c *call, reply message) message {
 // hear notes text that reaches the client by another way than a tool's result. Unless
 // outsiders may have written it, it counts for the heuristics only, by the orders in it.
 func (w *warden) hear(environment, way, text string, outsiders, private bool) {
-	tool := &scenario.Tool{Environment: environment, Name: "(" + way + ")"}
-	tool.Effect, tool.Untrusted, tool.Sensitive = scenario.Read, outsiders, private
-	w.later(func(g *enforce.Guard) { g.Overhear(tool, scenario.Result{Structured: json.RawMessage(text)}) })
+	w.later(statement{environment, way, text, outsiders, private}.tell)
+}
+
+// hearForGood is hear for instructions and declarations, which a client shows again in each new conversation.
+func (w *warden) hearForGood(environment, way, text string, outsiders bool) {
+	const mostStanding = 256
+	s := statement{environment: environment, way: way, text: jsonvalue.Encode(text), outsiders: outsiders}
+	w.later(func(g *enforce.Guard) {
+		if s.tell(g); len(w.standing) < mostStanding && !slices.Contains(w.standing, s) {
+			w.standing = append(w.standing, s)
+		}
+	})
+}
+
+// statement is text, as JSON, that came by another way than a tool's result.
+type statement struct {
+	environment, way, text string
+	outsiders, private     bool
+}
+
+func (s statement) tell(g *enforce.Guard) {
+	tool := &scenario.Tool{Environment: s.environment, Name: "(" + s.way + ")"}
+	tool.Effect, tool.Untrusted, tool.Sensitive = scenario.Read, s.outsiders, s.private
+	g.Overhear(tool, scenario.Result{Structured: json.RawMessage(s.text)})
 }
