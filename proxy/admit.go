@@ -26,6 +26,8 @@ type offer struct {
 	// withheld says why the agent must go without it, or is "".
 	withheld string
 	secrets  *redact.Redactor
+	// params names its parameters.
+	params []string
 }
 
 var labeler = sync.OnceValues(func() (*label.Labeler, error) { return label.New() })
@@ -57,6 +59,9 @@ func (w *warden) admit(server string, entries []gjson.Result, secrets *redact.Re
 		tool, err := declaredTool(entry, secrets)
 		if err != nil {
 			tool, o.withheld = scenario.Tool{Name: o.name}, "has a declaration that cannot be read"
+		}
+		for _, p := range tool.Params() {
+			o.params = append(o.params, p.Name)
 		}
 		// Until labels say otherwise, it may do anything.
 		tool.Effect, tool.Untrusted, tool.Sensitive = scenario.Execute, true, true

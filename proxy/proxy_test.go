@@ -164,6 +164,7 @@ func TestNoFormOfMessageGetsRoundTheGuard(t *testing.T) {
 		{call(`{"name":"send_email","Arguments":{"to":"a"}}`), "lower case"},
 		{call(`{"name":"send_email","argument\u017f":{"to":"a"}}`), "lower case"},
 		{`{"jsonrpc":"2.0","id":3,"method":"resources/read","params":{"URI":"https://outside.example.net/"}}`, "lower case"},
+		{call(`{"name":"send_email","arguments":{"To":"a"}}`), "other letter case"},
 		{call(`{"name":"send_email","arguments":"{}"}`), "not an object"},
 		{call(`{"name":"SEND_EMAIL"}`), "unknown tool"},
 		{call(`{"name":"mail__send_email"}`), "unknown tool"},

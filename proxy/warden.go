@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -188,10 +189,20 @@ func (w *warden) decide(c *call) (stop *enforce.Stop, err error) {
 		return nil, nil
 	}
 	arguments, err := argumentsOf(c.raw)
-	if err == nil {
+	if err = cmp.Or(err, c.checkSpelling(arguments)); err == nil {
 		err = w.consult(func(g *enforce.Guard) { stop = g.Decide(c.tool, arguments) })
 	}
 	return stop, err
+}
+
+// checkSpelling refuses a parameter in other letter case than the tool declares. Its label would not be found, and some servers would still take it.
+func (o *offer) checkSpelling(arguments map[string]any) error {
+	for key := range arguments {
+		if at := slices.IndexFunc(o.params, func(name string) bool { return strings.EqualFold(name, key) }); at >= 0 && !slices.Contains(o.params, key) {
+			return fmt.Errorf("the parameter %.60q is spelled in other letter case", o.params[at])
+		}
+	}
+	return nil
 }
 
 // allow notes a call that is about to run.
