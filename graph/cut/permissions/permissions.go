@@ -61,6 +61,12 @@ func For(client string, policy cut.Policy) File {
 		})
 	case "cursor":
 		f.Name, f.Install = "cursor.cli.json", "Merge it into .cursor/cli.json."
+		// An entry lifts the client's own question, so a tool that can do harm gets none, even if no control names it.
+		for _, id := range ids {
+			if does := flow.Of(&scenario.Tool{Labels: policy.Servers[id.Environment()].Tools[id.Name()].Labels}, nil); does.Acts() || does.Emits() {
+				decisions[id] = max(decisions[id], ask)
+			}
+		}
 		f.writeJSON(ids, decisions, map[decision]string{allow: "allow", deny: "deny"}, func(id scenario.ToolID) string {
 			return "Mcp(" + id.Environment() + ":" + id.Name() + ")"
 		})

@@ -13,7 +13,7 @@ import (
 func TestEachFileIsNoLooserThanThePolicy(t *testing.T) {
 	policy := cut.Policy{
 		Controls: []scenario.Control{{Kind: scenario.Approve, Tool: "mail/send", When: scenario.FromUntrusted}, {Kind: scenario.Redact, Tool: `mail/o"dd`, Type: "id"}},
-		Servers:  map[string]cut.Server{"mail": {Tools: map[string]cut.Pinned{"read": {}, "send": {}, `o"dd`: {}}}},
+		Servers:  map[string]cut.Server{"mail": {Tools: map[string]cut.Pinned{"read": {Labels: scenario.Labels{Effect: scenario.Read}}, "send": {}, `o"dd`: {}}}},
 	}
 	for client, want := range map[string]string{
 		"claude-code": `"ask": \[\s*"mcp__mail__send"\s*\],\s*"deny": \[\s*"mcp__mail__o_dd"\s*\]`,
@@ -28,5 +28,13 @@ func TestEachFileIsNoLooserThanThePolicy(t *testing.T) {
 		for _, own := range []string{`{"permissions":{"deny":["Bash"]}}`, `{"model":"x"}`, string(file.Text) + "command = \"x\"\n"} {
 			require.False(t, file.Replaces([]byte(own)), own)
 		}
+	}
+}
+
+func TestNoFileLiftsTheClientsOwnQuestionForAToolThatActs(t *testing.T) {
+	tools := map[string]cut.Pinned{"purge": {Labels: scenario.Labels{Effect: scenario.Delete}}, "fetch": {Labels: scenario.Labels{Effect: scenario.Read, Outbound: "url"}}}
+	for _, client := range permissions.Clients() {
+		text := permissions.For(client, cut.Policy{Servers: map[string]cut.Server{"mail": {Tools: tools}}}).Text
+		require.NotRegexp(t, `Mcp\(|mcp__|"approve"|decision = "allow"`, string(text), client)
 	}
 }
