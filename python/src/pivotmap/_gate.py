@@ -3,7 +3,7 @@
 import asyncio
 import dataclasses
 import json
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -67,7 +67,7 @@ class Gate:
     def _shown(self, call: int, result: Any) -> Any:
         # A LangChain message holds the result that the model gets.
         content = result.content if hasattr(result, "tool_call_id") else result
-        if isinstance(content, Iterator):
+        if isinstance(content, (Iterator, AsyncIterator)):
             self.ask(op="result", call=call, text="")
             raise PolicyError(f"{self.name} returned an iterator, which the policy cannot read; return a list")
         try:
