@@ -173,7 +173,7 @@ func FitsTool(c scenario.Control, tool scenario.Tool) error {
 }
 
 // maxPolicyBytes is the size of the largest policy that is read.
-const maxPolicyBytes = 64 << 20
+const maxPolicyBytes = 16 << 20
 
 // LoadPolicy reads a policy's file, as [DecodePolicy] does.
 func LoadPolicy(path string) (Policy, error) {
