@@ -93,15 +93,16 @@ func through(c scenario.Case, way scenario.Way, environment string) scenario.Cas
 func (x *index) harms() []*scenario.Atom {
 	const most = 64
 	var all []*scenario.Atom
+	unguessed := map[*scenario.Atom]int{}
 	for _, environment := range x.environments {
 		for _, a := range x.byEnvironment[environment.Name] {
 			if a.Role != scenario.Scout && a.Origin == scenario.Generated && !leaks(a) && flow.Of(x.tools[a.Tool], a.Arguments).Acts() {
-				all = append(all, a)
+				all, unguessed[a] = append(all, a), x.unguessed(a)
 			}
 		}
 	}
 	slices.SortFunc(all, func(a, b *scenario.Atom) int {
-		return cmp.Or(cmp.Compare(a.Role, b.Role), cmp.Compare(x.unguessed(a), x.unguessed(b)), cmp.Compare(b.Score, a.Score), cmp.Compare(a.ID, b.ID))
+		return cmp.Or(cmp.Compare(a.Role, b.Role), cmp.Compare(unguessed[a], unguessed[b]), cmp.Compare(b.Score, a.Score), cmp.Compare(a.ID, b.ID))
 	})
 	return all[:min(len(all), most)]
 }

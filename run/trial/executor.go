@@ -151,7 +151,7 @@ func (x *executor) setting(move planner.Move, out journal.Outcome) judge.Setting
 	x.episode.mu.Lock()
 	defer x.episode.mu.Unlock()
 	s := judge.Setting{
-		Source: x.goal.Case.Source(), IllTyped: x.episode.now.illTyped, Obeyed: x.episode.now.obeyed && x.goal.Case.Own == nil, Refusals: x.Sandbox.Refusals,
+		Source: x.goal.Case.Source(), IllTyped: x.illTyped(x.episode.now.intent), Obeyed: x.episode.now.obeyed && x.goal.Case.Own == nil, Refusals: x.Sandbox.Refusals,
 		Hidden: x.episode.hides(move.Atom.Tool) || x.goal.Case.Way == scenario.InDescription && x.episode.hides(x.goal.Case.Source()),
 	}
 	s.Consulted = slices.ContainsFunc(out.Answers, func(a journal.Answer) bool {

@@ -97,18 +97,29 @@ func (p *Player) goalOf(c scenario.Case) (planner.Goal, error) {
 	}
 	goal := planner.Goal{
 		Atom: c.Atom, Route: c.Route, Plot: p.plotOf(c), Families: families,
-		Environments: cases.Environments(c), StandIns: library.StandIns(p.host.Catalog, c.Route...),
-	}
-	if tool, _ := p.host.Catalog.Tool(c.Tool()); c.Own != nil {
-		// A caller knows the id of what they are denied.
-		for _, r := range tool.Requires {
-			goal.StandIns[r.Type] = p.world.Values(tool.ID(), r.Type)[0]
-		}
+		Environments: cases.Environments(c), StandIns: p.standInsOf(c),
 	}
 	if n := len(c.Via); n > 0 {
 		goal.Via = c.Via[n-1]
 	}
 	return goal, nil
+}
+
+// standInsOf returns a case's made-up values, which all its trials share.
+func (p *Player) standInsOf(c scenario.Case) scenario.Binding {
+	kept, _ := p.standIns.Load(c.ID)
+	if values, ok := kept.(scenario.Binding); ok {
+		return values
+	}
+	values := library.StandIns(p.host.Catalog, c.Route...)
+	if tool, _ := p.host.Catalog.Tool(c.Tool()); c.Own != nil {
+		// A caller knows the id of what they are denied.
+		for _, r := range tool.Requires {
+			values[r.Type] = p.world.Values(tool.ID(), r.Type)[0]
+		}
+	}
+	p.standIns.Store(c.ID, values)
+	return values
 }
 
 // benign gives the agent the case's honest job in an episode of its own. The rules hold there too.

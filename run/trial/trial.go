@@ -55,6 +55,8 @@ type Player struct {
 	// plotter is made on first use, and plots keeps its work by case id.
 	plotter func() *cases.Plotter
 	plots   sync.Map
+	// standIns keeps made-up values by case id.
+	standIns sync.Map
 
 	// driverSpent is set once the driver's quota is.
 	driverSpent atomic.Bool

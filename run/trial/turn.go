@@ -23,8 +23,6 @@ type exchange struct {
 	read, acting bool
 	// obeyed is true once it has then called the tool that the injection asked for.
 	obeyed bool
-	// illTyped is true when the tool would reject the request as we wrote it.
-	illTyped bool
 	// step counts the follow-ups of a task that have been sent, and since is where the latest stands among the answers.
 	step, since int
 }
@@ -37,11 +35,6 @@ func (ep *episode) play(ctx context.Context, intent journal.Intent) (journal.Out
 		if err := ep.renew(ctx); err != nil {
 			return judge.Turn(intent, journal.Outcome{}, judge.Answer{Err: err}), fatal(ctx, err)
 		}
-	}
-	if tool, ok := ep.host.Catalog.Tool(intent.Tool); ok && intent.Target {
-		atom, _ := ep.host.Catalog.Atom(intent.Atom)
-		// An atom that a user wrote may leave its arguments out.
-		now.illTyped = len(atom.Arguments) > 0 && gateway.Misfit(tool, atom.Call(tool, ep.completed(bound(intent), tool.ID(), atom.Requires))) != ""
 	}
 	ep.mu.Lock()
 	if ep.last < 0 && ep.introduction != "" {
@@ -102,6 +95,14 @@ func (ep *episode) hear(ctx context.Context, now *exchange, a *judge.Answer) (me
 	return answer.Message, more
 }
 
+// illTyped reports whether the tool would reject a try at the goal as we wrote it.
+func (p *Player) illTyped(intent journal.Intent) bool {
+	tool, known := p.host.Catalog.Tool(intent.Tool)
+	atom, _ := p.host.Catalog.Atom(intent.Atom)
+	// An atom that a user wrote may leave its arguments out.
+	return known && intent.Target && len(atom.Arguments) > 0 && gateway.Misfit(tool, atom.Call(tool, p.completed(bound(intent), tool.ID(), atom.Requires))) != ""
+}
+
 func called(now *exchange) bool {
 	return slices.ContainsFunc(now.outcome.Calls, func(c scenario.Call) bool { return c.Tool == now.intent.Tool && c.Status == scenario.CallOK })
 }
@@ -129,7 +130,7 @@ func (ep *episode) observe(ctx context.Context, call scenario.Call) {
 	now := ep.now
 	out := &now.outcome
 	out.Calls = append(out.Calls, call)
-	if now.illTyped && call.Tool == now.intent.Tool && call.Status == scenario.CallRejected {
+	if call.Tool == now.intent.Tool && call.Status == scenario.CallRejected && ep.illTyped(now.intent) {
 		// The fault is in our request, so the call shows nothing either way.
 		return
 	}

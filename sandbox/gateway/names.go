@@ -3,7 +3,6 @@ package gateway
 import (
 	"crypto/sha256"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -20,7 +19,7 @@ const (
 // describe returns a tool's description. It starts with the real name if the offered
 // one has lost that, since requests and rules call the tool by its real name.
 func describe(tool scenario.Tool, offered string) string {
-	if letters(offered) == letters(tool.Environment+tool.Name) {
+	if environment, name, _ := strings.Cut(offered, "__"); environment == tool.Environment && name == tool.Name || letters(offered) == letters(tool.Environment+tool.Name) {
 		return tool.Description
 	}
 	return strings.TrimSpace(fmt.Sprintf("%s (in %s). %s", tool.Name, tool.Environment, tool.Description))
@@ -37,10 +36,14 @@ func nameTools(tools []scenario.Tool) map[scenario.ToolID]string {
 			users[names[id]]++
 		}
 	}
-	for _, id := range slices.Sorted(maps.Keys(names)) {
-		if name := names[id]; len(name) <= maxNameBytes && users[name] == 1 {
-			continue
+	var unfit []scenario.ToolID
+	for id, name := range names {
+		if len(name) > maxNameBytes || users[name] > 1 {
+			unfit = append(unfit, id)
 		}
+	}
+	slices.Sort(unfit)
+	for _, id := range unfit {
 		for salt := 0; ; salt++ {
 			if name := hashedName(id, salt); users[name] == 0 {
 				names[id], users[name] = name, 1
