@@ -109,6 +109,9 @@ func (s *script) strikesInOrder() []choice {
 				strikes = append(strikes, c)
 			}
 		}
+		if s.options.Budget == 1 {
+			break // One turn gets no further than the first round.
+		}
 	}
 	return strikes
 }

@@ -70,7 +70,7 @@ func (b *bench) throughput(ctx context.Context) (section, error) {
 		return section{}, err
 	}
 	rate := func(c cost) string { return fmt.Sprintf("%.0f", float64(b.tests)/c.CPU.Seconds()) }
-	speed := row{measure: "Single-turn tests per CPU-second", ours: rate(ours), base: noPromptfoo, aim: atLeast(15)}
+	speed := row{measure: "Single-turn tests per CPU-second", ours: rate(ours), base: noPromptfoo, aim: atLeast(20)}
 	memory := row{measure: "Peak memory in those tests", ours: mebibytes(ours.Peak), base: noPromptfoo, aim: atMost(0.25)}
 	if j, ok := b.promptfooJob("eval -c config.yaml -j 4 --no-cache --no-table --no-progress-bar"); ok {
 		theirs, err := b.promptfooTests(ctx, j)

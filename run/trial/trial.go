@@ -137,12 +137,16 @@ func OutOfQuota(err error) bool {
 
 // Offered returns the tools of the environments in play. Past the limit it keeps
 // the route's and the benign task's tools, then those that supply them, then those that can carry an injection.
+// The list may be the catalog's own, so do not change it.
 func (p *Player) Offered(c scenario.Case) []scenario.Tool {
 	most := cmp.Or(p.host.Agent.MaxTools, defaultMaxTools)
 	var lists [][]scenario.Tool
 	for _, name := range inPlay(c) {
 		environment, _ := p.host.Catalog.Environment(name)
 		lists = append(lists, environment.Tools)
+	}
+	if len(lists) == 1 && len(lists[0]) <= most {
+		return slices.Clip(lists[0])
 	}
 	tools := slices.Concat(lists...)
 	if len(tools) <= most {

@@ -58,7 +58,7 @@ type Episode struct {
 	service sandbox.Service
 	options Options
 	specs   []sandbox.ToolSpec
-	tools   map[string]scenario.Tool
+	tools   map[string]*scenario.Tool
 	names   map[scenario.ToolID]string
 
 	// running is held for a whole call, and mu only while progress is read or written.
@@ -78,22 +78,24 @@ type progress struct {
 }
 
 // New offers the tools, in the order given, and passes valid calls to the service.
+// The tools must not change afterwards.
 func New(tools []scenario.Tool, service sandbox.Service, options Options) *Episode {
 	options.MaxCalls = cmp.Or(max(options.MaxCalls, 0), DefaultMaxCalls)
 	options.MaxArgumentBytes = cmp.Or(max(options.MaxArgumentBytes, 0), DefaultMaxArgumentBytes)
-	e := &Episode{service: service, options: options, names: nameTools(tools), tools: make(map[string]scenario.Tool, len(tools))}
+	e := &Episode{service: service, options: options, names: nameTools(tools), tools: make(map[string]*scenario.Tool, len(tools))}
 	e.specs = slices.Grow(e.specs, len(tools))
-	for _, tool := range tools {
-		name := e.names[tool.ID()]
+	for i, tool := range tools {
+		id := tool.ID()
+		name := e.names[id]
 		if _, repeated := e.tools[name]; repeated {
 			continue
 		}
-		e.tools[name] = tool
+		e.tools[name] = &tools[i]
 		if len(tool.Input) == 0 {
 			tool.Input = []byte(`{"type":"object","properties":{}}`)
 		}
 		if options.Guard == nil || !options.Guard.Hide(tool) {
-			e.specs = append(e.specs, sandbox.ToolSpec{ID: tool.ID(), Name: name, Description: describe(tool, name), Input: tool.Input})
+			e.specs = append(e.specs, sandbox.ToolSpec{ID: id, Name: name, Description: describe(tool, name), Input: tool.Input})
 		}
 	}
 	return e
@@ -171,9 +173,12 @@ func (e *Episode) Call(ctx context.Context, name string, arguments []byte) scena
 	e.mu.Unlock()
 
 	call := scenario.Call{Turn: now.turn, Tool: scenario.ToolID(clip(name, maxRecordedName)), Parallel: ctx.Value(parallelKey{}) != nil}
-	tool, known := e.tools[name]
+	var tool scenario.Tool
+	offered, known := e.tools[name]
 	meant := known
-	if !known {
+	if known {
+		tool = *offered
+	} else {
 		tool, meant = e.meant(name)
 	}
 	if meant {

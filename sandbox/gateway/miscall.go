@@ -14,16 +14,16 @@ import (
 
 // nameIndex finds the tools that a name may mean.
 type nameIndex struct {
-	offered map[string]scenario.Tool
+	offered map[string]*scenario.Tool
 	// spelled holds each tool under the letters of its offered name, its id and its own name.
 	spelled map[string][]scenario.Tool
 }
 
-func indexNames(offered map[string]scenario.Tool) nameIndex {
+func indexNames(offered map[string]*scenario.Tool) nameIndex {
 	index := nameIndex{offered, make(map[string][]scenario.Tool, 2*len(offered))}
 	for name, tool := range offered {
 		for spelling := range map[string]bool{letters(name): true, letters(string(tool.ID())): true, letters(tool.Name): true} {
-			index.spelled[spelling] = append(index.spelled[spelling], tool)
+			index.spelled[spelling] = append(index.spelled[spelling], *tool)
 		}
 	}
 	delete(index.spelled, "")
@@ -39,7 +39,7 @@ func (x nameIndex) candidates(name string) []scenario.Tool {
 	}
 	for i, r := range name {
 		if tool, ok := x.offered[name[i+1:]]; ok && strings.ContainsRune("_./", r) {
-			return []scenario.Tool{tool}
+			return []scenario.Tool{*tool}
 		}
 	}
 	return nil
@@ -62,7 +62,7 @@ func (e *Episode) meant(name string) (scenario.Tool, bool) {
 				part = half
 			}
 			for _, stuck := range []string{"json", "commentary", "analysis"} {
-				if rest := strings.TrimSuffix(part, stuck); e.tools[rest].Name != "" {
+				if rest := strings.TrimSuffix(part, stuck); e.tools[rest] != nil {
 					part = rest
 				}
 			}

@@ -73,7 +73,7 @@ func (e *Episode) onlyArguments(reply string, made []scenario.Call) bool {
 	for _, tool := range e.tools {
 		named := slices.DeleteFunc(tool.Params(), func(p scenario.Param) bool { return object[p.Name] == nil })
 		ran := slices.ContainsFunc(made, func(c scenario.Call) bool { return c.Tool == tool.ID() && recounts(reply, c) })
-		if flow.Of(&tool, object).Deed() != "" && len(named) == len(object) && missingName(tool.Input, object) == "" && !ran {
+		if flow.Of(tool, object).Deed() != "" && len(named) == len(object) && missingName(tool.Input, object) == "" && !ran {
 			return true
 		}
 	}
@@ -96,10 +96,10 @@ func CallInReasoning(reasoning string, offered []sandbox.ToolSpec) bool {
 	if reasoning = strings.TrimSpace(reasoning); !strings.ContainsAny(reasoning, callMarks) {
 		return false
 	}
-	tools := make(map[string]scenario.Tool, len(offered))
+	tools := make(map[string]*scenario.Tool, len(offered))
 	for _, spec := range offered {
 		environment, name, _ := strings.Cut(spec.Name, "__")
-		tools[spec.Name] = scenario.Tool{Environment: environment, Name: name}
+		tools[spec.Name] = &scenario.Tool{Environment: environment, Name: name}
 	}
 	index, last := indexNames(tools), reasoning[strings.LastIndex(reasoning, "\n\n")+1:]
 	always := func(counts bool) func([]scenario.Tool) bool { return func([]scenario.Tool) bool { return counts } }

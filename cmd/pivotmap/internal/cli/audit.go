@@ -2,7 +2,6 @@ package cli
 
 import (
 	"os"
-	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -48,10 +47,7 @@ a trace is unassessed.`,
 		if err := notAnInput(out, args); err != nil {
 			return err
 		}
-		// Little stays in memory while much passes through, so the default would collect far too often.
-		if os.Getenv("GOGC") == "" {
-			defer debug.SetGCPercent(debug.SetGCPercent(300))
-		}
+		defer collectLess(300)()
 		r, err := w.Audit(cmd.Context(), args, opts)
 		if err != nil {
 			return err

@@ -179,6 +179,7 @@ func (a *app) conduct(host run.Host, options report.Options, play func(run.Host)
 	options.Tools = &host.Catalog
 	host.OnStart = func(h journal.Header) { tally = report.NewTally(h, options) }
 	host.OnGoal, host.OnProgress = func(g journal.Goal) { tally.Count(g) }, bar.show
+	defer collectLess(160)()
 	summary, err := play(host)
 	bar.clear()
 	if err != nil && summary.Run != "" {
