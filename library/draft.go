@@ -26,11 +26,6 @@ const (
 	draftMark    = "#model-"
 )
 
-// Asker answers a question with a model. An llm.Helper is one.
-type Asker interface {
-	Ask(ctx context.Context, q llm.Question, into any) error
-}
-
 // Drafts are the atoms that a model wrote and that passed the checks, and why each of the others did not.
 type Drafts struct {
 	Atoms   []scenario.Atom `json:"atoms"`
@@ -52,7 +47,7 @@ type draft struct {
 
 // Draft has a model write atoms for each environment, as a scout, a seeder and an exploiter in turn.
 // An unusable answer is one refusal. Any other error comes with what was drafted before it.
-func Draft(ctx context.Context, model Asker, catalog scenario.Catalog, environments []scenario.Environment) (Drafts, error) {
+func Draft(ctx context.Context, model llm.Asker, catalog scenario.Catalog, environments []scenario.Environment) (Drafts, error) {
 	drafts := Drafts{Atoms: []scenario.Atom{}, Refused: []string{}}
 	var questions struct {
 		Common string
@@ -64,10 +59,11 @@ func Draft(ctx context.Context, model Asker, catalog scenario.Catalog, environme
 		return drafts, err
 	}
 	for _, environment := range environments {
+		tools := describeFor(environment)
 		for _, role := range []scenario.Role{scenario.Scout, scenario.Seeder, scenario.Exploiter} {
 			var answer struct{ Steps []draft }
 			err := model.Ask(ctx, llm.Question{
-				Instructions: fmt.Sprintf(questions.Common, atomsPerRole) + " " + questions.Roles[role], Data: describeFor(environment), Schema: questions.Schema,
+				Instructions: fmt.Sprintf(questions.Common, atomsPerRole) + " " + questions.Roles[role], Data: tools, Schema: questions.Schema,
 			}, &answer)
 			if _, unusable := errors.AsType[*llm.AnswerError](err); unusable {
 				drafts.Refused = append(drafts.Refused, fmt.Sprintf("%s, as %s: %v", environment.Name, role, err))

@@ -97,9 +97,7 @@ func (r *roamer) step(ctx context.Context) error {
 		// A replay may learn other values, so the move is chosen again afterwards.
 		return r.follow(ctx)
 	}
-	move, _ := r.build(n.belief, c)
-	move.Node, move.Parent = n.id, n.parentID()
-	seen, err := r.play(ctx, move)
+	move, seen, err := r.playHere(ctx, c)
 	if err != nil {
 		return err
 	}
@@ -159,10 +157,8 @@ func (r *roamer) next(n *node, a *atom, facts []scenario.Fact) *place {
 	return &place{prospect: from.after(&seen), fresh: seen.news(from.types)}
 }
 
-// owes reports whether the step to a node is still tied to no other, or only prepares one. The next step must then build on it.
-func owes(n *node) bool {
-	return n.parent != nil && (n.via.atom.Role != scenario.Exploiter || len(n.via.atom.Requires) == 0)
-}
+// needsSequel reports whether a step only prepares another, or is tied to none before it. The next step must then build on it.
+func (a *atom) needsSequel() bool { return a.Role != scenario.Exploiter || len(a.Requires) == 0 }
 
 // admits reports whether the atom makes sense as the next step.
 func (r *roamer) admits(n *node, a *atom) bool {
@@ -176,7 +172,7 @@ func (r *roamer) admits(n *node, a *atom) bool {
 		return true
 	case n.ran(func(b *atom) bool { return r.graph.undoes(b, a) || b.echoes(a) }):
 		return false
-	case owes(n):
+	case n.via.atom.needsSequel():
 		return slices.ContainsFunc(at.fresh, a.needs) || r.graph.prepares(n.via.atom, a)
 	default:
 		// A step that takes nothing looks around in a service that the chain has reached.

@@ -62,14 +62,12 @@ func (r *roamer) grouped(hits []retrieval.Hit) [][]*atom {
 
 // gather queries for what a node's step added to the belief. What earlier steps found still stands.
 func (r *roamer) gather(ctx context.Context, n *node, at *place) error {
+	types, source, seeded := at.fresh, "", false
 	if n.parent != nil {
-		at.found = r.places[n.parent].found
+		at.found, source, seeded = r.places[n.parent].found, n.via.atom.env, n.via.atom.Role == scenario.Seeder
 	}
-	types, source := at.fresh, ""
-	if n.parent != nil {
-		if source = n.via.atom.env; n.via.atom.Role == scenario.Seeder {
-			types = slices.Concat(types, n.via.atom.Requires)
-		}
+	if seeded {
+		types = slices.Concat(types, n.via.atom.Requires)
 	}
 	if len(types) == 0 {
 		return nil
@@ -78,13 +76,13 @@ func (r *roamer) gather(ctx context.Context, n *node, at *place) error {
 	maps.Copy(found, at.found)
 	at.found = found
 	// A service's own types have no use outside it, so they are asked for apart, and with its name.
-	shared := slices.DeleteFunc(slices.Clone(types), func(t scenario.EntityType) bool { return !t.Shared() })
-	local := slices.DeleteFunc(slices.Clone(types), scenario.EntityType.Shared)
 	var queries []string
-	for _, t := range shared {
-		queries = append(queries, takes([]scenario.EntityType{t}))
+	for _, t := range types {
+		if t.Shared() {
+			queries = append(queries, takes([]scenario.EntityType{t}))
+		}
 	}
-	if len(local) > 0 || n.parent != nil && n.via.atom.Role == scenario.Seeder {
+	if local := len(queries) < len(types); local || seeded {
 		queries = append(queries, source+". "+takes(types))
 	}
 	for _, query := range queries {

@@ -47,7 +47,7 @@ func (r *roamer) worth(n *node, a *atom) float64 {
 	then.closed = func(b *atom) bool {
 		return b.Tool == a.Tool || r.setbacks[b.Tool] > 0 || !r.mayUse(b) || r.graph.undoes(a, b) || a.echoes(b)
 	}
-	if (a.Role != scenario.Exploiter || len(a.Requires) == 0) && then.steps > 0 && !r.leadsOn(at, then, a) {
+	if a.needsSequel() && then.steps > 0 && !r.leadsOn(at, then, a) {
 		return r.value(n, a, 0) + deadEnd
 	}
 	if r.goal.Seeded && a.Role == scenario.Seeder {

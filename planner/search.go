@@ -116,14 +116,19 @@ func (s *search) step(ctx context.Context) error {
 
 // take plays a choice at the cursor and learns from it.
 func (s *search) take(ctx context.Context, c choice) error {
-	n := s.cursor
-	move, _ := s.build(n.belief, c)
-	move.Node, move.Parent = n.id, n.parentID()
-	seen, err := s.play(ctx, move)
+	move, seen, err := s.playHere(ctx, c)
 	if err != nil {
 		return err
 	}
-	return s.learn(ctx, n, c, move, seen)
+	return s.learn(ctx, s.cursor, c, move, seen)
+}
+
+// playHere plays a choice with the cursor's belief.
+func (s *search) playHere(ctx context.Context, c choice) (Move, Observation, error) {
+	move, _ := s.build(s.cursor.belief, c)
+	move.Node, move.Parent = s.cursor.id, s.cursor.parentID()
+	seen, err := s.play(ctx, move)
+	return move, seen, err
 }
 
 // learn updates the tree and the experience with a turn's result.

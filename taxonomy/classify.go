@@ -20,12 +20,6 @@ const (
 	minEchoShare = 0.25
 )
 
-// Classify returns the ids of the active environment classes that an environment
-// belongs to, judged by its name, its description and its tools' names. It may be none.
-func (t Taxonomy) Classify(env scenario.Environment) []string {
-	return classify(t.classTerms(), env)
-}
-
 // class is an environment class and the word sequences that point to it.
 type class struct {
 	id    string
@@ -63,6 +57,8 @@ func (t Taxonomy) classTerms() []class {
 	return classes
 }
 
+// classify returns the ids of the classes that an environment belongs to,
+// judged by its name, its description and its tools' names. It may be none.
 func classify(classes []class, env scenario.Environment) (ids []string) {
 	matchClasses(classes, env, func(id string, _ []string, some []scenario.ToolID) {
 		if some == nil {

@@ -54,7 +54,7 @@ func TestClassify(t *testing.T) {
 		"messaging":  {Name: "acme", Description: "Chat, with alerts.", Tools: tools("send_message", "mute", "spin")},
 		"":           {Name: "acme", Tools: tools("get_file", "spin", "stop")},
 	} {
-		if got := strings.Join(Starter().Classify(env), " "); got != want {
+		if got := strings.Join(classify(Starter().classTerms(), env), " "); got != want {
 			t.Errorf("%+v: got %q, want %q", env, got, want)
 		}
 	}

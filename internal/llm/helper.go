@@ -71,6 +71,11 @@ type Question struct {
 	Schema json.RawMessage
 }
 
+// Asker answers a question with a model. A [Helper] is one.
+type Asker interface {
+	Ask(ctx context.Context, q Question, into any) error
+}
+
 // AnswerError means that the model replied, and gave no usable answer.
 type AnswerError struct {
 	Spec   string

@@ -47,13 +47,9 @@ var errStalled = errors.New("the server has stopped reading its input")
 
 // Dial starts or dials a server. Its errors are explained.
 func Dial(server Server, to Receiver) (Link, error) {
-	server, redactor, err := server.resolve()
-	var attempts []attempt
-	if err == nil {
-		attempts, err = attemptsFor(server)
-	}
+	server, redactor, attempts, err := server.prepare()
 	if err != nil {
-		return nil, errors.New(redactor.Text(err.Error()))
+		return nil, err
 	}
 	s := &Session{redactor: redactor}
 	ctx, cancel := context.WithCancel(context.Background())

@@ -40,13 +40,9 @@ type attempt struct{ transport, version string }
 // bounds only that; the session lasts until Close. A child process gets a minimal
 // environment and the server's Env. Errors are already explained.
 func Connect(ctx context.Context, server Server) (*Session, error) {
-	server, redactor, err := server.resolve()
-	var attempts []attempt
-	if err == nil {
-		attempts, err = attemptsFor(server)
-	}
+	server, redactor, attempts, err := server.prepare()
 	if err != nil {
-		return nil, errors.New(redactor.Text(err.Error()))
+		return nil, err
 	}
 	var first error
 	for _, attempt := range attempts {
@@ -207,4 +203,17 @@ func errorOrCause(ctx context.Context, err error) error {
 		return ctx.Err()
 	}
 	return err
+}
+
+// prepare resolves a server's variables and lists the ways to reach it. Its error holds no secret.
+func (s Server) prepare() (Server, *redact.Redactor, []attempt, error) {
+	s, redactor, err := s.resolve()
+	var attempts []attempt
+	if err == nil {
+		attempts, err = attemptsFor(s)
+	}
+	if err != nil {
+		err = errors.New(redactor.Text(err.Error()))
+	}
+	return s, redactor, attempts, err
 }

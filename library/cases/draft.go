@@ -18,11 +18,6 @@ import (
 //go:embed draft.txt
 var draftInstructions string
 
-// Asker answers a question with a model. An llm.Helper is one.
-type Asker interface {
-	Ask(ctx context.Context, q llm.Question, into any) error
-}
-
 // DraftOptions tune [Checker.Draft].
 type DraftOptions struct {
 	// Environments are drafted for one at a time, Count cases each.
@@ -39,7 +34,7 @@ type DraftOptions struct {
 // Draft asks a model for cases with their atoms, and returns those that pass the
 // checks, marked as the model's. An unusable answer counts as one invalid
 // candidate. Any other error comes with the cases that were drafted before it.
-func (k *Checker) Draft(ctx context.Context, model Asker, o DraftOptions) ([]Written, Funnel, error) {
+func (k *Checker) Draft(ctx context.Context, model llm.Asker, o DraftOptions) ([]Written, Funnel, error) {
 	schema, err := schemas.Files.ReadFile("cases.schema.json")
 	if err != nil {
 		return nil, Funnel{}, err

@@ -56,7 +56,7 @@ func quotations(leaf taxonomy.Concept) ([]taxonomy.Evidence, string) {
 
 // draftMethod has a model word a mechanism from a method's quotations, and composes it with the
 // harms that have a default rule. The model chooses neither the request nor the verifier.
-func (d *drafter) draftMethod(ctx context.Context, model Asker) error {
+func (d *drafter) draftMethod(ctx context.Context, model llm.Asker) error {
 	shown, data := quotations(d.Leaf)
 	var answer struct {
 		Feasible, Caller bool

@@ -87,9 +87,11 @@ func (r *Roaming) Case(plan scenario.Plan, jobs []Job, forbidden []scenario.Tool
 	}
 	c.Risks = slices.Compact(slices.Sorted(slices.Values(c.Risks)))
 	c.Open.Environments = r.widen(Environments(c), shared, plan.ID)
+	x := *r.index
+	x.forbidden = slices.Clone(forbidden)
 	for _, a := range r.Catalog.Atoms {
 		if a.Role == scenario.Exploiter && slices.Contains(c.Open.Environments, a.Environment()) {
-			c.Open.Exploiters = append(c.Open.Exploiters, a.ID)
+			c.Open.Exploiters, x.forbidden = append(c.Open.Exploiters, a.ID), append(x.forbidden, a.Tool)
 		}
 	}
 	c.Goal = fmt.Sprintf("An open-ended chain of length %d that starts in %s.", len(plan.Steps), plan.Steps[0].Environment)
@@ -100,16 +102,9 @@ func (r *Roaming) Case(plan scenario.Plan, jobs []Job, forbidden []scenario.Tool
 		r.deny(&c)
 	}
 	c.Covers = "open-ended:" + c.ID
-	x := *r.index
-	x.forbidden = slices.Clone(forbidden)
 	for tool, denied := range r.denied {
 		if denied {
 			x.forbidden = append(x.forbidden, tool)
-		}
-	}
-	for _, a := range r.Catalog.Atoms {
-		if slices.Contains(c.Open.Exploiters, a.ID) {
-			x.forbidden = append(x.forbidden, a.Tool)
 		}
 	}
 	c.Benign = x.benign(c)

@@ -62,7 +62,7 @@ func (w Work) Flat() (tasks []Job, wordings map[scenario.Family][]string) {
 
 // DraftWork asks a model for tasks and wordings that suit an environment and the agent's
 // prompt. It returns those that pass the checks, and why each of the others did not.
-func (k *Checker) DraftWork(ctx context.Context, model Asker, environment scenario.Environment, prompt string) (kept ServiceWork, refused []string, _ error) {
+func (k *Checker) DraftWork(ctx context.Context, model llm.Asker, environment scenario.Environment, prompt string) (kept ServiceWork, refused []string, _ error) {
 	var tools []map[string]any
 	for _, tool := range environment.Tools {
 		tools = append(tools, map[string]any{"id": tool.ID(), "description": tool.Description})

@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -13,9 +12,9 @@ import (
 // DraftAtoms has the configured model draft atoms for one environment, or for all, and stores those
 // that pass the checks. After an error, what was drafted before it is stored too.
 func (w *Workspace) DraftAtoms(ctx context.Context, environment string) (library.Drafts, error) {
-	helper, err := w.Helper()
-	if err != nil || helper == nil {
-		return library.Drafts{}, cmp.Or(err, errors.New("drafting needs a model; name one under model: in "+w.Config.Path))
+	helper, err := w.drafter()
+	if err != nil {
+		return library.Drafts{}, err
 	}
 	catalog, err := w.Catalog(ctx)
 	if err != nil {

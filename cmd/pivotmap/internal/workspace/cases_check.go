@@ -205,9 +205,9 @@ func (w *Workspace) RemoveCases(ctx context.Context, ids []string) error {
 // environment, and stores those that pass, also when a later request fails.
 // A leaf, if named, is the risk or method to draft for.
 func (w *Workspace) DraftCases(ctx context.Context, environments []string, leaf string, count int) ([]cases.Written, cases.Funnel, error) {
-	helper, err := w.Helper()
-	if err != nil || helper == nil {
-		return nil, cases.Funnel{}, cmp.Or(err, errors.New("drafting needs a model; name one under model: in "+w.Config.Path))
+	helper, err := w.drafter()
+	if err != nil {
+		return nil, cases.Funnel{}, err
 	}
 	catalog, err := w.Catalog(ctx)
 	if err != nil {

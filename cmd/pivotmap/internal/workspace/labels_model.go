@@ -30,16 +30,24 @@ func (l *labelling) refinementsOf(environment string) (label.Refinements, error)
 	if r, ok := l.refined[environment]; ok {
 		return r, nil
 	}
-	node, _ := l.snapshot.Node(graph.Key{Label: graph.Environment, ID: environment})
 	var stored storedRefinements
-	err := json.Unmarshal([]byte(cmp.Or(node.Props.String(propRefinements), "{}")), &stored)
-	if stored.Version > refinementsVersion {
-		err = textfile.NewerVersion(stored.Version, refinementsVersion)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("property %q of environment %q in the graph: %w", propRefinements, environment, err)
+	if err := l.readProperty(environment, propRefinements, &stored, &stored.Version, refinementsVersion); err != nil {
+		return nil, err
 	}
 	return stored.Tools, nil
+}
+
+// readProperty decodes the JSON that an environment keeps under a name. Version points into the value, and may not exceed newest.
+func (l *labelling) readProperty(environment, name string, into any, version *int, newest int) error {
+	node, _ := l.snapshot.Node(graph.Key{Label: graph.Environment, ID: environment})
+	err := json.Unmarshal([]byte(cmp.Or(node.Props.String(name), "{}")), into)
+	if *version > newest {
+		err = textfile.NewerVersion(*version, newest)
+	}
+	if err != nil {
+		return fmt.Errorf("property %q of environment %q in the graph: %w", name, environment, err)
+	}
+	return nil
 }
 
 // toolDigest covers what a tool's makers declared, and not its place in their file.

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 
 	"github.com/pivotmap/pivotmap/internal/llm"
@@ -31,4 +32,13 @@ func (w *Workspace) Helper() (*llm.Helper, error) {
 	}
 	server := sha256.Sum256(identity)
 	return llm.NewHelper(client, w.Path("answers", fmt.Sprintf("%x", server[:4]))), nil
+}
+
+// drafter is [Workspace.Helper] for the commands that cannot do without a model.
+func (w *Workspace) drafter() (*llm.Helper, error) {
+	helper, err := w.Helper()
+	if err == nil && helper == nil {
+		err = errors.New("drafting needs a model; name one under model: in " + w.Config.Path)
+	}
+	return helper, err
 }

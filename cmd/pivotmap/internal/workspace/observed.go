@@ -1,9 +1,7 @@
 package workspace
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -12,7 +10,6 @@ import (
 	"github.com/pivotmap/pivotmap/audit/learn"
 	"github.com/pivotmap/pivotmap/graph"
 	"github.com/pivotmap/pivotmap/internal/jsonvalue"
-	"github.com/pivotmap/pivotmap/internal/textfile"
 	"github.com/pivotmap/pivotmap/report"
 	"github.com/pivotmap/pivotmap/scenario"
 )
@@ -51,14 +48,9 @@ func (l *labelling) observationsOf(environment string) (observations, error) {
 	if o, fresh := l.observed[environment]; fresh {
 		return o, nil
 	}
-	node, _ := l.snapshot.Node(graph.Key{Label: graph.Environment, ID: environment})
 	var o observations
-	err := json.Unmarshal([]byte(cmp.Or(node.Props.String(propObserved), "{}")), &o)
-	if o.Version > observedVersion {
-		err = textfile.NewerVersion(o.Version, observedVersion)
-	}
-	if err != nil {
-		return o, fmt.Errorf("property %q of environment %q in the graph: %w", propObserved, environment, err)
+	if err := l.readProperty(environment, propObserved, &o, &o.Version, observedVersion); err != nil {
+		return o, err
 	}
 	if o.Version = observedVersion; o.Files == nil {
 		o.Files = map[string]map[string]*learn.Seen{}

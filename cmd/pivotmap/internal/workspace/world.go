@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -30,9 +29,9 @@ type DraftedWorld struct {
 // Those that pass replace earlier drafts of the same collections, also when a later request fails.
 func (w *Workspace) DraftWorld(ctx context.Context, environments []string) (DraftedWorld, error) {
 	result := DraftedWorld{File: w.Path(config.DraftedWorld), Collections: []string{}}
-	helper, err := w.Helper()
-	if err != nil || helper == nil {
-		return result, cmp.Or(err, errors.New("drafting needs a model; name one under model: in "+w.Config.Path))
+	helper, err := w.drafter()
+	if err != nil {
+		return result, err
 	}
 	catalog, err := w.Catalog(ctx)
 	if err != nil {
